@@ -1,0 +1,41 @@
+package org.braidmpi.testing;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Assumptions;
+
+/** For tests that need root or another program. */
+public final class Lab {
+    /** Tags a test that needs root or another program. */
+    public static final String TAG = "lab";
+
+    /** Tags a test that needs nothing special but takes too long for {@code mvn verify}. */
+    public static final String SLOW = "slow";
+
+    private Lab() {}
+
+    /** Skips the test with the reason on a user's machine, and fails it in CI, where everything must run. */
+    public static void require(boolean available, String reason) {
+        if (!available && System.getenv("CI") != null) {
+            Assertions.fail("CI must run this test, but it " + reason);
+        }
+        Assumptions.assumeTrue(available, reason);
+    }
+
+    public static void requireRoot() {
+        require("root".equals(System.getProperty("user.name")), "needs root");
+    }
+
+    public static void requireProgram(String name) {
+        String folders = System.getenv().getOrDefault("PATH", "") + ":/usr/sbin:/sbin";
+        boolean found = Stream.of(folders.split(":")).anyMatch(folder -> Files.isExecutable(Path.of(folder, name)));
+        require(found, "needs the program " + name);
+    }
+
+    /** The top of the checkout. */
+    public static Path checkout() {
+        return Path.of(System.getProperty("braid.test.root", "..")).toAbsolutePath().normalize();
+    }
+}
