@@ -1,0 +1,61 @@
+package org.braidmpi.bml;
+
+import java.util.List;
+import org.braidmpi.core.error.Unavailable;
+
+/**
+ * One open transport of one rank. All its methods, and those of its endpoints, are called by one thread at a time.
+ * None may block, except {@link #attach} and {@link #close}, briefly.
+ */
+public interface Btl extends AutoCloseable {
+    /**
+     * How the transport ranks against others. Only those of the highest exclusivity that reach a peer are used; the one
+     * with the lowest latency carries what is ordered, and all carry bulk data. The figures are nominal constants,
+     * because both ends of a pair must sort alike.
+     */
+    record Traits(int exclusivity, int latencyNanos) {}
+
+    Traits traits();
+
+    /** What peers need to reach this rank. It is published through the bootstrap. */
+    byte[] address();
+
+    /**
+     * Called once, when the addresses of the job can be looked up. Every rank has done so before any {@link #reach}.
+     */
+    default void attach() {}
+
+    /**
+     * One endpoint for each link to the peer, the best first. It does not connect. It is called at most once for a
+     * peer, perhaps from inside {@link BtlContext#deliver} for that same peer. If it throws, the peer is told, and both
+     * ends go on to the next transport; so a transport must not move data until both ends have set up.
+     */
+    List<Endpoint> reach(int peer, byte[] address) throws Unavailable;
+
+    /** Delivers a bounded amount of what has arrived and moves on what is pending. Returns how many things happened. */
+    int progress();
+
+    /**
+     * The rank is about to sleep. Arranges that it wakes when a fragment arrives, when an endpoint that refused a send
+     * or is not flushed has room, and when a transfer completes. {@link #progress} is called once more before the
+     * sleep. Another thread may call any method before {@link #awake}. Returns false if work is pending, to forbid the
+     * sleep.
+     */
+    boolean prepareToSleep();
+
+    /** Follows every {@link #prepareToSleep}, whatever it returned. */
+    default void awake() {}
+
+    /** A message that the same transport of a peer sent with {@link BtlContext#sendControl}. */
+    default void onControl(int peer, byte[] message) {}
+
+    /**
+     * Every rank is in Finalize and nothing more will be sent. Polled, with {@link #progress}, until it returns true or
+     * a deadline passes. A barrier of all ranks, during which progress goes on, lies between this and {@link #close}.
+     */
+    boolean drain();
+
+    /** Releases everything, within a deadline. After a failure of the job it comes with no {@link #drain}. */
+    @Override
+    void close();
+}

@@ -1,0 +1,195 @@
+package org.braidmpi.core.bootstrap;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A job whose ranks are threads of this JVM. A process that no launcher started is such a job, of one rank. */
+public final class InProcessJob {
+    private final List<Member> members = new ArrayList<>();
+    private final byte[] secret = new byte[32];
+    private final List<Runnable> inBarrier = new ArrayList<>();
+    private @Nullable Aborted aborted;
+
+    /** Gives rank {@code i} the pretend host {@code hostNames.get(i)}. */
+    public InProcessJob(List<String> hostNames) {
+        java.security.SecureRandom random = new java.security.SecureRandom();
+        random.nextBytes(secret);
+        long jobId = random.nextLong();
+        List<String> hosts = new ArrayList<>(new LinkedHashSet<>(hostNames));
+        int size = hostNames.size();
+        int[] nodes = new int[size];
+        for (int rank = 0; rank < size; rank++) {
+            nodes[rank] = hosts.indexOf(hostNames.get(rank));
+        }
+        int cores = Runtime.getRuntime().availableProcessors() / hosts.size();
+        for (int rank = 0; rank < size; rank++) {
+            members.add(new Member(new JobLayout(jobId, rank, nodes, hostNames.get(rank), cores, 0, size)));
+        }
+    }
+
+    public static InProcessJob onOneHost(int size) {
+        return new InProcessJob(Collections.nCopies(size, "localhost"));
+    }
+
+    /** What each rank does. */
+    public interface Body {
+        void run(Bootstrap bootstrap) throws Throwable;
+    }
+
+    /** A rank aborted the job or threw; the cause is what it threw. */
+    public static final class Aborted extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        private final int code;
+
+        Aborted(int code, String message, @Nullable Throwable cause) {
+            super(message, cause);
+            this.code = code;
+        }
+
+        public int code() {
+            return code;
+        }
+    }
+
+    public Bootstrap bootstrap(int rank) {
+        return members.get(rank);
+    }
+
+    /** Runs every rank on a thread of its own, and throws the first failure, which also releases the other ranks. */
+    public void run(Body body) {
+        List<Thread> threads = new ArrayList<>();
+        for (Member member : members) {
+            Thread thread = new Thread(() -> runRank(member, body), "rank " + member.layout.rank());
+            thread.setDaemon(true);
+            threads.add(thread);
+            thread.start();
+        }
+        try {
+            for (Thread thread : threads) {
+                while (thread.isAlive() && failure() == null) {
+                    thread.join(50);
+                }
+            }
+            // A rank that computes for ever must not hide the failure of another.
+            long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(5);
+            for (Thread thread : threads) {
+                TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            fail(new Aborted(1, "the job was interrupted" + stacksOf(threads), e));
+            Thread.currentThread().interrupt();
+        }
+        Aborted failure = failure();
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private void runRank(Member member, Body body) {
+        try {
+            body.run(member);
+        } catch (Throwable e) {
+            fail(new Aborted(1, "rank " + member.layout.rank() + " of " + members.size() + ": " + e, e));
+        }
+    }
+
+    private static String stacksOf(List<Thread> threads) {
+        StringBuilder text = new StringBuilder();
+        for (Thread thread : threads) {
+            text.append('\n').append(thread.getName());
+            for (StackTraceElement frame : thread.getStackTrace()) {
+                text.append("\n    at ").append(frame);
+            }
+        }
+        return text.toString();
+    }
+
+    private synchronized @Nullable Aborted failure() {
+        return aborted;
+    }
+
+    private synchronized void fail(Aborted failure) {
+        if (aborted == null) {
+            aborted = failure;
+            for (Member member : members) {
+                member.tellOfAbort();
+            }
+        }
+    }
+
+    private final class Member implements Bootstrap {
+        private final JobLayout layout;
+        private final Map<String, byte[]> values = new ConcurrentHashMap<>();
+        private @Nullable Consumer<String> abortListener;
+
+        Member(JobLayout layout) {
+            this.layout = layout;
+        }
+
+        @Override
+        public JobLayout layout() {
+            return layout;
+        }
+
+        @Override
+        public byte[] secret() {
+            return secret.clone();
+        }
+
+        @Override
+        public void begin() {
+            values.clear();
+        }
+
+        @Override
+        public void put(String key, byte[] value) {
+            values.put(key, value.clone());
+        }
+
+        @Override
+        public void barrier(Runnable released) {
+            synchronized (InProcessJob.this) {
+                inBarrier.add(released);
+                if (inBarrier.size() == members.size()) {
+                    inBarrier.forEach(Runnable::run);
+                    inBarrier.clear();
+                }
+            }
+        }
+
+        @Override
+        public byte @Nullable [] get(int rank, String key) {
+            return members.get(rank).values.get(key);
+        }
+
+        @Override
+        public void end() {}
+
+        @Override
+        public void abort(int code, String message) {
+            fail(new Aborted(code, message, null));
+        }
+
+        @Override
+        public void onAbort(Consumer<String> listener) {
+            synchronized (InProcessJob.this) {
+                abortListener = listener;
+                tellOfAbort();
+            }
+        }
+
+        private void tellOfAbort() {
+            if (aborted != null && abortListener != null) {
+                abortListener.accept(String.valueOf(aborted.getMessage()));
+            }
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package org.braidmpi.core.bootstrap;
+
+import java.util.Arrays;
+
+/**
+ * What a rank knows about its job before it has talked to any other.
+ *
+ * @param jobId random, and so distinct between jobs that connect
+ * @param nodes for each rank, the number of its host, counted from 0
+ * @param cores the processors that the ranks of this host share
+ */
+public record JobLayout(
+        long jobId, int rank, int[] nodes, String hostName, int cores, int appNumber, int universeSize) {
+    public int size() {
+        return nodes.length;
+    }
+
+    /** The ranks of this host in ascending order, this one included. */
+    public int[] localRanks() {
+        int[] local = new int[nodes.length];
+        int count = 0;
+        for (int other = 0; other < nodes.length; other++) {
+            if (nodes[other] == nodes[rank]) {
+                local[count++] = other;
+            }
+        }
+        return Arrays.copyOf(local, count);
+    }
+
+    public boolean oneHost() {
+        return localRanks().length == size();
+    }
+
+    public boolean oversubscribed() {
+        return localRanks().length > cores;
+    }
+}

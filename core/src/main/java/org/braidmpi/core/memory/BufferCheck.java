@@ -1,0 +1,67 @@
+package org.braidmpi.core.memory;
+
+import java.nio.Buffer;
+import org.braidmpi.core.datatype.Type;
+import org.braidmpi.core.error.ArrayTooShort;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a user's buffer argument before any byte moves. {@code name} is the argument's name, for the message. */
+public final class BufferCheck {
+    private BufferCheck() {}
+
+    /** Checks that {@code count} items, the first {@code offset} bytes from element 0, can be read. */
+    public static void readable(String name, @Nullable Object buffer, long offset, long count, Type type) {
+        if (count <= 0 || type.size() == 0) {
+            if (count < 0) {
+                throw new MpiError(
+                        ErrorClass.COUNT, "the count of " + name + " is " + count + ", but must not be negative");
+            }
+            return;
+        }
+        int kind = Storage.kindOf(buffer);
+        if (buffer == null || kind == Storage.NONE) {
+            throw notStorage(name, buffer);
+        }
+        if (Storage.isArray(kind) && !type.fitsArray(kind)) {
+            throw wrongArray(name, buffer, type);
+        }
+        long capacity = (long) Storage.capacity(kind, buffer) << Storage.shift(kind);
+        if (offset + type.lowestByte(count) < 0 || offset + type.highestByte(count) > capacity) {
+            throw tooShort(name, buffer, offset, count, type);
+        }
+    }
+
+    /** As {@link #readable}, and that they can be written. */
+    public static void writable(String name, @Nullable Object buffer, long offset, long count, Type type) {
+        readable(name, buffer, offset, count, type);
+        if (buffer instanceof Buffer nio && nio.isReadOnly() && count > 0) {
+            throw new MpiError(ErrorClass.BUFFER, name + " is a read-only buffer, but this call writes to it");
+        }
+    }
+
+    private static MpiError notStorage(String name, @Nullable Object buffer) {
+        String what = buffer == null ? "null" : "a " + buffer.getClass().getSimpleName();
+        return new MpiError(
+                ErrorClass.BUFFER, name + " is " + what + ", but must be a primitive array or an NIO buffer");
+    }
+
+    private static MpiError wrongArray(String name, Object buffer, Type type) {
+        return new MpiError(
+                ErrorClass.TYPE,
+                name + " is a " + buffer.getClass().getSimpleName() + ", but the type " + type + " needs a "
+                        + type.base().javaName() + "[]");
+    }
+
+    private static MpiError tooShort(String name, Object buffer, long offset, long count, Type type) {
+        int kind = Storage.kindOf(buffer);
+        int shift = Storage.shift(kind);
+        long first = (offset + type.lowestByte(count)) >> shift;
+        long last = (offset + type.highestByte(count) - 1) >> shift;
+        String message = name + " has " + Storage.capacity(kind, buffer) + " elements, but a count of " + count + " "
+                + type + " needs elements " + first + " to " + last;
+        boolean direct = buffer instanceof Buffer nio && nio.isDirect();
+        return direct ? new MpiError(ErrorClass.BUFFER, message) : new ArrayTooShort(message);
+    }
+}

@@ -1,0 +1,34 @@
+package org.braidmpi.core.net;
+
+/**
+ * Small messages between ranks, whichever transports and launcher are in use. A connection opens on first need. It is
+ * served by a thread of its own, so a rank answers even while it computes or hangs. Any thread may call it.
+ */
+public interface ControlPlane extends AutoCloseable {
+    /** The largest message, in bytes. */
+    int MAX_MESSAGE = 1 << 20;
+
+    /** Who a message is for. The ordinal goes on the wire, so add at the end. */
+    enum Service {
+        ROUTING,
+        DIAGNOSIS
+    }
+
+    /** Runs on the control plane's thread, and must not block. */
+    interface Handler {
+        void onMessage(int peer, byte[] message);
+
+        /** The peer could not be reached, or its connection broke before either end closed. */
+        void onUnreachable(int peer, String reason);
+    }
+
+    /** Sets the handler of a service. Call it before the first barrier of Init, after which messages may arrive. */
+    void listen(Service service, Handler handler);
+
+    /** Queues a message and returns. Messages to one peer arrive in order. */
+    void send(int peer, Service service, byte[] message);
+
+    /** Closes every socket and joins the thread, within a deadline. */
+    @Override
+    void close();
+}
