@@ -1,0 +1,192 @@
+package org.braidmpi.core.bootstrap;
+
+import java.io.IOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Queue;
+import org.braidmpi.core.bootstrap.Frame.Kind;
+import org.braidmpi.core.error.JobFailed;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rank that Braid's launcher started. It talks to the agent of its host, over a socket in a folder that only this
+ * user can enter. The cards of its own host come with each barrier; any other is fetched when it is first needed.
+ */
+public final class AgentBootstrap extends ProcessBootstrap {
+    public static final String SOCKET_VARIABLE = "BRAID_AGENT";
+    public static final String RANK_VARIABLE = "BRAID_RANK";
+
+    /** An aborting rank stays until the launcher ends it, lest its peers report its death first. */
+    private static final int ABORT_WAIT_MS = 3000;
+
+    private final FrameSocket socket;
+    private final JobLayout layout;
+    private final byte[] secret;
+    private final Map<Integer, byte[]> cards = new HashMap<>();
+    private final Queue<Runnable> inBarrier = new ArrayDeque<>();
+    private volatile boolean disconnected;
+
+    private AgentBootstrap(FrameSocket socket, int rank, Welcome welcome) {
+        this.socket = socket;
+        this.layout = welcome.layoutOf(rank);
+        this.secret = welcome.secret();
+    }
+
+    /** Joins the job. Returns null in a rank's child process, which has only inherited the variables. */
+    public static @Nullable AgentBootstrap join(String socketPath, @Nullable String rankText) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            int rank = Integer.parseInt(String.valueOf(rankText));
+            FrameSocket socket = new FrameSocket(SocketChannel.open(UnixDomainSocketAddress.of(socketPath)));
+            socket.write(Frame.of(Kind.HELLO, rank, Frame.VERSION));
+            Frame answer = socket.read();
+            if (answer.kind() != Kind.WELCOME) {
+                socket.close();
+                if (answer.number() == 0) {
+                    throw new IOException(answer.text());
+                }
+                print(answer.text());
+                return null;
+            }
+            AgentBootstrap bootstrap = new AgentBootstrap(socket, rank, Welcome.decode(answer.body()));
+            bootstrap.new Reader().start();
+            return bootstrap;
+        } catch (IOException | IllegalArgumentException e) {
+            throw new JobFailed("rank " + rankText + " cannot join its job through mpirun's socket " + socketPath + ": "
+                    + e.getMessage());
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    @Override
+    public JobLayout layout() {
+        return layout;
+    }
+
+    @Override
+    public byte[] secret() {
+        return secret.clone();
+    }
+
+    @Override
+    public void begin() {
+        super.begin();
+        send(Frame.of(Kind.BEGIN, layout.rank(), 0));
+    }
+
+    @Override
+    public void barrier(Runnable released) {
+        synchronized (this) {
+            inBarrier.add(released);
+        }
+        byte[] card = takeChangedValues();
+        send(card == null ? Frame.of(Kind.BARRIER, layout.rank(), 0) : new Frame(Kind.BARRIER, layout.rank(), 1, card));
+    }
+
+    @Override
+    public synchronized byte @Nullable [] get(int rank, String key) {
+        boolean interrupted = false;
+        byte[] card;
+        while ((card = cards.get(rank)) == null) {
+            send(Frame.of(Kind.GET, layout.rank(), rank));
+            try {
+                wait();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        return valueIn(card, key);
+    }
+
+    @Override
+    public void end() {
+        send(Frame.of(Kind.END, layout.rank(), 0));
+        super.end();
+    }
+
+    @Override
+    void reportAbort(int code, String message) {
+        String bounded = message.length() > 1 << 20 ? message.substring(0, 1 << 20) : message;
+        if (send(Frame.of(Kind.ABORT, layout.rank(), code, bounded))) {
+            pause(ABORT_WAIT_MS);
+        } else {
+            print(message);
+        }
+    }
+
+    @Override
+    void reportEarlyExit(String message) {
+        // Only the launcher will know the exit status, so it writes the message.
+        send(Frame.of(Kind.LEAVING, layout.rank(), 0));
+    }
+
+    @Override
+    public void disconnect() {
+        disconnected = true;
+        socket.close();
+    }
+
+    /** A failure is left to the reader, which sees it too. */
+    private boolean send(Frame frame) {
+        try {
+            socket.write(frame);
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    private synchronized void keepCard(Frame frame) {
+        cards.put(frame.number(), frame.body());
+        notifyAll();
+    }
+
+    private synchronized Runnable release(Frame frame) {
+        if (frame.number() != 0) {
+            cards.clear();
+        }
+        FieldReader neighbours = new FieldReader(frame.body());
+        while (neighbours.hasMore()) {
+            cards.put(neighbours.integer(), neighbours.bytes());
+        }
+        return inBarrier.remove();
+    }
+
+    private final class Reader extends Thread {
+        Reader() {
+            super("braid-bootstrap");
+            setDaemon(true);
+        }
+
+        /** A program may interrupt every thread of its group, after which a select would never wait again. */
+        @Override
+        public void interrupt() {}
+
+        @Override
+        public void run() {
+            try {
+                while (true) {
+                    Frame frame = socket.read();
+                    if (frame.kind() == Kind.CARD) {
+                        keepCard(frame);
+                    } else {
+                        release(frame).run();
+                    }
+                }
+            } catch (IOException e) {
+                if (!disconnected) {
+                    halt(1, who() + " has lost mpirun");
+                }
+            }
+        }
+    }
+}

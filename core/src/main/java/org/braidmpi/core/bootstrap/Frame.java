@@ -1,0 +1,99 @@
+package org.braidmpi.core.bootstrap;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+
+/**
+ * One message between a rank and its agent, or between an agent and the launcher.
+ *
+ * <pre>
+ * | length of the body: 4 | kind: 4 | rank: 4 | number: 4 | body |
+ * </pre>
+ */
+public record Frame(Kind kind, int rank, int number, byte[] body) {
+    /** Changes whenever the meaning of a frame does. */
+    public static final int VERSION = 1;
+
+    public static final int HEADER_LENGTH = 16;
+    public static final int MAX_BODY = 16 << 20;
+
+    private static final Kind[] KINDS = Kind.values();
+    private static final byte[] EMPTY = new byte[0];
+
+    /** The ordinal goes on the wire. A card is all that one rank has put. */
+    public enum Kind {
+        /** A rank or an agent is there; the number is its version. */
+        HELLO,
+        /** Turns a rank away, with the reason; the number is 1 if it may go on as a job of its own. */
+        REFUSED,
+        /** Gives a rank its layout and the secret. */
+        WELCOME,
+        BEGIN,
+        END,
+        /** From a rank, with its card if that changed; from an agent, with the changed cards of its ranks. */
+        BARRIER,
+        /** All have entered. The number is 1 if any card changed; a rank also gets the changed cards of its host. */
+        RELEASE,
+        /** The rank asks for the card of the rank in the number. */
+        GET,
+        CARD,
+        /** The rank ends the job with the status in the number and the message in the body. */
+        ABORT,
+        /** The rank's JVM is shutting down without Finalize. */
+        LEAVING,
+        /** The rank's connection broke without Finalize and without notice. */
+        VANISHED,
+        /** The rank's process ended with the status in the number. */
+        EXITED,
+        /** Gives an agent its plan. */
+        LAUNCH,
+        /** A piece of a file that the agent is to keep for the job. */
+        FILE,
+        /** Whole lines that the rank wrote to the descriptor in the number. */
+        OUTPUT,
+        OUTPUT_WRITTEN,
+        /** Bytes for the ranks that read standard input; none at its end. */
+        INPUT,
+        INPUT_WRITTEN,
+        /** Something for the user that does not end the job. */
+        NOTICE,
+        /** Ends an agent's ranks, if any are left, and then the agent. */
+        STOP,
+        /** The agent has cleaned its host. */
+        STOPPED,
+        HEARTBEAT
+    }
+
+    public static Frame of(Kind kind, int rank, int number) {
+        return new Frame(kind, rank, number, EMPTY);
+    }
+
+    public static Frame of(Kind kind, int rank, int number, String text) {
+        return new Frame(kind, rank, number, text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    public String text() {
+        return new String(body, StandardCharsets.UTF_8);
+    }
+
+    public byte[] encode() {
+        ByteBuffer bytes = ByteBuffer.allocate(HEADER_LENGTH + body.length);
+        return bytes.putInt(body.length)
+                .putInt(kind.ordinal())
+                .putInt(rank)
+                .putInt(number)
+                .put(body)
+                .array();
+    }
+
+    /** A frame whose body is yet to be filled in. */
+    public static Frame ofHeader(ByteBuffer header) throws IOException {
+        int length = header.getInt(0);
+        int kind = header.getInt(4);
+        if (length < 0 || length > MAX_BODY || kind < 0 || kind >= KINDS.length) {
+            throw new IOException("a damaged frame arrived, of kind " + kind + " and " + length + " bytes");
+        }
+        return new Frame(KINDS[kind], header.getInt(8), header.getInt(12), new byte[length]);
+    }
+}

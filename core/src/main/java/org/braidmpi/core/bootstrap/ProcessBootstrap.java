@@ -1,0 +1,222 @@
+package org.braidmpi.core.bootstrap;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What every bootstrap does whose rank is a whole process: it keeps the rank's values and guards the process's end. */
+abstract class ProcessBootstrap implements Bootstrap {
+    private static final int HOOK_START_MS = 30;
+    private static final int HOOK_FINALIZE_MS = 3000;
+
+    private final Map<String, byte[]> values = new HashMap<>();
+    private final AtomicBoolean ending = new AtomicBoolean();
+    private boolean valuesChanged;
+    private volatile @Nullable Consumer<String> abortListener;
+
+    /** The thread that called Init; null outside Init and Finalize. */
+    private volatile @Nullable Thread initThread;
+
+    /** Tells the launcher, which should end this process; it is halted when this returns. */
+    abstract void reportAbort(int code, String message);
+
+    /** The JVM is shutting down between Init and Finalize. */
+    abstract void reportEarlyExit(String message);
+
+    /** Stops the bootstrap's threads: one that waits in a system call delays the JVM's exit by 300 ms. */
+    abstract void disconnect();
+
+    @Override
+    public void begin() {
+        synchronized (values) {
+            values.clear();
+            valuesChanged = true;
+        }
+        initThread = Thread.currentThread();
+    }
+
+    @Override
+    public final void put(String key, byte[] value) {
+        synchronized (values) {
+            values.put(key, value.clone());
+            valuesChanged = true;
+        }
+    }
+
+    @Override
+    public void end() {
+        initThread = null;
+    }
+
+    @Override
+    public final void abort(int code, String message) {
+        if (!ending.compareAndSet(false, true)) {
+            // The thread that came first halts the process.
+            pause(10_000);
+        }
+        try {
+            System.out.flush();
+            System.err.flush();
+            reportAbort(Bootstraps.exitStatus(code), message);
+        } finally {
+            halt(Bootstraps.exitStatus(code), message);
+        }
+    }
+
+    @Override
+    public final void onAbort(Consumer<String> listener) {
+        abortListener = listener;
+    }
+
+    /** All that this rank has put, for {@link #valueIn}; or null if that is what the last call returned. */
+    final byte @Nullable [] takeChangedValues() {
+        synchronized (values) {
+            if (!valuesChanged) {
+                return null;
+            }
+            valuesChanged = false;
+            FieldWriter card = new FieldWriter();
+            for (Map.Entry<String, byte[]> entry : values.entrySet()) {
+                card.text(entry.getKey()).bytes(entry.getValue());
+            }
+            return card.toBytes();
+        }
+    }
+
+    static byte @Nullable [] valueIn(byte[] card, String key) {
+        FieldReader fields = new FieldReader(card);
+        while (fields.hasMore()) {
+            String name = fields.text();
+            byte[] value = fields.bytes();
+            if (name.equals(key)) {
+                return value;
+            }
+        }
+        return null;
+    }
+
+    final boolean active() {
+        return initThread != null;
+    }
+
+    final String who() {
+        return "rank " + layout().rank() + " on " + layout().hostName();
+    }
+
+    /** Runs the listener, which removes what would outlive the process. */
+    final void tellListener(String message) {
+        Consumer<String> listener = abortListener;
+        abortListener = null;
+        if (listener != null) {
+            listener.accept(message);
+        }
+    }
+
+    final void halt(int status, String message) {
+        try {
+            tellListener(message);
+            disconnect();
+        } finally {
+            Runtime.getRuntime().halt(status);
+        }
+    }
+
+    static void print(String message) {
+        System.err.println(Bootstraps.signed(message));
+        System.err.flush();
+    }
+
+    /** Sleeps for the whole time, interrupted or not. */
+    static void pause(long millis) {
+        boolean interrupted = false;
+        long deadline = System.nanoTime() + millis * 1_000_000;
+        for (long left; (left = deadline - System.nanoTime()) > 0; ) {
+            interrupted |= Thread.interrupted();
+            LockSupport.parkNanos(left);
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    final void guardProcess() {
+        Guard guard = new Guard(Thread.getDefaultUncaughtExceptionHandler());
+        Thread.setDefaultUncaughtExceptionHandler(guard);
+        Runtime.getRuntime().addShutdownHook(new Thread(guard, "braid-exit"));
+    }
+
+    private final class Guard implements Thread.UncaughtExceptionHandler, Runnable {
+        private final Thread.@Nullable UncaughtExceptionHandler usersHandler;
+
+        /** Given up to make room for the message when the heap is full. */
+        @SuppressWarnings("UnusedVariable")
+        private byte @Nullable [] reserve = new byte[256 * 1024];
+
+        Guard(Thread.@Nullable UncaughtExceptionHandler usersHandler) {
+            this.usersHandler = usersHandler;
+        }
+
+        @Override
+        public void uncaughtException(Thread thread, Throwable thrown) {
+            reserve = null;
+            boolean fatal = active() && (usersHandler == null || thread.equals(initThread));
+            String message = "an uncaught exception";
+            try {
+                if (usersHandler != null) {
+                    usersHandler.uncaughtException(thread, thrown);
+                }
+                java.io.StringWriter trace = new java.io.StringWriter();
+                thrown.printStackTrace(new java.io.PrintWriter(trace));
+                String where = " in thread \"" + thread.getName() + "\" ";
+                message = who() + ": uncaught exception" + where
+                        + trace.toString().stripTrailing();
+                if (!fatal && usersHandler == null) {
+                    System.err.print("Exception" + where + trace);
+                }
+            } finally {
+                if (fatal) {
+                    abort(1, message);
+                }
+            }
+        }
+
+        /** The shutdown hook. */
+        @Override
+        public void run() {
+            if (active() && !ending.get()) {
+                awaitFinalizeInAnotherHook();
+            }
+            if (active()) {
+                String message = who() + " exited without calling MPI.Finalize";
+                if (!ending.get()) {
+                    reportEarlyExit(message);
+                }
+                tellListener(message);
+            }
+            disconnect();
+        }
+
+        private void awaitFinalizeInAnotherHook() {
+            int waited = 0;
+            do {
+                pause(HOOK_START_MS);
+                waited += HOOK_START_MS;
+            } while (waited < HOOK_FINALIZE_MS && someThreadFinalizes());
+        }
+
+        private boolean someThreadFinalizes() {
+            for (StackTraceElement[] stack : Thread.getAllStackTraces().values()) {
+                for (StackTraceElement frame : stack) {
+                    if (frame.getMethodName().equals("Finalize")
+                            && frame.getClassName().equals("mpi.MPI")) {
+                        return true;
+                    }
+                }
+            }
+            return false;
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package org.braidmpi.core.bootstrap;
+
+import java.util.Objects;
+
+/** What an agent tells a rank that joins. The hosts are in the form of {@link ProcessMapping}. */
+public record Welcome(
+        long jobId,
+        byte[] secret,
+        int size,
+        String hosts,
+        String hostName,
+        int cores,
+        int appNumber,
+        int universeSize) {
+    public byte[] encode() {
+        FieldWriter fields =
+                new FieldWriter().longInteger(jobId).bytes(secret).integer(size).text(hosts);
+        return fields.text(hostName)
+                .integer(cores)
+                .integer(appNumber)
+                .integer(universeSize)
+                .toBytes();
+    }
+
+    static Welcome decode(byte[] body) {
+        FieldReader in = new FieldReader(body);
+        return new Welcome(
+                in.longInteger(),
+                in.bytes(),
+                in.integer(),
+                in.text(),
+                in.text(),
+                in.integer(),
+                in.integer(),
+                in.integer());
+    }
+
+    JobLayout layoutOf(int rank) {
+        int[] nodes = Objects.requireNonNull(ProcessMapping.parse(hosts, size), hosts);
+        return new JobLayout(jobId, rank, nodes, hostName, cores, appNumber, universeSize);
+    }
+}
