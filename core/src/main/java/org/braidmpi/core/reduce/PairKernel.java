@@ -1,0 +1,48 @@
+package org.braidmpi.core.reduce;
+
+import java.nio.ByteBuffer;
+import org.braidmpi.core.datatype.Primitive;
+
+/** MINLOC and MAXLOC on packed pairs. Equal values take the lower index, and a NaN wins, as it does in MIN and MAX. */
+final class PairKernel {
+    private PairKernel() {}
+
+    static void apply(Reduction reduction, ByteBuffer memory, int in, int inOut, int bytes) {
+        Primitive value = reduction.type().first();
+        Primitive index = reduction.type().second();
+        int valueBytes = value.width();
+        int pairBytes = valueBytes + index.width();
+        int sign = reduction.operator() == Operator.MAXLOC ? 1 : -1;
+        for (int at = 0; at < bytes; at += pairBytes) {
+            int a = in + at;
+            int b = inOut + at;
+            int lead = lead(value, sign, memory, a, b);
+            if (lead == 0) {
+                lead = lead(index, -1, memory, a + valueBytes, b + valueBytes);
+            }
+            if (lead > 0) {
+                for (int i = 0; i < pairBytes; i += Short.BYTES) {
+                    memory.putShort(b + i, memory.getShort(a + i));
+                }
+            }
+        }
+    }
+
+    /** Positive if the number at {@code a} wins, where a sign of 1 favours the greater and -1 the lesser. */
+    private static int lead(Primitive type, int sign, ByteBuffer memory, int a, int b) {
+        return switch (type) {
+            case DOUBLE -> lead(sign, memory.getDouble(a), memory.getDouble(b));
+            case FLOAT -> lead(sign, memory.getFloat(a), memory.getFloat(b));
+            case LONG -> sign * Long.compare(memory.getLong(a), memory.getLong(b));
+            case INT -> sign * Integer.compare(memory.getInt(a), memory.getInt(b));
+            default -> sign * Short.compare(memory.getShort(a), memory.getShort(b));
+        };
+    }
+
+    private static int lead(int sign, double a, double b) {
+        if (a == b) {
+            return 0;
+        }
+        return Double.isNaN(a) || Double.isNaN(b) ? Double.compare(a, b) : sign * Double.compare(a, b);
+    }
+}
