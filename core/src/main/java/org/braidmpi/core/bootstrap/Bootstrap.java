@@ -10,6 +10,11 @@ import org.jspecify.annotations.Nullable;
 public interface Bootstrap {
     JobLayout layout();
 
+    /** Whether loopback reaches every rank, as it does when the hosts are pretended. */
+    default boolean oneMachine() {
+        return layout().oneHost();
+    }
+
     /** The job's secret, which every connection must prove. */
     byte[] secret();
 

@@ -140,6 +140,11 @@ public final class InProcessJob {
         }
 
         @Override
+        public boolean oneMachine() {
+            return true;
+        }
+
+        @Override
         public byte[] secret() {
             return secret.clone();
         }

@@ -1,6 +1,7 @@
 package org.braidmpi.core.bootstrap;
 
 import java.nio.charset.StandardCharsets;
+import org.braidmpi.core.net.Secret;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,11 +13,13 @@ public final class Peers {
 
     private final Bootstrap bootstrap;
     private final JobLayout layout;
+    private final Secret secret;
 
     /** Publishes this rank's host name. */
     public Peers(Bootstrap bootstrap) {
         this.bootstrap = bootstrap;
         this.layout = bootstrap.layout();
+        this.secret = new Secret(bootstrap.secret());
         bootstrap.put(HOST_KEY, layout.hostName().getBytes(StandardCharsets.UTF_8));
     }
 
@@ -30,6 +33,35 @@ public final class Peers {
 
     public int count() {
         return layout.size();
+    }
+
+    public long job(int peer) {
+        return layout.jobId();
+    }
+
+    /** The peer's rank in its own MPI_COMM_WORLD. */
+    public int rank(int peer) {
+        return peer;
+    }
+
+    /** The peer that is this rank of that job, or -1. */
+    public int find(long job, int rank) {
+        return job == layout.jobId() && rank >= 0 && rank < layout.size() ? rank : -1;
+    }
+
+    /** True at exactly one end of a pair. */
+    public boolean precedes(int peer) {
+        return job(peer) == layout.jobId() ? self() < peer : layout.jobId() < job(peer);
+    }
+
+    /** What both ends prove when this rank calls the peer. */
+    public Secret secretToCall(int peer) {
+        return secret;
+    }
+
+    /** What both ends prove when the peer calls this rank. */
+    public Secret secretToAnswer(int peer) {
+        return secret;
     }
 
     /** Peers on one host have the same number. */

@@ -1,5 +1,7 @@
 package org.braidmpi.core.net;
 
+import org.braidmpi.core.error.Unavailable;
+
 /**
  * Small messages between ranks, whichever transports and launcher are in use. A connection opens on first need. It is
  * served by a thread of its own, so a rank answers even while it computes or hangs. Any thread may call it.
@@ -27,6 +29,9 @@ public interface ControlPlane extends AutoCloseable {
 
     /** Queues a message and returns. Messages to one peer arrive in order. */
     void send(int peer, Service service, byte[] message);
+
+    /** Makes authenticated sockets for a transport, and tells the handler of each. There is one such transport. */
+    Links links(Links.Handler handler) throws Unavailable;
 
     /** Closes every socket and joins the thread, within a deadline. */
     @Override
