@@ -28,7 +28,9 @@ public final class BufferCheck {
             throw wrongArray(name, buffer, type);
         }
         long capacity = (long) Storage.capacity(kind, buffer) << Storage.shift(kind);
-        if (offset + type.lowestByte(count) < 0 || offset + type.highestByte(count) > capacity) {
+        if (count > type.maxCount()
+                || offset + type.lowestByte(count) < 0
+                || offset + type.highestByte(count) > capacity) {
             throw tooShort(name, buffer, offset, count, type);
         }
     }
@@ -55,6 +57,12 @@ public final class BufferCheck {
     }
 
     private static MpiError tooShort(String name, Object buffer, long offset, long count, Type type) {
+        if (count > type.maxCount()) {
+            return new MpiError(
+                    ErrorClass.COUNT,
+                    "the count of " + name + " is " + count + ", but at most " + type.maxCount() + " " + type
+                            + " can be addressed");
+        }
         int kind = Storage.kindOf(buffer);
         int shift = Storage.shift(kind);
         long first = (offset + type.lowestByte(count)) >> shift;

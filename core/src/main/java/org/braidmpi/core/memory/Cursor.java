@@ -1,6 +1,13 @@
 package org.braidmpi.core.memory;
 
 import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.util.Objects;
+import org.braidmpi.core.datatype.Runs;
 import org.braidmpi.core.datatype.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -8,8 +15,14 @@ import org.jspecify.annotations.Nullable;
  * Some items of a datatype in a user's array or buffer, seen as a stream of packed bytes. A cursor is bound again and
  * again, so that nothing is allocated, and it keeps the storage alive until it is released. It checks nothing: see
  * {@link BufferCheck}.
+ *
+ * <p>MPI ignores a buffer's limit, but absolute access checks it, and the user may lower it while a request is in
+ * flight. A copy that meets the limit is therefore made again through a view of the whole buffer.
  */
 public final class Cursor {
+    /** The most that one uninterruptible copy moves, so that a collection never waits long for this thread. */
+    private static final int CHUNK_BYTES = 256 << 10;
+
     private static final byte[] NOTHING = {};
 
     private Object storage = NOTHING;
@@ -18,6 +31,17 @@ public final class Cursor {
     private long length;
     private long position;
 
+    /** Whether the bytes are several runs, which {@link #runs} walks. */
+    private boolean scattered;
+
+    private @Nullable Runs runs;
+    /** The packed bytes that {@link #narrow} cut from the front of a scattered cursor. */
+    private long skipped;
+    /** The position at which {@link #runs} stands, or -1 if that is not known. */
+    private long walked;
+    /** The region last bound. It is this cursor's storage only while {@link #asRegion()} says so. */
+    private @Nullable Region region;
+
     /**
      * Points the cursor at the start of {@code count} items.
      *
@@ -25,7 +49,11 @@ public final class Cursor {
      * @param offset where the first item lies, in bytes from element 0
      */
     public Cursor bind(@Nullable Object buffer, long offset, long count, Type type) {
-        return bindBytes(buffer, offset, count * type.size());
+        bindBytes(buffer, offset, count * type.size());
+        if (!type.isContiguous()) {
+            bindLayout(count, type);
+        }
+        return this;
     }
 
     /** Points the cursor at a run of plain bytes. */
@@ -33,6 +61,7 @@ public final class Cursor {
         origin = offset;
         length = bytes;
         position = 0;
+        scattered = false;
         kind = Storage.kindOf(buffer);
         if (buffer != null && Storage.isArray(kind)) {
             storage = buffer;
@@ -49,12 +78,12 @@ public final class Cursor {
                 origin += (long) nio.arrayOffset() << Storage.shift(kind);
                 kind = Storage.kindOf(storage);
             } else {
-                // MPI ignores the limit, but absolute access checks it. A view of our own also stays whole when the
-                // user moves the limit while a request is in flight.
-                storage = nio.limit() == nio.capacity() ? nio : nio.duplicate().clear();
+                storage = nio;
+                widenFor(origin + length);
             }
-        } else if (buffer instanceof Region region) {
-            storage = region.bytes();
+        } else if (buffer instanceof Region memory) {
+            region = memory;
+            storage = memory.bytes();
             kind = Storage.BYTE_BUFFER;
         } else {
             storage = NOTHING;
@@ -62,10 +91,53 @@ public final class Cursor {
         }
     }
 
+    private void bindLayout(long count, Type type) {
+        if (length == 0) {
+            return;
+        }
+        widenFor(origin + type.highestByte(count));
+        if (type.isOneRun(count)) {
+            origin += type.trueLb();
+            return;
+        }
+        if (runs == null) {
+            runs = new Runs();
+        }
+        runs.start(type, origin);
+        skipped = 0;
+        walked = 0;
+        scattered = true;
+    }
+
+    /** Takes a view of the whole buffer if its limit hides bytes below {@code end}. */
+    private void widenFor(long end) {
+        if (storage instanceof Buffer nio
+                && nio.limit() < nio.capacity()
+                && (long) nio.limit() << Storage.shift(kind) < end) {
+            storage = nio.duplicate().clear();
+        }
+    }
+
+    /** Keeps only {@code bytes} packed bytes, starting at {@code from}, which becomes position 0. */
+    public Cursor narrow(long from, long bytes) {
+        if (scattered) {
+            skipped += from;
+            walked = -1;
+        } else {
+            origin += from;
+        }
+        length = bytes;
+        position = 0;
+        return this;
+    }
+
     /** Lets go of the user's storage. */
     public void release() {
         storage = NOTHING;
         kind = Storage.BYTES;
+        if (region != null) {
+            region = null;
+        }
     }
 
     public long length() {
@@ -86,43 +158,147 @@ public final class Cursor {
 
     /** Packs the next bytes into the region. */
     public void read(Region to, int offset, int bytes) {
-        Storage.read(kind, storage, origin + position, to, offset, bytes);
-        position += bytes;
+        if (scattered || bytes > CHUNK_BYTES) {
+            copyInChunks(true, to, offset, bytes);
+            return;
+        }
+        try {
+            Storage.read(kind, storage, origin + position, to, offset, bytes);
+            position += bytes;
+        } catch (IndexOutOfBoundsException e) {
+            copyAgain(true, to, offset, bytes, e);
+        }
     }
 
     /** Unpacks the next bytes from the region. */
     public void write(Region from, int offset, int bytes) {
-        Storage.write(kind, storage, origin + position, from, offset, bytes);
+        if (scattered || bytes > CHUNK_BYTES) {
+            copyInChunks(false, from, offset, bytes);
+            return;
+        }
+        try {
+            Storage.write(kind, storage, origin + position, from, offset, bytes);
+            position += bytes;
+        } catch (IndexOutOfBoundsException e) {
+            copyAgain(false, from, offset, bytes, e);
+        }
+    }
+
+    private void copyInChunks(boolean packing, Region packed, int offset, int bytes) {
+        for (int done = 0; done < bytes; ) {
+            int step = Math.min(bytes - done, CHUNK_BYTES);
+            try {
+                copy(packing, packed, offset + done, step);
+            } catch (IndexOutOfBoundsException e) {
+                copyAgain(packing, packed, offset + done, step, e);
+            }
+            done += step;
+        }
+    }
+
+    private void copyAgain(boolean packing, Region packed, int offset, int bytes, IndexOutOfBoundsException cause) {
+        if (!(storage instanceof Buffer nio)) {
+            throw cause;
+        }
+        storage = nio.duplicate().clear();
+        walked = -1;
+        copy(packing, packed, offset, bytes);
+    }
+
+    private void copy(boolean packing, Region packed, int offset, int bytes) {
+        if (scattered) {
+            Runs walk = Objects.requireNonNull(runs);
+            if (walked != position) {
+                walk.seek(skipped + position);
+            }
+            Columns.copy(packing, kind, storage, walk, packed, offset, bytes);
+            walked = position + bytes;
+        } else if (packing) {
+            Storage.read(kind, storage, origin + position, packed, offset, bytes);
+        } else {
+            Storage.write(kind, storage, origin + position, packed, offset, bytes);
+        }
         position += bytes;
     }
 
-    /** Moves the next bytes to another cursor, through {@code scratch} unless both are runs in like arrays. */
+    /**
+     * Moves the next bytes to another cursor. They pass through {@code scratch} unless one side is a run in a region,
+     * or both are runs in like storage. If the two overlap, the target must not lie above the source.
+     */
     public void copyTo(Cursor to, long bytes, Region scratch) {
+        Region source = asRegion();
+        Region target = to.asRegion();
+        for (long left = bytes; left > 0; ) {
+            int step = (int) Math.min(left, CHUNK_BYTES);
+            if (target != null) {
+                read(target, (int) (to.origin + to.position), step);
+                to.position += step;
+            } else if (source != null) {
+                to.write(source, (int) (origin + position), step);
+                position += step;
+            } else if (!copyAlike(to, step)) {
+                step = Math.min(step, scratch.size());
+                read(scratch, 0, step);
+                to.write(scratch, 0, step);
+            }
+            left -= step;
+        }
+    }
+
+    private @Nullable Region asRegion() {
+        Object bytes = region == null ? null : region.bytes();
+        return !scattered && bytes == storage ? region : null;
+    }
+
+    private boolean copyAlike(Cursor to, int bytes) {
         int shift = Storage.shift(kind);
         long source = origin + position;
         long target = to.origin + to.position;
-        if (kind == to.kind && Storage.isArray(kind) && ((source | target | bytes) & ((1 << shift) - 1)) == 0) {
-            System.arraycopy(
-                    storage, (int) (source >> shift), to.storage, (int) (target >> shift), (int) (bytes >> shift));
-            position += bytes;
-            to.position += bytes;
-            return;
+        if (scattered || to.scattered || kind != to.kind || ((source | target | bytes) & ((1 << shift) - 1)) != 0) {
+            return false;
         }
-        for (long left = bytes; left > 0; ) {
-            int step = (int) Math.min(left, scratch.size());
-            read(scratch, 0, step);
-            to.write(scratch, 0, step);
-            left -= step;
+        int from = (int) (source >> shift);
+        int at = (int) (target >> shift);
+        int count = bytes >> shift;
+        if (Storage.isArray(kind)) {
+            System.arraycopy(storage, from, to.storage, at, count);
+        } else if (!copyBuffers(from, to.storage, at, count)) {
+            return false;
+        }
+        position += bytes;
+        to.position += bytes;
+        return true;
+    }
+
+    private boolean copyBuffers(int from, Object to, int at, int count) {
+        if (Storage.order(kind, storage) != Storage.order(kind, to)) {
+            return false;
+        }
+        try {
+            switch (kind) {
+                case Storage.BYTE_BUFFER -> ((ByteBuffer) to).put(at, (ByteBuffer) storage, from, count);
+                case Storage.DOUBLE_BUFFER -> ((DoubleBuffer) to).put(at, (DoubleBuffer) storage, from, count);
+                case Storage.LONG_BUFFER -> ((LongBuffer) to).put(at, (LongBuffer) storage, from, count);
+                case Storage.INT_BUFFER -> ((IntBuffer) to).put(at, (IntBuffer) storage, from, count);
+                case Storage.FLOAT_BUFFER -> ((FloatBuffer) to).put(at, (FloatBuffer) storage, from, count);
+                default -> {
+                    return false;
+                }
+            }
+            return true;
+        } catch (IndexOutOfBoundsException limitMoved) {
+            return false;
         }
     }
 
     /** Whether the bytes are one run of the storage, starting at {@link #origin()}. */
     public boolean isContiguous() {
-        return true;
+        return !scattered;
     }
 
-    /** The array, or the buffer if it has no accessible array. */
+    /** The array, or the buffer if it has no accessible array. The buffer's limit is its capacity at this moment. */
     public Object storage() {
+        widenFor(Long.MAX_VALUE);
         return storage;
     }
 
