@@ -21,8 +21,14 @@ public interface Btl extends AutoCloseable {
     byte[] address();
 
     /**
-     * Called once, when the addresses of the job can be looked up. Every rank has done so before any {@link #reach}.
+     * Whether it reaches only ranks of this host and job. Such a transport needs no handshake of its own: {@link
+     * #reach} is called for each neighbour during Init, and a pair uses it only if that succeeded at both ends.
      */
+    default boolean hostLocal() {
+        return false;
+    }
+
+    /** Called once, at the end of Init, when every neighbour has called {@link #reach} on its host-local transports. */
     default void attach() {}
 
     /**
@@ -48,6 +54,9 @@ public interface Btl extends AutoCloseable {
 
     /** A message that the same transport of a peer sent with {@link BtlContext#sendControl}. */
     default void onControl(int peer, byte[] message) {}
+
+    /** The control plane cannot reach the peer, so an answer to {@link BtlContext#sendControl} will not come. */
+    default void onControlLost(int peer, String reason) {}
 
     /**
      * Every rank is in Finalize and nothing more will be sent. Polled, with {@link #progress}, until it returns true or

@@ -37,6 +37,12 @@ public abstract class Endpoint {
      */
     public abstract int poll();
 
+    /**
+     * Wakes the peer if it sleeps. For a caller that has just written to memory that the peer polls; only a link
+     * through shared memory does anything.
+     */
+    public void nudge() {}
+
     /** Direct access to the peer's memory, if the link has it. */
     public @Nullable Rdma rdma() {
         return null;

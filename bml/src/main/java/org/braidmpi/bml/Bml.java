@@ -1,0 +1,276 @@
+package org.braidmpi.bml;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.ServiceLoader;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.braidmpi.core.bootstrap.Bootstrap;
+import org.braidmpi.core.bootstrap.Peers;
+import org.braidmpi.core.error.JobFailed;
+import org.braidmpi.core.error.Unavailable;
+import org.braidmpi.core.memory.BlockPool;
+import org.braidmpi.core.memory.Region;
+import org.braidmpi.core.net.ControlPlane;
+import org.braidmpi.core.net.SocketControlPlane;
+import org.braidmpi.core.settings.Settings;
+import org.braidmpi.core.shm.SharedSegments;
+import org.jspecify.annotations.Nullable;
+
+/** The transports of one rank, from opening to closing, and the way in and out of them. */
+public final class Bml implements AutoCloseable {
+    private final Bootstrap bootstrap;
+    private final Settings settings;
+    private final Peers peers;
+    private final Progress progress;
+    private final SharedSegments segments;
+    private final BlockPool blocks = new BlockPool();
+    private final SelfBtl self = new SelfBtl(this);
+    private final List<Transport> transports = new ArrayList<>();
+    private final @Nullable Receiver[] receivers = new Receiver[Protocol.COUNT];
+    private @Nullable ControlPlane control;
+    private @Nullable Router router;
+    private @Nullable Route[] routes;
+    private volatile boolean peersMayLeave;
+    private boolean closed;
+
+    private Bml(Bootstrap bootstrap, Settings settings) {
+        this.bootstrap = bootstrap;
+        this.settings = settings;
+        peers = new Peers(bootstrap);
+        segments = new SharedSegments(settings, peers.self());
+        routes = new Route[peers.count()];
+        progress = new Progress(settings, peers.layout());
+    }
+
+    /** The transports on the class path. */
+    public static List<BtlProvider> providers() {
+        List<BtlProvider> providers = new ArrayList<>();
+        for (BtlProvider provider : ServiceLoader.load(BtlProvider.class, Bml.class.getClassLoader())) {
+            providers.add(provider);
+        }
+        return providers;
+    }
+
+    public static Bml open(Bootstrap bootstrap, Settings settings) {
+        return open(bootstrap, settings, providers());
+    }
+
+    /** Begins the bootstrap and opens the transports. Every rank of the job must call it. */
+    public static Bml open(Bootstrap bootstrap, Settings settings, List<BtlProvider> providers) {
+        bootstrap.begin();
+        Bml bml = new Bml(bootstrap, settings);
+        try {
+            bml.start(providers);
+            return bml;
+        } catch (RuntimeException | Error e) {
+            bml.close();
+            throw e;
+        }
+    }
+
+    private void start(List<BtlProvider> providers) {
+        Selection selection = new Selection(settings, providers);
+        bootstrap.onAbort(new AbortListener());
+        if (peers.layout().localRanks()[0] == peers.self()) {
+            SharedSegments.sweep(settings);
+        }
+        control = SocketControlPlane.open(bootstrap, peers, settings);
+        Card card = openTransports(providers, selection);
+        Router chooser = new Router(this, bootstrap, transports, card);
+        router = chooser;
+        control().listen(ControlPlane.Service.ROUTING, chooser);
+        new JobBarrier(progress).passStill(bootstrap);
+        if (transports.isEmpty() && selection.isDemand()) {
+            failWithoutTransport(card);
+        }
+        chooser.meetNeighbours(bootstrap);
+        new JobBarrier(progress).passStill(bootstrap);
+        List<Btl> polled = new ArrayList<>(List.of(self));
+        for (Transport transport : transports) {
+            transport.btl().attach();
+            polled.add(transport.btl());
+        }
+        progress.setBtls(polled);
+    }
+
+    private Card openTransports(List<BtlProvider> providers, Selection selection) {
+        Card card = new Card();
+        for (BtlProvider provider : providers) {
+            Transport transport = new Transport(this, provider.name());
+            try {
+                if (!selection.allows(provider.name())) {
+                    throw new Unavailable("the setting btl leaves it out");
+                }
+                transport.open(provider);
+                transports.add(transport);
+                card.offer(provider.name(), transport.btl().address());
+            } catch (Unavailable e) {
+                card.refuse(provider.name(), atThisRank(e.reason()));
+            }
+        }
+        Collections.sort(transports);
+        return card;
+    }
+
+    private void failWithoutTransport(Card card) {
+        if (peers.count() > 1) {
+            route(peers.self() == 0 ? 1 : 0);
+        }
+        throw new JobFailed("none of the transports in the setting btl is usable: " + card.reasons());
+    }
+
+    /** The route to a peer, chosen on first use. Throws {@link JobFailed} if nothing reaches it. */
+    public Route route(int peer) {
+        Route route = peer < routes.length ? routes[peer] : null;
+        return route != null ? route : addRoute(peer);
+    }
+
+    private Route addRoute(int peer) {
+        Route route = peer == peers.self()
+                ? new Route(peer, progress.backlog(), new Route.Links(SelfBtl.NAME, self.traits(), List.of(self)))
+                : router().route(peer);
+        if (peer >= routes.length) {
+            routes = Arrays.copyOf(routes, peers.count());
+        }
+        routes[peer] = route;
+        return route;
+    }
+
+    /** Sets who takes the fragments of a {@link Protocol}. Do it before the first progress. */
+    public void register(int protocol, Receiver receiver) {
+        receivers[protocol] = receiver;
+    }
+
+    void deliver(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
+        Receiver receiver = receivers[Protocol.of(kind)];
+        if (receiver == null) {
+            throw brokenProtocol(peer, "a fragment of the unknown kind " + kind);
+        }
+        receiver.onFragment(peer, kind, h0, h1, h2, data, offset, length);
+    }
+
+    /** Fails the job, and returns the error to throw, when a peer sends what no sound peer would. */
+    public JobFailed brokenProtocol(int peer, String what) {
+        JobFailed failure = new JobFailed(peers.describe(peer) + " sent " + what);
+        progress.fail(failure);
+        return failure;
+    }
+
+    void peerFailed(int peer, String btl, String reason) {
+        if (!peersMayLeave) {
+            progress.fail(new JobFailed("lost " + peers.describe(peer) + " over " + btl + ": " + reason, true));
+        }
+    }
+
+    /**
+     * The orderly end, which every rank must call: agree that all have finished, drain, and agree that all have
+     * drained. Only then is it safe to {@link #close}.
+     */
+    public void finish() {
+        // No deadline here: another rank may compute for as long as it likes, and may need this one's progress.
+        new JobBarrier(progress).pass(bootstrap, Progress.FOREVER);
+        if (settings.get(BmlSettings.REPORT)) {
+            for (String line : router().report()) {
+                System.err.println("braid: " + line);
+            }
+        }
+        long limit = TimeUnit.SECONDS.toNanos(settings.get(BmlSettings.DRAIN_SECONDS));
+        if (!progress.await(new Drained(), limit)) {
+            warn("the transports did not drain within " + BmlSettings.DRAIN_SECONDS.name() + "; closing them anyway");
+        }
+        peersMayLeave = true;
+        if (!new JobBarrier(progress).pass(bootstrap, 2 * limit)) {
+            throw new JobFailed("another rank did not finish closing within twice " + BmlSettings.DRAIN_SECONDS.name());
+        }
+    }
+
+    /** Releases everything. Without {@link #finish} first, peers see this rank as dead. */
+    @Override
+    public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        peersMayLeave = true;
+        progress.setBtls(List.of());
+        progress.fail(new JobFailed("the rank has been finalized"));
+        for (Transport transport : transports) {
+            try {
+                transport.btl().close();
+            } catch (RuntimeException e) {
+                warn("closing " + transport.name() + " failed: " + e);
+            }
+        }
+        if (control != null) {
+            control.close();
+        }
+        segments.close();
+        progress.sleeper().close();
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+
+    public Peers peers() {
+        return peers;
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+
+    public SharedSegments segments() {
+        return segments;
+    }
+
+    /** The rank's scratch memory, for use inside the gate. */
+    public BlockPool blocks() {
+        return blocks;
+    }
+
+    public ControlPlane control() {
+        return Objects.requireNonNull(control);
+    }
+
+    /** From any thread: tells the user something that does not stop the job. */
+    public void warn(String message) {
+        System.err.println("braid: " + peers.describe(peers.self()) + ": " + message);
+    }
+
+    String atThisRank(String reason) {
+        return reason + " (at rank " + peers.self() + ")";
+    }
+
+    Router router() {
+        return Objects.requireNonNull(router);
+    }
+
+    /** The queues must empty before the transports are told that nothing more will be sent. */
+    private final class Drained implements Condition {
+        private boolean queuesEmptied;
+
+        @Override
+        public boolean isMet() {
+            queuesEmptied |= progress.backlog().isEmpty();
+            boolean drained = queuesEmptied;
+            for (Transport transport : transports) {
+                drained &= queuesEmptied && transport.btl().drain();
+            }
+            return drained;
+        }
+    }
+
+    private final class AbortListener implements Consumer<String> {
+        @Override
+        public void accept(String message) {
+            progress.fail(new JobFailed(message));
+            segments.close();
+            SharedSegments.sweep(settings);
+        }
+    }
+}

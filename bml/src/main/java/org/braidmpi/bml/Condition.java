@@ -1,0 +1,13 @@
+package org.braidmpi.bml;
+
+import org.jspecify.annotations.Nullable;
+
+/** What a thread waits for. It is asked with the rank's {@link Gate} held, perhaps by another thread. */
+public interface Condition {
+    boolean isMet();
+
+    /** The one route on which the news is expected, if there is one; it is then polled most often. */
+    default @Nullable Route awaitedRoute() {
+        return null;
+    }
+}

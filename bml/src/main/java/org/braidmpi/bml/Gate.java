@@ -1,0 +1,121 @@
+package org.braidmpi.bml;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+
+/**
+ * The one lock of a rank, taken at the API's edge; everything below is single-threaded. Until it is {@linkplain #share
+ * shared} it never waits, and a second thread gets an error. It is reentrant, for users' callbacks.
+ */
+public final class Gate {
+    private static final int MOST_YIELDS = 100;
+
+    private final AtomicLong occupant = new AtomicLong();
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Progress progress;
+    private volatile boolean shared;
+    private int depth;
+
+    Gate(Progress progress) {
+        this.progress = progress;
+    }
+
+    public void enter() {
+        if (shared || !occupant.compareAndSet(0, Thread.currentThread().getId())) {
+            enterSlowly();
+        }
+        depth++;
+    }
+
+    private void enterSlowly() {
+        if (shared) {
+            if (!lock.isHeldByCurrentThread()) {
+                lock.lock();
+            }
+        } else if (occupant.get() != Thread.currentThread().getId()) {
+            throw new MpiError(
+                    ErrorClass.OTHER,
+                    "the thread \"" + Thread.currentThread().getName()
+                            + "\" called MPI while another thread was inside it; start with InitThread(args,"
+                            + " MPI.THREAD_MULTIPLE) to allow that");
+        }
+    }
+
+    /** For a helper thread: enters a shared gate only if nobody is inside. */
+    public boolean tryEnter() {
+        if (!shared || lock.isHeldByCurrentThread() || !lock.tryLock()) {
+            return false;
+        }
+        depth++;
+        return true;
+    }
+
+    public void leave() {
+        if (--depth != 0) {
+            return;
+        }
+        if (shared) {
+            try {
+                progress.onLeave();
+            } finally {
+                lock.unlock();
+            }
+        } else {
+            occupant.setRelease(0);
+        }
+    }
+
+    /** From now on any number of threads may enter, one after another. Call it from inside, or before any use. */
+    public void share() {
+        if (!shared) {
+            if (depth > 0) {
+                lock.lock();
+            }
+            shared = true;
+        }
+    }
+
+    public boolean isShared() {
+        return shared;
+    }
+
+    /** Lets other threads in while this one blocks on something else. Pass the result to {@link #resume}. */
+    public int suspend() {
+        if (!shared || !lock.isHeldByCurrentThread()) {
+            return 0;
+        }
+        progress.onLeave();
+        return release();
+    }
+
+    /** As {@link #suspend}, for a waiter that has already told the other waiters what it did. */
+    int release() {
+        if (!shared || !lock.isHeldByCurrentThread()) {
+            return 0;
+        }
+        int held = depth;
+        depth = 0;
+        lock.unlock();
+        return held;
+    }
+
+    public void resume(int held) {
+        if (held > 0) {
+            lock.lock();
+            depth = held;
+        }
+    }
+
+    /** Lets a queued thread have its turn; the lock is unfair, so a polling thread would take it straight back. */
+    void giveWay() {
+        if (lock.hasQueuedThreads()) {
+            int held = release();
+            for (int i = 0; i < MOST_YIELDS && lock.hasQueuedThreads() && !lock.isLocked(); i++) {
+                Thread.yield();
+            }
+            resume(held);
+        }
+    }
+}

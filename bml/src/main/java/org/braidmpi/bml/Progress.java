@@ -1,0 +1,296 @@
+package org.braidmpi.bml;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.braidmpi.core.bootstrap.JobLayout;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.JobFailed;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.settings.Settings;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves a rank's messages, on whichever thread calls. A waiting thread spins while it has a core of its own, then
+ * yields, then sleeps until a transport wakes it. Unless a method says otherwise, call it inside the {@link Gate}.
+ */
+public final class Progress {
+    public static final long FOREVER = Long.MAX_VALUE;
+
+    /** While one route is awaited, everything else is polled once in this many passes. */
+    private static final int PASSES_PER_FULL_POLL = 32;
+
+    /** Passes before a wait first reads the clock, which costs as much as a message. */
+    private static final int QUICK_PASSES = 256;
+
+    /** After this long, spinning gives way to yielding, so that the compiler and the collector get the core. */
+    private static final long YIELD_AFTER_NANOS = 50_000;
+
+    private static final int PASSES_PER_CLOCK_READ = 16;
+
+    private final Gate gate = new Gate(this);
+    private final Waiters waiters = new Waiters();
+    private final Sleeper sleeper = new Sleeper();
+    private final Backlog backlog = new Backlog();
+    private final Queue<Runnable> mailbox = new ConcurrentLinkedQueue<>();
+    private final List<Poller> pollers = new ArrayList<>();
+    private final boolean yielding;
+    private final long spinNanos;
+    private final int sleepMillis;
+    private Btl[] btls = {};
+    private volatile boolean hasMail;
+    private volatile @Nullable JobFailed failure;
+    private boolean polling;
+    private boolean sleeping;
+    private int passes;
+
+    Progress(Settings settings, JobLayout layout) {
+        yielding = settings.isGiven(BmlSettings.YIELD) ? settings.get(BmlSettings.YIELD) : layout.oversubscribed();
+        spinNanos = settings.get(BmlSettings.SPIN_MICROS) * 1000L;
+        sleepMillis = settings.get(BmlSettings.SLEEP_MILLIS);
+    }
+
+    public Gate gate() {
+        return gate;
+    }
+
+    /** Whether this rank hands its core over as soon as it has nothing to do. */
+    public boolean isYielding() {
+        return yielding;
+    }
+
+    /** A poller costs every pass, so add it only while it has work. It may remove itself while it runs. */
+    public void add(Poller poller) {
+        pollers.add(poller);
+    }
+
+    public void remove(Poller poller) {
+        pollers.remove(poller);
+    }
+
+    /** From any thread: runs the task during the next full pass. */
+    public void post(Runnable task) {
+        mailbox.add(task);
+        hasMail = true;
+        sleeper.wakeUp();
+    }
+
+    /** From any thread: makes every wait, present and future, throw the first such failure. */
+    public synchronized void fail(JobFailed cause) {
+        if (failure == null) {
+            failure = cause;
+        }
+        hasMail = true;
+        sleeper.wakeUp();
+    }
+
+    /** From any thread: makes a sleeping waiter look at its condition again. */
+    public void wakeUp() {
+        sleeper.wakeUp();
+    }
+
+    /** One pass over everything. Returns how many things happened; from inside another pass it does nothing. */
+    public int poll() {
+        return pass(null);
+    }
+
+    /** For a caller that tests in a loop: one pass, after which an idle rank with no core of its own gives it up. */
+    public void pollOrYield() {
+        if (poll() == 0 && yielding) {
+            int held = gate.suspend();
+            Thread.yield();
+            gate.resume(held);
+        }
+    }
+
+    private int pass(@Nullable Route awaited) {
+        if (polling) {
+            return 0;
+        }
+        polling = true;
+        try {
+            int events = awaited == null || ++passes % PASSES_PER_FULL_POLL == 0 ? pollAll() : awaited.poll();
+            return backlog.isEmpty() && pollers.isEmpty() ? events : events + pushOn();
+        } finally {
+            polling = false;
+        }
+    }
+
+    private int pollAll() {
+        int events = hasMail ? readMail() : 0;
+        for (Btl btl : btls) {
+            events += btl.progress();
+        }
+        return events;
+    }
+
+    private int pushOn() {
+        int events = backlog.push();
+        for (int i = pollers.size() - 1; i >= 0; i = Math.min(i, pollers.size()) - 1) {
+            events += pollers.get(i).progress();
+        }
+        return events;
+    }
+
+    private int readMail() {
+        hasMail = false;
+        int events = 0;
+        try {
+            throwIfFailed();
+            for (Runnable task = mailbox.poll(); task != null; task = mailbox.poll()) {
+                task.run();
+                events++;
+            }
+        } finally {
+            if (failure != null || !mailbox.isEmpty()) {
+                hasMail = true;
+            }
+        }
+        return events;
+    }
+
+    void throwIfFailed() {
+        JobFailed cause = failure;
+        if (cause != null) {
+            throw cause;
+        }
+    }
+
+    /** Waits until the condition is met. An interrupt does not end the wait, and is still set afterwards. */
+    public void await(Condition condition) {
+        if (!yielding && !gate.isShared()) {
+            Route awaited = condition.awaitedRoute();
+            for (int i = 0; i < QUICK_PASSES; i++) {
+                if (condition.isMet()) {
+                    return;
+                }
+                pass(awaited);
+            }
+        }
+        await(condition, FOREVER);
+    }
+
+    /** Waits at most {@code nanos}, and returns whether the condition is met. */
+    public boolean await(Condition condition, long nanos) {
+        if (condition.isMet()) {
+            return true;
+        }
+        if (polling) {
+            throw new MpiError(ErrorClass.OTHER, "a callback, such as a user's reduction, must not wait for MPI");
+        }
+        long start = System.nanoTime();
+        boolean interrupted = false;
+        try {
+            do {
+                interrupted |= Thread.interrupted();
+                long left = nanos - (System.nanoTime() - start);
+                if (!waiters.hasDriver()) {
+                    interrupted |= drive(condition, start, nanos);
+                } else if (left > 0) {
+                    onLeave();
+                    waiters.park(condition, gate, left);
+                    throwIfFailed();
+                }
+            } while (!condition.isMet() && System.nanoTime() - start < nanos);
+            return condition.isMet();
+        } finally {
+            waiters.findDriver();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** Polls and sleeps until the condition is met or the time is up. Returns whether it cleared an interrupt. */
+    private boolean drive(Condition condition, long start, long nanos) {
+        boolean interrupted = false;
+        long idleSince = System.nanoTime();
+        waiters.startDriving(condition);
+        try {
+            waiters.signalSatisfied();
+            while (true) {
+                boolean busy = burst(condition);
+                long now = System.nanoTime();
+                if (condition.isMet() || now - start >= nanos) {
+                    return interrupted;
+                } else if (busy) {
+                    idleSince = now;
+                } else if (now - idleSince >= spinNanos) {
+                    interrupted |= Thread.interrupted();
+                    sleep(condition, Math.min(sleepMillis, (nanos - (now - start)) / 1_000_000 + 1));
+                } else if (yielding || now - idleSince >= YIELD_AFTER_NANOS) {
+                    int held = gate.release();
+                    Thread.yield();
+                    gate.resume(held);
+                }
+            }
+        } finally {
+            waiters.stopDriving();
+        }
+    }
+
+    private boolean burst(Condition condition) {
+        int events = poll();
+        if (!yielding) {
+            Route awaited = condition.awaitedRoute();
+            for (int i = 0; i < PASSES_PER_CLOCK_READ && !condition.isMet(); i++) {
+                events += pass(awaited);
+            }
+        }
+        if (gate.isShared()) {
+            if (events > 0) {
+                waiters.signalSatisfied();
+            }
+            gate.giveWay();
+        }
+        return events > 0;
+    }
+
+    /** Announces the sleep and only then looks once more, so that news is either seen now or rings a bell. */
+    private void sleep(Condition condition, long millis) {
+        boolean quiet = true;
+        try {
+            for (Btl btl : btls) {
+                quiet &= btl.prepareToSleep();
+            }
+            quiet &= poll() == 0;
+            waiters.signalSatisfied();
+            if (quiet && !condition.isMet()) {
+                sleeping = true;
+                int held = gate.release();
+                try {
+                    sleeper.sleep(millis);
+                } finally {
+                    gate.resume(held);
+                    sleeping = false;
+                }
+            }
+        } finally {
+            for (Btl btl : btls) {
+                btl.awake();
+            }
+        }
+    }
+
+    /** A thread that was not the driver has been inside: it may have met a condition, or left work to be driven. */
+    void onLeave() {
+        waiters.signalSatisfied();
+        if (sleeping) {
+            sleeping = false;
+            sleeper.wakeUp();
+        }
+    }
+
+    void setBtls(List<Btl> open) {
+        btls = open.toArray(new Btl[0]);
+    }
+
+    Sleeper sleeper() {
+        return sleeper;
+    }
+
+    Backlog backlog() {
+        return backlog;
+    }
+}

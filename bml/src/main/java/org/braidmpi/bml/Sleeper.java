@@ -1,0 +1,55 @@
+package org.braidmpi.bml;
+
+import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.util.function.Consumer;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.JobFailed;
+import org.braidmpi.core.error.MpiError;
+
+/** The one selector on which a rank sleeps, and which every transport can wake. */
+final class Sleeper implements Consumer<SelectionKey> {
+    private final Selector selector;
+
+    Sleeper() {
+        try {
+            selector = Selector.open();
+        } catch (IOException e) {
+            throw new MpiError(ErrorClass.OTHER, "cannot open a selector (" + e + "); check `ulimit -n`", e);
+        }
+    }
+
+    SelectionKey wakeOn(SelectableChannel channel, int interest) throws ClosedChannelException {
+        return channel.register(selector, interest);
+    }
+
+    /** An interrupt ends the sleep early; the caller must clear it, or the next one will not start. */
+    void sleep(long millis) {
+        try {
+            selector.select(this, millis);
+        } catch (IOException e) {
+            throw new JobFailed("cannot wait for messages: " + e);
+        } catch (java.nio.channels.ClosedSelectorException e) {
+            throw new MpiError(ErrorClass.OTHER, "another thread called Finalize while this one was waiting", e);
+        }
+    }
+
+    /** Readiness only ends the sleep: the transports find the news themselves, under the gate. */
+    @Override
+    public void accept(SelectionKey key) {}
+
+    void wakeUp() {
+        selector.wakeup();
+    }
+
+    void close() {
+        try {
+            selector.close();
+        } catch (IOException e) {
+            System.getLogger(Sleeper.class.getName()).log(System.Logger.Level.DEBUG, "closing the selector", e);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package org.braidmpi.bml;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The threads of a rank that are waiting. One of them, the driver, polls and sleeps for all; the others park until it
+ * sees that their condition is met, or hands them its job. Guarded by the {@link Gate}.
+ */
+final class Waiters {
+    private final List<Parked> parked = new ArrayList<>();
+    private @Nullable Condition driverCondition;
+
+    private static final class Parked {
+        final Thread thread = Thread.currentThread();
+        final Condition condition;
+        boolean signalled;
+
+        Parked(Condition condition) {
+            this.condition = condition;
+        }
+
+        void signal() {
+            if (!signalled) {
+                signalled = true;
+                LockSupport.unpark(thread);
+            }
+        }
+    }
+
+    boolean hasDriver() {
+        return driverCondition != null;
+    }
+
+    void startDriving(Condition condition) {
+        driverCondition = condition;
+    }
+
+    void stopDriving() {
+        driverCondition = null;
+    }
+
+    /** Parks outside the gate, at most once; the caller looks at its condition again. */
+    void park(Condition condition, Gate gate, long nanos) {
+        Parked self = new Parked(condition);
+        parked.add(self);
+        int held = gate.release();
+        LockSupport.parkNanos(condition, nanos);
+        gate.resume(held);
+        parked.remove(self);
+    }
+
+    void signalSatisfied() {
+        for (int i = 0; i < parked.size(); i++) {
+            Parked waiter = parked.get(i);
+            if (!waiter.signalled && waiter.condition.isMet()) {
+                waiter.signal();
+            }
+        }
+    }
+
+    /** Every thread calls this as it stops waiting, so the job of driving is passed on until somebody takes it. */
+    void findDriver() {
+        if (driverCondition == null && !parked.isEmpty()) {
+            parked.get(0).signal();
+        }
+    }
+}

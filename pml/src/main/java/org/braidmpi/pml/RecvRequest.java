@@ -1,0 +1,302 @@
+package org.braidmpi.pml;
+
+import java.util.Objects;
+import org.braidmpi.bml.Endpoint;
+import org.braidmpi.bml.Operation;
+import org.braidmpi.bml.Outgoing;
+import org.braidmpi.bml.Rdma;
+import org.braidmpi.bml.Route;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.core.memory.Region;
+import org.jspecify.annotations.Nullable;
+
+/** One receive. Bind {@link #data()} or give a {@link Sink}, then start it. It writes nothing past the message. */
+public final class RecvRequest extends Operation {
+    /** For {@link #start}: the sender is not known. */
+    public static final int ANY_PEER = -1;
+
+    final MatchTable.Entry<RecvRequest> entry = new MatchTable.Entry<>(this);
+    long order;
+
+    private final Pml pml;
+    private final Cursor data = new Cursor();
+    private @Nullable Sink sink;
+    private @Nullable Answer answer;
+    private long capacity;
+    private int peer;
+    private long context;
+    private long key;
+    private long accepted;
+    private long headPosition;
+    private long missing;
+    private int id = Wire.NO_ID;
+    private boolean posted;
+    private boolean answering;
+
+    /** Takes a message's bytes straight from the transport's memory, in pieces that may come in any order. */
+    public interface Sink {
+        /** Pieces start at multiples of {@link Endpoint#SPLIT_ALIGNMENT}. The region is valid during the call only. */
+        void accept(long position, Region from, int offset, int length);
+    }
+
+    RecvRequest(Pml pml) {
+        this.pml = pml;
+    }
+
+    public Cursor data() {
+        return data;
+    }
+
+    /**
+     * Gives up to {@code bytes} to the sink, not to {@link #data()}, until this is recycled or the sink is set to null.
+     */
+    public void setSink(@Nullable Sink newSink, long bytes) {
+        sink = newSink;
+        capacity = bytes;
+    }
+
+    /** The sender's index among the peers, or {@link #ANY_PEER} while a wildcard is unmatched. */
+    public int peer() {
+        return peer;
+    }
+
+    public long context() {
+        return context;
+    }
+
+    /** What is asked for, or once matched, what came; see {@link Key}. */
+    public long key() {
+        return key;
+    }
+
+    public boolean isMatched() {
+        return !posted;
+    }
+
+    /** {@code fromPeer} only says where to look first; {@code wanted} decides what matches. */
+    public void start(int fromPeer, long inContext, long wanted) {
+        peer = fromPeer;
+        context = inContext;
+        key = wanted;
+        accepted = 0;
+        begin();
+        Arrival message = pml.unexpected.find(inContext, wanted);
+        if (message == null) {
+            posted = true;
+            pml.posted.add(this);
+        } else {
+            pml.unexpected.remove(message);
+            take(message);
+        }
+    }
+
+    /** Receives a message that {@link Pml#claim} returned. */
+    public void start(Arrival message) {
+        context = message.context();
+        begin();
+        take(message);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void take(Arrival message) {
+        Conversation conversation = pml.conversation(message.peer());
+        match(conversation, message.key(), message.length(), message.head, message.sendId);
+        if (conversation.headArrival == message) {
+            conversation.headArrival = null;
+            conversation.headRequest = this;
+        }
+        if (message.payload != null) {
+            storeHead(message.payload.region(), message.payload.offset(), message.arrived);
+        }
+        int sendId = message.sendId;
+        if (sendId != Wire.NO_ID) {
+            answer(sendId, message.head, message.exposed, message.address, message.exposedKey);
+        }
+        pml.discard(message);
+        completeIfWhole();
+    }
+
+    void match(Conversation from, long withKey, long length, int head, int sendId) {
+        long room = sink == null ? data.length() : capacity;
+        posted = false;
+        peer = from.peer;
+        key = withKey;
+        accepted = Math.min(length, room);
+        headPosition = 0;
+        missing = Math.max(accepted, head);
+        if (length > room) {
+            fail(truncation(length, room));
+        }
+        pml.refund(from, head, sendId);
+    }
+
+    private MpiError truncation(long length, long room) {
+        return new MpiError(
+                ErrorClass.TRUNCATE,
+                "the message from rank " + source() + " with tag " + Key.tag(key) + " has " + length
+                        + " bytes, but the receive buffer's count allows only " + room);
+    }
+
+    void storeHead(Region from, int offset, int length) {
+        store(headPosition, from, offset, length);
+        headPosition += length;
+    }
+
+    /** Returns false, and stores nothing, if the bytes are not part of what was asked for. */
+    boolean storeRest(int fromPeer, long position, Region from, int offset, int length) {
+        if (fromPeer != peer || position < 0 || position > accepted - length || length > missing) {
+            return false;
+        }
+        store(position, from, offset, length);
+        return true;
+    }
+
+    private void store(long position, Region from, int offset, int length) {
+        int fitting = (int) Math.min(length, accepted - position);
+        missing -= length;
+        if (fitting <= 0) {
+            return;
+        }
+        if (sink == null) {
+            data.seek(position);
+            data.write(from, offset, fitting);
+        } else {
+            sink.accept(position, from, offset, fitting);
+        }
+    }
+
+    /** Answers an offer: fetches the bytes if the sender exposed them, or else asks for them. */
+    void answer(int sendId, int head, boolean exposed, long address, long exposedKey) {
+        if (answer == null) {
+            answer = new Answer();
+        }
+        Route route = pml.bml.route(peer);
+        boolean fetch = exposed && sink == null && accepted > 0 && route.rdma() != null;
+        if (!fetch && accepted > head) {
+            id = pml.cleared.add(this);
+        }
+        answering = true;
+        answer.start(route, sendId, fetch, address, exposedKey);
+    }
+
+    void completeIfWhole() {
+        if (missing == 0 && !answering && !isMet()) {
+            if (id != Wire.NO_ID) {
+                pml.cleared.remove(id);
+                id = Wire.NO_ID;
+            }
+            complete();
+        }
+    }
+
+    @Override
+    public void cancel() {
+        if (posted) {
+            posted = false;
+            pml.posted.remove(this);
+            key = Key.of(Key.ANY, Key.ANY);
+            completeCancelled();
+        }
+    }
+
+    @Override
+    public int source() {
+        return Key.source(key);
+    }
+
+    @Override
+    public int tag() {
+        return (int) Key.tag(key);
+    }
+
+    @Override
+    public long bytes() {
+        return accepted;
+    }
+
+    @Override
+    public @Nullable Route awaitedRoute() {
+        return peer == ANY_PEER ? null : pml.bml.route(peer);
+    }
+
+    @Override
+    public void recycle() {
+        data.release();
+        if (sink != null) {
+            sink = null;
+        }
+        pml.receives.give(this);
+    }
+
+    /** The receive is not done until this has left, or the sender could wait for a rank that makes no more calls. */
+    private final class Answer extends Outgoing implements Rdma.Listener {
+        private final Outgoing get = new Get();
+        private int sendId;
+        private long address;
+        private long exposedKey;
+
+        /** Who finishes first, the queue or the transfer, leaves the answer to the other. */
+        private int fetchSteps;
+
+        /** Keeps a completion from running while the caller is still using this request. */
+        private boolean starting;
+
+        void start(Route route, int toSend, boolean fetch, long fromAddress, long withKey) {
+            sendId = toSend;
+            address = fromAddress;
+            exposedKey = withKey;
+            starting = true;
+            if (fetch) {
+                fetchSteps = 2;
+                data.seek(0);
+                route.submitBulk(get);
+            } else {
+                route.submit(this);
+            }
+            starting = false;
+        }
+
+        @Override
+        public void onTransferred(@Nullable MpiError failure) {
+            if (failure != null) {
+                fail(failure);
+            }
+            fetchStepDone();
+        }
+
+        private void fetchStepDone() {
+            if (--fetchSteps == 0) {
+                missing = 0;
+                pml.bml.route(peer).submit(this);
+            }
+        }
+
+        @Override
+        protected boolean push(Route route) {
+            return route.sendOrdered(Wire.CLEAR, sendId, id, id == Wire.NO_ID ? 0 : accepted, pml.nothing, 0)
+                    != Endpoint.REFUSED;
+        }
+
+        @Override
+        protected void sent() {
+            answering = false;
+            if (!starting) {
+                completeIfWhole();
+            }
+        }
+
+        private final class Get extends Outgoing {
+            @Override
+            protected boolean push(Route route) {
+                return Objects.requireNonNull(route.rdma()).get(address, exposedKey, data, accepted, Answer.this);
+            }
+
+            @Override
+            protected void sent() {
+                fetchStepDone();
+            }
+        }
+    }
+}

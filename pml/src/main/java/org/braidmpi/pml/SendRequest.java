@@ -1,0 +1,242 @@
+package org.braidmpi.pml;
+
+import org.braidmpi.bml.Endpoint;
+import org.braidmpi.bml.Operation;
+import org.braidmpi.bml.Outgoing;
+import org.braidmpi.bml.Protocol;
+import org.braidmpi.bml.Rdma;
+import org.braidmpi.bml.Route;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.memory.Cursor;
+import org.jspecify.annotations.Nullable;
+
+/** One send. Bind {@link #data()}, then {@link #start}; it is done when the buffer may be used again. */
+public final class SendRequest extends Operation {
+    /** On a link this slow, a long message sends its head while the offer and the answer travel. */
+    private static final int SLOW_LINK_NANOS = 5000;
+
+    /** Bulk fragments in one turn, after which the rank looks at what is coming in. */
+    private static final int FRAGMENTS_A_TURN = 4;
+
+    private static final int LONGEST_FRAGMENT = 1 << 30;
+
+    private final Pml pml;
+    private final Cursor data = new Cursor();
+    private final Outgoing head = new Head();
+    private final Outgoing rest = new Rest();
+    private int peer;
+    private long context;
+    private long key;
+    private int envelopeKind;
+    private int id = Wire.NO_ID;
+    private int headBytes;
+    private int charge;
+    private boolean envelopeSent;
+    private boolean headSent;
+    private boolean answered;
+    private boolean cancelAsked;
+    private boolean cancelGranted;
+    private long receiveId;
+    private long end;
+    private Rdma.@Nullable Exposure exposure;
+
+    SendRequest(Pml pml) {
+        this.pml = pml;
+    }
+
+    public Cursor data() {
+        return data;
+    }
+
+    public int peer() {
+        return peer;
+    }
+
+    public long context() {
+        return context;
+    }
+
+    public long key() {
+        return key;
+    }
+
+    /**
+     * Sends all the bytes of {@link #data()}.
+     *
+     * @param withKey this rank's number in the communicator and the tag; see {@link Key}
+     * @param synchronous whether to complete only once the message is matched
+     */
+    public void start(int toPeer, long inContext, long withKey, boolean synchronous) {
+        Route route = pml.bml.route(toPeer);
+        Conversation conversation = pml.conversation(toPeer);
+        long length = data.length();
+        peer = toPeer;
+        context = inContext;
+        key = withKey;
+        data.seek(0);
+        if (synchronous || length >= pml.eagerBelow || !pml.spend(conversation, (int) length)) {
+            offer(route, conversation);
+            return;
+        }
+        begin();
+        int taken = route.trySend(Wire.EAGER, inContext, withKey, length, data, (int) length);
+        if (taken == length && route.flushed()) {
+            complete();
+        } else {
+            queue(route, Wire.EAGER, (int) length, taken != Endpoint.REFUSED);
+        }
+    }
+
+    private void offer(Route route, Conversation conversation) {
+        long length = data.length();
+        if (length > Wire.LONGEST_MESSAGE) {
+            throw new MpiError(
+                    ErrorClass.COUNT, "the message has " + length + " bytes, but the most is " + Wire.LONGEST_MESSAGE);
+        }
+        id = pml.offered.add(this);
+        begin();
+        Rdma rdma = route.rdma();
+        exposure = rdma != null && length >= rdma.threshold() ? rdma.expose(data, false) : null;
+        int wanted = 0;
+        if (exposure == null && length < pml.eagerBelow) {
+            wanted = (int) length;
+        } else if (exposure == null && route.latencyNanos() >= SLOW_LINK_NANOS) {
+            wanted = Math.max(0, pml.eagerBelow - 1) & -Endpoint.SPLIT_ALIGNMENT;
+        }
+        int paidFor =
+                wanted > 0 && conversation.credit >= wanted + Wire.ENVELOPE_CREDIT && pml.spend(conversation, wanted)
+                        ? wanted
+                        : 0;
+        queue(route, exposure != null ? Wire.EXPOSED : Wire.OFFER | paidFor << Protocol.SPARE_SHIFT, paidFor, false);
+    }
+
+    private void queue(Route route, int kind, int bytes, boolean alreadySent) {
+        envelopeKind = kind;
+        headBytes = bytes;
+        charge = kind == Wire.EAGER || bytes > 0 ? bytes + Wire.ENVELOPE_CREDIT : 0;
+        envelopeSent = alreadySent;
+        headSent = false;
+        answered = kind == Wire.EAGER;
+        cancelAsked = false;
+        cancelGranted = false;
+        end = 0;
+        route.submit(head);
+    }
+
+    /** The receiver has matched the message, and wants its bytes up to {@code upTo}. */
+    void onCleared(long forReceive, long upTo) {
+        receiveId = forReceive;
+        end = Math.min(upTo, data.length());
+        onAnswer();
+    }
+
+    void onCancelled() {
+        cancelGranted = true;
+        onAnswer();
+    }
+
+    private void onAnswer() {
+        releaseOffer();
+        answered = true;
+        goOn();
+    }
+
+    private void releaseOffer() {
+        if (id != Wire.NO_ID) {
+            pml.offered.remove(id);
+            id = Wire.NO_ID;
+        }
+        if (exposure != null) {
+            exposure.close();
+            exposure = null;
+        }
+    }
+
+    private void goOn() {
+        if (!headSent || !answered) {
+            return;
+        }
+        if (cancelGranted) {
+            completeCancelled();
+        } else if (end > headBytes) {
+            pml.bml.route(peer).submitBulk(rest);
+        } else {
+            complete();
+        }
+    }
+
+    /** A send that has not left is taken back; an offer is taken back if the peer has not matched it. */
+    @Override
+    public void cancel() {
+        if (isMet() || cancelAsked) {
+            return;
+        }
+        cancelAsked = true;
+        if (!envelopeSent && pml.bml.route(peer).withdraw(head)) {
+            pml.conversation(peer).credit += charge;
+            releaseOffer();
+            completeCancelled();
+        } else if (!answered) {
+            pml.notify(peer, Wire.CANCEL, context, key, id);
+        }
+    }
+
+    @Override
+    public Route awaitedRoute() {
+        return pml.bml.route(peer);
+    }
+
+    @Override
+    public void recycle() {
+        data.release();
+        pml.sends.give(this);
+    }
+
+    private final class Head extends Outgoing {
+        @Override
+        protected boolean push(Route route) {
+            envelopeSent = envelopeSent || pushEnvelope(route) != Endpoint.REFUSED;
+            while (envelopeSent && data.position() < headBytes) {
+                if (route.sendOrdered(Wire.MORE, 0, 0, 0, data, headBytes - (int) data.position())
+                        == Endpoint.REFUSED) {
+                    return false;
+                }
+            }
+            return envelopeSent;
+        }
+
+        private int pushEnvelope(Route route) {
+            long h2 = envelopeKind == Wire.EAGER ? data.length() : Wire.idAndLength(id, data.length());
+            if (exposure != null) {
+                Cursor location = pml.words(exposure.address(), exposure.key());
+                return route.sendOrdered(envelopeKind, context, key, h2, location, Wire.EXPOSED_BYTES);
+            }
+            return route.sendOrdered(envelopeKind, context, key, h2, data, headBytes);
+        }
+
+        @Override
+        protected void sent() {
+            headSent = true;
+            goOn();
+        }
+    }
+
+    private final class Rest extends Outgoing {
+        @Override
+        protected boolean push(Route route) {
+            for (int i = 0; i < FRAGMENTS_A_TURN && data.position() < end; i++) {
+                int length = (int) Math.min(end - data.position(), LONGEST_FRAGMENT);
+                if (route.sendBulk(Wire.DATA, receiveId, data.position(), 0, data, length) == Endpoint.REFUSED) {
+                    break;
+                }
+            }
+            return data.position() == end;
+        }
+
+        @Override
+        protected void sent() {
+            complete();
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package org.braidmpi.pml;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Messages that wait for a receive, in order of arrival. Most are received in that order and are never hashed. The
+ * first receive that wants another builds an index for its pattern of wildcards, which is kept until no message is
+ * left.
+ */
+final class UnexpectedMessages {
+    private final List<MatchTable<Arrival>> indexes = new ArrayList<>();
+    private @Nullable Arrival oldest;
+    private @Nullable Arrival newest;
+    private int indexedPatterns;
+
+    UnexpectedMessages() {
+        for (int pattern = 0; pattern < Key.PATTERNS; pattern++) {
+            indexes.add(new MatchTable<>());
+        }
+    }
+
+    void add(Arrival message) {
+        message.older = newest;
+        if (newest == null) {
+            oldest = message;
+        } else {
+            newest.newer = message;
+        }
+        newest = message;
+        for (int patterns = indexedPatterns; patterns != 0; patterns &= patterns - 1) {
+            index(message, Integer.numberOfTrailingZeros(patterns));
+        }
+    }
+
+    /** The oldest message that fits. */
+    @Nullable
+    Arrival find(long context, long wanted) {
+        Arrival message = oldest;
+        if (message == null || (message.context() == context && Key.matches(wanted, message.key()))) {
+            return message;
+        }
+        return message.newer == null ? null : findInIndex(context, wanted);
+    }
+
+    private @Nullable Arrival findInIndex(long context, long wanted) {
+        int pattern = Key.pattern(wanted);
+        if ((indexedPatterns & (1 << pattern)) == 0) {
+            indexedPatterns |= 1 << pattern;
+            for (Arrival message = oldest; message != null; message = message.newer) {
+                index(message, pattern);
+            }
+        }
+        MatchTable.Entry<Arrival> entry = indexes.get(pattern).oldest(context, wanted);
+        return entry == null ? null : entry.owner;
+    }
+
+    /** Cancelling a send is rare, so this may scan. */
+    @Nullable
+    Arrival findOffer(int peer, int sendId) {
+        Arrival message = oldest;
+        while (message != null && (message.peer() != peer || message.sendId != sendId)) {
+            message = message.newer;
+        }
+        return message;
+    }
+
+    void remove(Arrival message) {
+        for (int patterns = indexedPatterns; patterns != 0; patterns &= patterns - 1) {
+            int pattern = Integer.numberOfTrailingZeros(patterns);
+            indexes.get(pattern).remove(message.entry(pattern));
+        }
+        if (message.older == null) {
+            oldest = message.newer;
+        } else {
+            message.older.newer = message.newer;
+        }
+        if (message.newer == null) {
+            newest = message.older;
+        } else {
+            message.newer.older = message.older;
+        }
+        message.older = null;
+        message.newer = null;
+        if (oldest == null) {
+            indexedPatterns = 0;
+        }
+    }
+
+    List<Arrival> snapshot() {
+        List<Arrival> all = new ArrayList<>();
+        for (Arrival message = oldest; message != null; message = message.newer) {
+            all.add(message);
+        }
+        return all;
+    }
+
+    private void index(Arrival message, int pattern) {
+        indexes.get(pattern).add(message.entry(pattern), message.context(), Key.widen(message.key(), pattern));
+    }
+}
