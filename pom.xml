@@ -21,6 +21,8 @@
     <module>bml</module>
     <module>btl-sm</module>
     <module>pml</module>
+    <module>runtime</module>
+    <module>mpi</module>
   </modules>
 
   <properties>

@@ -1,0 +1,78 @@
+package mpi;
+
+import java.util.function.Supplier;
+import org.braidmpi.core.error.ArrayTooShort;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.runtime.ErrorMode;
+import org.braidmpi.runtime.ErrorScope;
+import org.braidmpi.runtime.Rank;
+import org.braidmpi.runtime.RankSlot;
+import org.jspecify.annotations.Nullable;
+
+/** The edge of every call: finding the rank, entering its gate, and turning an error into what its handler says. */
+final class Calls {
+    private Calls() {}
+
+    /** The calling thread's rank. */
+    static Rank rank(String call) throws MPIException {
+        Rank rank = RankSlot.current().rank();
+        if (rank == null) {
+            throw new MPIException(call + " was called before MPI.Init");
+        }
+        return requireOpen(rank, call);
+    }
+
+    static Rank requireOpen(Rank rank, String call) throws MPIException {
+        if (!rank.isOpen()) {
+            throw new MPIException(rank.describe() + ": " + call + " was called after MPI.Finalize");
+        }
+        return rank;
+    }
+
+    /** Enters the gate; the caller must {@link Rank#leave} it. */
+    static Rank enter(ErrorScope scope, String call) throws MPIException {
+        Rank rank = requireOpen(scope.rank(), call);
+        try {
+            rank.enter(call);
+        } catch (MpiError e) {
+            throw raise(scope, call, e);
+        }
+        return rank;
+    }
+
+    /** The world, whose handler takes the errors that belong to no valid object. */
+    static ErrorScope world(String call) throws MPIException {
+        return rank(call).world();
+    }
+
+    /** Ends the job, throws what Java would for a short array, or returns the exception to throw. */
+    static MPIException raise(ErrorScope scope, String call, MpiError error) {
+        Rank rank = scope.rank();
+        if (error instanceof ArrayTooShort) {
+            throw new ArrayIndexOutOfBoundsException(rank.handle(ErrorMode.RETURN, call, error));
+        }
+        String message = rank.handle(scope.errorMode(), call, error);
+        return new MPIException(
+                error.errorClass().code(), error.errorClass().standardName() + ": " + message, error.getCause());
+    }
+
+    /** Runs a body inside the gate. Hot calls spell this out, since a lambda may allocate. */
+    static <T extends @Nullable Object> T call(ErrorScope scope, String call, Supplier<T> body) throws MPIException {
+        Rank rank = enter(scope, call);
+        try {
+            return body.get();
+        } catch (MpiError e) {
+            throw raise(scope, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** As {@link #call}, with no result. */
+    static void run(ErrorScope scope, String call, Runnable body) throws MPIException {
+        call(scope, call, () -> {
+            body.run();
+            return body;
+        });
+    }
+}

@@ -1,0 +1,102 @@
+package org.braidmpi.runtime;
+
+import java.util.ArrayDeque;
+import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.Operation;
+import org.braidmpi.core.datatype.Type;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.pml.Pml;
+import org.braidmpi.pml.SendRequest;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sends of buffered mode. The attached buffer is only a budget: the copies live in the rank's own memory, so a send
+ * fits whenever the sum fits, however the earlier ones finished.
+ */
+public final class BufferedSends implements Condition {
+    /** What MPI lets each message cost beside its bytes. */
+    public static final int OVERHEAD = 128;
+
+    private final Pml pml;
+    private final ArrayDeque<Copy> idle = new ArrayDeque<>();
+    private @Nullable Object attached;
+    private long capacity;
+    private long inUse;
+    private int inFlight;
+
+    BufferedSends(Pml pml) {
+        this.pml = pml;
+    }
+
+    public void attach(Object buffer, long bytes) {
+        if (attached != null) {
+            throw new MpiError(
+                    ErrorClass.BUFFER, "a buffer of " + capacity + " bytes is already attached; detach it first");
+        }
+        attached = buffer;
+        capacity = bytes;
+    }
+
+    /** Waits until every buffered message has left, and returns what was attached, if anything. */
+    public @Nullable Object detach() {
+        pml.bml().progress().await(this);
+        Object buffer = attached;
+        attached = null;
+        capacity = 0;
+        return buffer;
+    }
+
+    /** Whether nothing is in flight. */
+    @Override
+    public boolean isMet() {
+        return inFlight == 0;
+    }
+
+    void send(@Nullable Object buffer, long offset, int count, Type type, int peer, long context, long key) {
+        long bytes = count * type.size();
+        if (bytes > capacity - inUse || attached == null) {
+            requireRoom(bytes);
+        }
+        Copy copy = idle.isEmpty() ? new Copy() : idle.pop();
+        SendRequest request = pml.newSend();
+        copy.staged.fill(buffer, offset, count, type, request.data());
+        copy.bytes = bytes;
+        inUse += bytes;
+        inFlight++;
+        request.start(peer, context, key, false);
+        request.whenDone(copy);
+    }
+
+    private void requireRoom(long bytes) {
+        if (attached == null) {
+            throw new MpiError(
+                    ErrorClass.BUFFER, "a buffered send of " + bytes + " bytes needs a buffer, but none is attached");
+        }
+        // Earlier messages may be only a few steps from done.
+        int events = 1;
+        while (events > 0 && bytes > capacity - inUse) {
+            events = pml.bml().progress().poll();
+        }
+        if (bytes > capacity - inUse) {
+            throw new MpiError(
+                    ErrorClass.BUFFER,
+                    "a buffered send needs " + bytes + " bytes, but the attached buffer has " + capacity + ", of which "
+                            + inUse + " hold messages that are not yet received");
+        }
+    }
+
+    private final class Copy implements Operation.Listener {
+        final Staged staged = new Staged(pml.bml().blocks());
+        long bytes;
+
+        @Override
+        public void onDone(Operation send) {
+            send.recycle();
+            staged.release();
+            inUse -= bytes;
+            inFlight--;
+            idle.push(this);
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package org.braidmpi.runtime;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the line of the user's program that called MPI. */
+public final class CallSite {
+    private static final List<String> LIBRARY = List.of(
+            "mpi.",
+            "java.",
+            "jdk.",
+            "sun.",
+            "org.braidmpi.core.",
+            "org.braidmpi.bml.",
+            "org.braidmpi.btl.",
+            "org.braidmpi.pml.",
+            "org.braidmpi.collectives.",
+            "org.braidmpi.rma.",
+            "org.braidmpi.runtime.");
+
+    private CallSite() {}
+
+    /** The innermost frame outside Braid and the JDK, or null. */
+    public static @Nullable StackTraceElement in(StackTraceElement[] stack) {
+        for (StackTraceElement frame : stack) {
+            if (LIBRARY.stream().noneMatch(frame.getClassName()::startsWith)) {
+                return frame;
+            }
+        }
+        return null;
+    }
+
+    /** A line to append to a message about the present call, or nothing. */
+    public static String here() {
+        StackTraceElement frame = in(new Throwable().getStackTrace());
+        return frame == null ? "" : "\n    at " + frame;
+    }
+}

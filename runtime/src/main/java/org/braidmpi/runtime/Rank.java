@@ -1,0 +1,184 @@
+package org.braidmpi.runtime;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.BtlProvider;
+import org.braidmpi.bml.Gate;
+import org.braidmpi.bml.Progress;
+import org.braidmpi.core.bootstrap.Bootstrap;
+import org.braidmpi.core.bootstrap.JobLayout;
+import org.braidmpi.core.error.JobFailed;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.settings.Settings;
+import org.braidmpi.pml.Pml;
+
+/** One member of a job, from Init to Finalize. It holds all state, so that many can live in one JVM. */
+public final class Rank implements AutoCloseable {
+    public static final int THREAD_SINGLE = 0;
+    public static final int THREAD_MULTIPLE = 3;
+
+    /** Context ids are multiples of this; the ids between serve the collectives of the same communicator. */
+    public static final int CONTEXT_STEP = 4;
+
+    /** How long a rank that lost a peer lets the launcher name the true cause before it speaks itself. */
+    private static final long SYMPTOM_GRACE_NANOS = 1_500_000_000L;
+
+    private final Bootstrap bootstrap;
+    private final Bml bml;
+    private final Pml pml;
+    private final Gate gate;
+    private final PointToPoint pointToPoint;
+    private final Communicator world;
+    private final Communicator self;
+    private final int threadLevel;
+    private final Thread mainThread = Thread.currentThread();
+    private final List<Runnable> beforeFinish = new ArrayList<>();
+    private long contextsMade;
+    private volatile boolean open = true;
+
+    private Rank(Bootstrap bootstrap, Bml bml, int threadLevel) {
+        this.bootstrap = bootstrap;
+        this.bml = bml;
+        this.threadLevel = threadLevel;
+        pml = new Pml(bml);
+        gate = bml.progress().gate();
+        pointToPoint = new PointToPoint(pml);
+        JobLayout layout = bootstrap.layout();
+        Group everyone = Group.range(0, layout.size());
+        Group alone = Group.range(layout.rank(), 1);
+        world = new Communicator(this, 0, everyone, everyone, "MPI_COMM_WORLD");
+        self = new Communicator(this, CONTEXT_STEP, alone, alone, "MPI_COMM_SELF");
+        if (threadLevel == THREAD_MULTIPLE) {
+            gate.share();
+        }
+    }
+
+    /** Init. Every rank of the job must call it; if one cannot start, the job ends. */
+    public static Rank open(Bootstrap bootstrap, Settings settings, List<BtlProvider> providers, int threadLevel) {
+        Bml bml = null;
+        try {
+            bml = Bml.open(bootstrap, settings, providers);
+            return new Rank(bootstrap, bml, threadLevel);
+        } catch (MpiError e) {
+            JobLayout layout = bootstrap.layout();
+            String message = "rank " + layout.rank() + " on " + layout.hostName() + ": Init: " + e.getMessage();
+            if (bml != null) {
+                bml.close();
+            }
+            bootstrap.abort(1, message);
+            throw new JobFailed(message);
+        }
+    }
+
+    /** The start of a call of the API. Pair it with {@link #leave}. */
+    public void enter(String call) {
+        gate.enter();
+    }
+
+    public void leave() {
+        gate.leave();
+    }
+
+    /** Runs the task at the start of Finalize, inside the gate, before those that were added earlier. */
+    public void beforeFinish(Runnable task) {
+        beforeFinish.add(task);
+    }
+
+    /** Finalize, from inside the gate. It returns when every rank has finished and nothing is in flight. */
+    public void finish() {
+        while (!beforeFinish.isEmpty()) {
+            beforeFinish.remove(beforeFinish.size() - 1).run();
+        }
+        bml.finish();
+        close();
+        bootstrap.end();
+    }
+
+    /** Releases everything with no goodbye. */
+    @Override
+    public void close() {
+        open = false;
+        bml.close();
+    }
+
+    public boolean isOpen() {
+        return open;
+    }
+
+    /** Ends the job. Where ranks are threads it returns what to throw, to unwind this one. */
+    public JobFailed abort(int code, String reason) {
+        String message = describe() + ": " + reason + CallSite.here();
+        bootstrap.abort(code, message);
+        return new JobFailed(message);
+    }
+
+    /** Applies an error handler: ends the job, or returns the text for the exception that the dialect throws. */
+    public String handle(ErrorMode mode, String call, MpiError error) {
+        String reason = call + ": " + error.getMessage();
+        if (error instanceof JobFailed failure) {
+            long start = System.nanoTime();
+            while (failure.isSymptom() && System.nanoTime() - start < SYMPTOM_GRACE_NANOS) {
+                LockSupport.parkNanos(SYMPTOM_GRACE_NANOS / 10);
+            }
+            throw abort(1, reason);
+        }
+        if (mode != ErrorMode.RETURN) {
+            throw abort(
+                    error.errorClass().code(),
+                    reason + " (" + error.errorClass().standardName() + ")");
+        }
+        return describe() + ": " + reason;
+    }
+
+    /**
+     * An id that no other communicator has had. Within a job the maker's rank and count keep ids apart; between jobs,
+     * the random job id does.
+     */
+    public long newContext() {
+        JobLayout layout = bootstrap.layout();
+        return (layout.jobId() + ((long) layout.rank() << 40) + ++contextsMade) * CONTEXT_STEP;
+    }
+
+    /** "rank 3 on node7". */
+    public String describe() {
+        return bml.peers().describe(bml.peers().self());
+    }
+
+    public Communicator world() {
+        return world;
+    }
+
+    public Communicator self() {
+        return self;
+    }
+
+    public PointToPoint pointToPoint() {
+        return pointToPoint;
+    }
+
+    public Pml pml() {
+        return pml;
+    }
+
+    public Bml bml() {
+        return bml;
+    }
+
+    public Progress progress() {
+        return bml.progress();
+    }
+
+    public JobLayout layout() {
+        return bootstrap.layout();
+    }
+
+    public int threadLevel() {
+        return threadLevel;
+    }
+
+    public boolean isMainThread() {
+        return Thread.currentThread().equals(mainThread);
+    }
+}

@@ -1,0 +1,70 @@
+package org.braidmpi.runtime;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.BtlProvider;
+import org.braidmpi.core.bootstrap.Bootstrap;
+import org.braidmpi.core.bootstrap.Bootstraps;
+import org.braidmpi.core.settings.Settings;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a dialect's static methods find their rank: one slot for the process, or, where ranks are threads, the slot
+ * bound to the calling thread. These are the only mutable statics below the dialects.
+ */
+public final class RankSlot {
+    private static final RankSlot PROCESS = new RankSlot(null, null, null);
+    private static final ThreadLocal<RankSlot> BOUND = new ThreadLocal<>();
+
+    /** Plain, because a thread that must see it has set it itself. */
+    private static boolean threadsAreRanks;
+
+    private final @Nullable Settings settings;
+    private final @Nullable List<BtlProvider> providers;
+    private @Nullable Bootstrap bootstrap;
+    private volatile @Nullable Rank rank;
+
+    /** A null argument means that of this process. */
+    public RankSlot(@Nullable Bootstrap bootstrap, @Nullable Settings settings, @Nullable List<BtlProvider> providers) {
+        this.bootstrap = bootstrap;
+        this.settings = settings;
+        this.providers = providers;
+    }
+
+    public static RankSlot current() {
+        RankSlot bound = threadsAreRanks ? BOUND.get() : null;
+        return bound == null ? PROCESS : bound;
+    }
+
+    /**
+     * Makes the calling thread one of this rank's. Threads do not inherit it: a pool's would get any rank by chance.
+     */
+    public void bindThread() {
+        threadsAreRanks = true;
+        BOUND.set(this);
+    }
+
+    public static void unbindThread() {
+        BOUND.remove();
+    }
+
+    /** The latest rank, open or finished, or null before Init. */
+    public @Nullable Rank rank() {
+        return rank;
+    }
+
+    /** Init. {@code defaults} are the dialect's values for settings that the user did not give. */
+    public synchronized Rank open(int threadLevel, Map<String, String> defaults) {
+        if (bootstrap == null) {
+            bootstrap = Bootstraps.detect();
+        }
+        Map<String, String> values = new HashMap<>(defaults);
+        values.putAll((settings == null ? Settings.ofThisProcess() : settings).given());
+        Rank opened =
+                Rank.open(bootstrap, Settings.of(values), providers == null ? Bml.providers() : providers, threadLevel);
+        rank = opened;
+        return opened;
+    }
+}

@@ -1,0 +1,200 @@
+package org.braidmpi.runtime;
+
+import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.Operation;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Waits and tests, for both dialects. Call it inside the rank's gate. A request that is found done stays active until
+ * it is {@linkplain #consume consumed}, so that the dialect can read its status first. Java's null counts as a null
+ * request.
+ */
+public final class Requests {
+    /** From the calls for any request: none is active. */
+    public static final int NONE_ACTIVE = -1;
+
+    /** From the calls for any request: some are active, but none is done. */
+    public static final int NONE_DONE = -2;
+
+    private static final Operation.Listener RECYCLE = new Abandoned(null);
+
+    private Requests() {}
+
+    /** Whose error handler applies; null for the predefined null request. */
+    public static @Nullable ErrorScope scope(@Nullable RequestHandle request) {
+        return request == null ? null : request.scope;
+    }
+
+    /** The scope of the first request that has one. */
+    public static @Nullable ErrorScope scope(@Nullable RequestHandle[] requests) {
+        for (RequestHandle request : requests) {
+            if (request != null && request.scope != null) {
+                return request.scope;
+            }
+        }
+        return null;
+    }
+
+    public static boolean isNull(RequestHandle request) {
+        return request.operation == null && request.starter == null;
+    }
+
+    public static boolean isActive(@Nullable RequestHandle request) {
+        return request != null && request.operation != null;
+    }
+
+    /** What the request stands for; one with an empty status if it is not active. */
+    public static Operation operation(@Nullable RequestHandle request) {
+        return request == null || request.operation == null ? Finished.EMPTY : request.operation;
+    }
+
+    /** Makes a done request null, or inactive if it is persistent. Returns its error, if any. */
+    public static @Nullable MpiError consume(@Nullable RequestHandle request) {
+        if (request == null || request.operation == null) {
+            return null;
+        }
+        Operation done = request.operation;
+        request.operation = null;
+        MpiError error = done.error();
+        done.recycle();
+        return error;
+    }
+
+    public static void start(RequestHandle request) {
+        if (request.starter == null) {
+            throw new MpiError(ErrorClass.REQUEST, "the request has been freed");
+        }
+        if (request.operation != null) {
+            throw new MpiError(ErrorClass.REQUEST, "the request is still active; wait for it before starting it again");
+        }
+        request.operation = request.starter.start();
+    }
+
+    public static void cancel(RequestHandle request) {
+        if (isNull(request)) {
+            throw new MpiError(ErrorClass.REQUEST, "the request is null: it has already completed or been freed");
+        }
+        operation(request).cancel();
+    }
+
+    /** Makes the request null. What is in flight goes on, and keeps its buffer alive. */
+    public static void free(RequestHandle request) {
+        Operation operation = operation(request);
+        Starter starter = request.starter;
+        request.operation = null;
+        request.starter = null;
+        operation.whenDone(starter == null ? RECYCLE : new Abandoned(starter));
+    }
+
+    public static void await(Rank rank, @Nullable RequestHandle request) {
+        Operation operation = operation(request);
+        if (!operation.isMet()) {
+            rank.progress().await(operation);
+        }
+    }
+
+    public static boolean test(Rank rank, @Nullable RequestHandle request) {
+        if (!operation(request).isMet()) {
+            rank.progress().pollOrYield();
+        }
+        return operation(request).isMet();
+    }
+
+    public static void awaitAll(Rank rank, @Nullable RequestHandle[] requests) {
+        for (RequestHandle request : requests) {
+            await(rank, request);
+        }
+    }
+
+    public static boolean testAll(Rank rank, @Nullable RequestHandle[] requests) {
+        if (allDone(requests)) {
+            return true;
+        }
+        rank.progress().pollOrYield();
+        return allDone(requests);
+    }
+
+    /** The index of a done request, or {@link #NONE_ACTIVE}. */
+    public static int awaitAny(Rank rank, @Nullable RequestHandle[] requests) {
+        int index = firstDone(requests);
+        if (index != NONE_DONE) {
+            return index;
+        }
+        rank.progress().await(new AnyDone(requests));
+        return firstDone(requests);
+    }
+
+    /** The index of a done request, {@link #NONE_DONE} or {@link #NONE_ACTIVE}. */
+    public static int testAny(Rank rank, @Nullable RequestHandle[] requests) {
+        if (firstDone(requests) == NONE_DONE) {
+            rank.progress().pollOrYield();
+        }
+        return firstDone(requests);
+    }
+
+    /** The indices of all done requests, after waiting for one if asked to; null if none is active. */
+    public static int @Nullable [] some(Rank rank, @Nullable RequestHandle[] requests, boolean wait) {
+        // Even when one is done already, so that a busy sender cannot starve the others.
+        rank.progress().poll();
+        if ((wait ? awaitAny(rank, requests) : testAny(rank, requests)) == NONE_ACTIVE) {
+            return null;
+        }
+        int count = 0;
+        for (RequestHandle request : requests) {
+            count += isActiveAndDone(request) ? 1 : 0;
+        }
+        int[] indices = new int[count];
+        for (int i = requests.length - 1; i >= 0; i--) {
+            if (isActiveAndDone(requests[i])) {
+                indices[--count] = i;
+            }
+        }
+        return indices;
+    }
+
+    private static boolean isActiveAndDone(@Nullable RequestHandle request) {
+        return isActive(request) && operation(request).isMet();
+    }
+
+    private static boolean allDone(@Nullable RequestHandle[] requests) {
+        for (RequestHandle request : requests) {
+            if (!operation(request).isMet()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static int firstDone(@Nullable RequestHandle[] requests) {
+        int result = NONE_ACTIVE;
+        for (int i = 0; i < requests.length; i++) {
+            if (isActive(requests[i])) {
+                if (operation(requests[i]).isMet()) {
+                    return i;
+                }
+                result = NONE_DONE;
+            }
+        }
+        return result;
+    }
+
+    /** What a wait for any of several requests waits for. */
+    public record AnyDone(@Nullable RequestHandle[] requests) implements Condition {
+        @Override
+        public boolean isMet() {
+            return firstDone(requests) != NONE_DONE;
+        }
+    }
+
+    private record Abandoned(@Nullable Starter starter) implements Operation.Listener {
+        @Override
+        public void onDone(Operation operation) {
+            operation.recycle();
+            if (starter != null) {
+                starter.free();
+            }
+        }
+    }
+}
