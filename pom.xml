@@ -19,7 +19,9 @@
     <module>test-support</module>
     <module>core</module>
     <module>bml</module>
+    <module>btl-testkit</module>
     <module>btl-sm</module>
+    <module>btl-tcp</module>
     <module>pml</module>
     <module>runtime</module>
     <module>mpi</module>

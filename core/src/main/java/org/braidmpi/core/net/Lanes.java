@@ -20,10 +20,10 @@ import org.braidmpi.core.net.Handshake.Verdict;
 import org.jspecify.annotations.Nullable;
 
 /** All the connections of a rank, and who may make one. It belongs to the control plane's thread. */
-final class Lanes implements Listener.Door, Switchboard.Closing {
+final class Lanes implements Acceptor.Door, Switchboard.Closing {
     /** What the rank that owns the lanes has set up. */
     interface Owner {
-        Paths paths(int peer) throws Unavailable;
+        RailPlan plan(int peer) throws Unavailable;
 
         ControlPlane.@Nullable Handler handler(Service service);
 
@@ -64,7 +64,7 @@ final class Lanes implements Listener.Door, Switchboard.Closing {
     private void call(int peer, int number, Lane lane) {
         if (lane.idle()) {
             try {
-                lane.call(dial(peer, number, lane), owner.paths(peer).of(number));
+                lane.call(dial(peer, number, lane), owner.plan(peer).of(number));
             } catch (Unavailable e) {
                 lane.onFailed(e.reason());
             } catch (MpiError e) {

@@ -31,7 +31,7 @@ public final class SocketControlPlane implements ControlPlane {
     private final Sockets sockets;
     private final int maxRails;
     private final AtomicReferenceArray<Handler> handlers = new AtomicReferenceArray<>(Service.values().length);
-    private final Map<Integer, Paths> paths = new ConcurrentHashMap<>();
+    private final Map<Integer, RailPlan> plans = new ConcurrentHashMap<>();
     private volatile Links.@Nullable Handler linkHandler;
     private volatile @Nullable Card card;
     private @Nullable Switchboard board;
@@ -77,7 +77,7 @@ public final class SocketControlPlane implements ControlPlane {
         Lanes door = lanes();
         try {
             List<HostAddress> addresses = wide ? interfaces.scan() : List.of();
-            Card listening = new Listener(addresses, settings, Objects.requireNonNull(board), sockets, door).card();
+            Card listening = new Acceptor(addresses, settings, Objects.requireNonNull(board), sockets, door).card();
             card = listening;
             return listening;
         } catch (IOException e) {
@@ -161,7 +161,7 @@ public final class SocketControlPlane implements ControlPlane {
     private final class Wiring implements Links, Lanes.Owner {
         @Override
         public int rails(int peer) throws Unavailable {
-            return peers.sameHost(peer) ? 1 : Math.min(maxRails, paths(peer).rails());
+            return peers.sameHost(peer) ? 1 : Math.min(maxRails, plan(peer).rails());
         }
 
         @Override
@@ -181,16 +181,16 @@ public final class SocketControlPlane implements ControlPlane {
         }
 
         @Override
-        public Paths paths(int peer) throws Unavailable {
-            Paths known = paths.get(peer);
+        public RailPlan plan(int peer) throws Unavailable {
+            RailPlan known = plans.get(peer);
             if (known == null) {
                 Card theirs = cardOf(peer);
                 Card mine = card;
                 if (mine == null) {
                     mine = new Card(0, theirs.loopback(), List.of());
                 }
-                known = new Paths(mine, theirs, peers.sameHost(peer), peers.precedes(peer));
-                paths.put(peer, known);
+                known = new RailPlan(mine, theirs, peers.sameHost(peer), peers.precedes(peer));
+                plans.put(peer, known);
             }
             return known;
         }

@@ -23,7 +23,7 @@ import org.braidmpi.core.settings.Settings;
 import org.jspecify.annotations.Nullable;
 
 /** A listening socket. Callers that have not proved a secret get a bounded time and a bounded number of places. */
-final class Listener implements Runnable, Switchboard.Party, Switchboard.Timed {
+final class Acceptor implements Runnable, Switchboard.Party, Switchboard.Timed {
     static final int MAX_STRANGERS = 128;
 
     private static final int BACKLOG = 4096;
@@ -56,7 +56,7 @@ final class Listener implements Runnable, Switchboard.Party, Switchboard.Timed {
     private long pausedUntil;
 
     /** Listens on loopback alone, unless there are addresses for other machines. Any thread may call it. */
-    Listener(List<HostAddress> addresses, Settings settings, Switchboard board, Sockets sockets, Door door)
+    Acceptor(List<HostAddress> addresses, Settings settings, Switchboard board, Sockets sockets, Door door)
             throws IOException {
         this.board = board;
         this.sockets = sockets;

@@ -7,12 +7,12 @@ import java.util.BitSet;
 import java.util.List;
 
 /** Picks the addresses at which to call a process. Both ends of a pair find the same rails in the same order. */
-final class Paths {
+final class RailPlan {
     private final List<InetSocketAddress> rails = new ArrayList<>();
     private final List<InetSocketAddress> all = new ArrayList<>();
 
     /** @param leading true at one end of the pair: the one whose order of interfaces counts */
-    Paths(Card mine, Card theirs, boolean sameHost, boolean leading) {
+    RailPlan(Card mine, Card theirs, boolean sameHost, boolean leading) {
         if (sameHost || sameMachine(mine, theirs)) {
             all.add(new InetSocketAddress(theirs.loopback(), theirs.port()));
             return;

@@ -1,0 +1,164 @@
+package org.braidmpi.btl.tcp;
+
+import java.io.IOException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import org.braidmpi.bml.BtlContext;
+import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.core.memory.Region;
+import org.braidmpi.core.net.Sockets;
+import org.jspecify.annotations.Nullable;
+
+/** An open socket: delivers what arrives on it, and reports its end. */
+final class Connection {
+    private final TcpEndpoint endpoint;
+    private final int peer;
+    private final SocketChannel socket;
+    private final BtlContext context;
+    private final Connections all;
+    private final FrameReader reader;
+    private final FrameWriter writer;
+    private final Cursor nothing = new Cursor();
+    private long pacedBytes;
+    private boolean owesReceipt;
+    private boolean open = true;
+    private boolean peerFinished;
+
+    // What Connections keeps about this one.
+    @Nullable
+    SelectionKey wakeKey;
+
+    @Nullable
+    SelectionKey pollKey;
+
+    boolean listedBusy;
+
+    Connection(TcpEndpoint endpoint, SocketChannel socket, BtlContext context, Connections all, int maxFragment) {
+        this.endpoint = endpoint;
+        this.peer = endpoint.peer();
+        this.socket = socket;
+        this.context = context;
+        this.all = all;
+        reader = new FrameReader(socket, all.chunks, Math.max(maxFragment, 64 << 10));
+        writer = new FrameWriter(socket, all.chunks, all.view);
+    }
+
+    SocketChannel socket() {
+        return socket;
+    }
+
+    boolean isOpen() {
+        return open;
+    }
+
+    boolean hasFrame() {
+        return open && reader.hasFrame();
+    }
+
+    boolean isFlushed() {
+        return writer.isEmpty();
+    }
+
+    boolean isWritable() {
+        return open && writer.isEmpty();
+    }
+
+    void write(int flags, int kind, long h0, long h1, long h2, Cursor data, int length) {
+        try {
+            writer.write(flags, kind, h0, h1, h2, data, length);
+            if (!writer.isEmpty()) {
+                all.markBusy(this);
+            }
+        } catch (IOException e) {
+            fail(e);
+        }
+    }
+
+    void onRefusal() {
+        if (peerFinished) {
+            peerFinished = false;
+            all.reportFailure(peer, "it has called Finalize, and takes no more messages");
+        }
+    }
+
+    /** At most one write and one read. Returns how many things happened. */
+    int advance(int mostFragments) {
+        if (!open) {
+            return 0;
+        }
+        int events = 0;
+        try {
+            events += writer.flush() ? 1 : 0;
+            if (reader.hasFrame() || reader.fill()) {
+                events += Math.max(1, deliver(mostFragments));
+            }
+            reader.settle();
+        } catch (IOException e) {
+            fail(e);
+            return 1;
+        }
+        if (owesReceipt && isWritable()) {
+            owesReceipt = false;
+            write(Frame.RECEIPT, 0, pacedBytes, 0, 0, nothing, 0);
+        }
+        return events;
+    }
+
+    private int deliver(int most) throws IOException {
+        int count = 0;
+        try {
+            for (; count < most && hasFrame(); count++) {
+                Region bytes = reader.region();
+                int at = reader.next();
+                int word = bytes.getInt(at);
+                long h0 = bytes.getLong(at + Frame.H0);
+                if (word <= Frame.MAX_PAYLOAD || isFragment(word, h0)) {
+                    long h1 = bytes.getLong(at + Frame.H1);
+                    long h2 = bytes.getLong(at + Frame.H2);
+                    int kind = bytes.getInt(at + Frame.KIND);
+                    context.deliver(peer, kind, h0, h1, h2, bytes, at + Frame.HEADER, word & Frame.LENGTH_MASK);
+                }
+            }
+        } finally {
+            // No selector knows of frames that have been read already.
+            if (hasFrame()) {
+                all.markBusy(this);
+            }
+        }
+        return count;
+    }
+
+    /** Acts on the flags of a frame that has any. */
+    private boolean isFragment(int word, long h0) {
+        int flags = word & ~Frame.LENGTH_MASK;
+        if (flags == Frame.PACED) {
+            pacedBytes += word & Frame.LENGTH_MASK;
+            owesReceipt = true;
+        } else if (flags == Frame.RECEIPT) {
+            endpoint.onReceipt(h0);
+        } else {
+            peerFinished = true;
+            all.remove(this);
+        }
+        return flags == Frame.PACED;
+    }
+
+    void sayGoodbye() {
+        if (isWritable()) {
+            write(Frame.GOODBYE, 0, 0, 0, 0, nothing, 0);
+        }
+    }
+
+    private void fail(IOException cause) {
+        if (open) {
+            all.remove(this);
+            all.reportFailure(peer, "the TCP connection broke: " + Sockets.reason(cause));
+        }
+    }
+
+    void close() {
+        open = false;
+        peerFinished &= !all.isDraining();
+        Sockets.discard(socket);
+    }
+}

@@ -1,0 +1,186 @@
+package org.braidmpi.btl.tcp;
+
+import java.io.IOException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.braidmpi.bml.BtlContext;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.net.Sockets;
+import org.jspecify.annotations.Nullable;
+
+/** The open sockets of a rank: which to look at during progress, and which end a sleep. */
+final class Connections implements Consumer<SelectionKey> {
+    /** Up to this many sockets are simply read. With more, one call asks the kernel which have something. */
+    private static final int FEW = 2;
+
+    private static final int FRAGMENTS_PER_TURN = 64;
+
+    final Chunks chunks = new Chunks();
+    final DirectView view = new DirectView();
+
+    private final BtlContext context;
+    private final List<Connection> open = new ArrayList<>();
+
+    /** Those that have frames to deliver or bytes to write, or had so lately. */
+    private final List<Connection> busy = new ArrayList<>();
+
+    private final List<Connection> ready = new ArrayList<>();
+    private @Nullable Selector selector;
+    private int sleepers;
+    private boolean draining;
+
+    Connections(BtlContext context) {
+        this.context = context;
+    }
+
+    void add(Connection connection) throws IOException {
+        open.add(connection);
+        connection.wakeKey = context.wakeOn(connection.socket(), SelectionKey.OP_READ);
+        if (selector == null && open.size() > FEW) {
+            selector = Selector.open();
+        }
+        for (int i = open.size() - 1; selector != null && i >= 0 && open.get(i).pollKey == null; i--) {
+            Connection each = open.get(i);
+            each.pollKey = each.socket().register(selector, interestOf(each), each);
+        }
+        wakeSleeper();
+    }
+
+    void remove(Connection connection) {
+        open.remove(connection);
+        connection.close();
+    }
+
+    void markBusy(Connection connection) {
+        if (!connection.listedBusy) {
+            connection.listedBusy = true;
+            busy.add(connection);
+        }
+        wakeSleeper();
+    }
+
+    /** Another thread has changed what the sleeping one should wait for. */
+    private void wakeSleeper() {
+        if (sleepers > 0) {
+            context.wakeUp();
+        }
+    }
+
+    /**
+     * Reported from the next progress, because this may be inside a send. Once all have finished, ends are expected.
+     */
+    void reportFailure(int peer, String reason) {
+        if (!draining) {
+            context.post(() -> context.peerFailed(peer, reason));
+        }
+    }
+
+    int progress() {
+        Selector many = selector;
+        if (many != null) {
+            return progressMany(many);
+        }
+        int events = 0;
+        for (int i = 0; i < open.size(); i++) {
+            events += open.get(i).advance(FRAGMENTS_PER_TURN);
+        }
+        return events;
+    }
+
+    private int progressMany(Selector many) {
+        ready.clear();
+        for (int i = busy.size() - 1; i >= 0; i--) {
+            Connection connection = busy.get(i);
+            setInterest(connection.pollKey, connection);
+            if (connection.hasFrame()) {
+                ready.add(connection);
+            }
+            unlistIfIdle(i);
+        }
+        try {
+            many.selectNow(this);
+        } catch (IOException e) {
+            throw new MpiError(ErrorClass.INTERN, "the TCP sockets cannot be polled: " + Sockets.reason(e), e);
+        }
+        int events = 0;
+        for (int i = 0; i < ready.size(); i++) {
+            events += ready.get(i).advance(FRAGMENTS_PER_TURN);
+        }
+        return events;
+    }
+
+    @Override
+    public void accept(SelectionKey key) {
+        ready.add((Connection) key.attachment());
+    }
+
+    boolean prepareToSleep() {
+        sleepers++;
+        view.release();
+        boolean idle = true;
+        for (int i = busy.size() - 1; i >= 0; i--) {
+            Connection connection = busy.get(i);
+            idle &= !connection.hasFrame();
+            setInterest(connection.wakeKey, connection);
+            setInterest(connection.pollKey, connection);
+            unlistIfIdle(i);
+        }
+        return idle;
+    }
+
+    void awake() {
+        sleepers--;
+    }
+
+    private void unlistIfIdle(int index) {
+        Connection connection = busy.get(index);
+        if (!connection.isOpen() || (connection.isFlushed() && !connection.hasFrame())) {
+            setInterest(connection.wakeKey, connection);
+            connection.listedBusy = false;
+            busy.set(index, busy.get(busy.size() - 1));
+            busy.remove(busy.size() - 1);
+        }
+    }
+
+    private static void setInterest(@Nullable SelectionKey key, Connection connection) {
+        if (key != null && connection.isOpen()) {
+            key.interestOps(interestOf(connection));
+        }
+    }
+
+    private static int interestOf(Connection connection) {
+        return SelectionKey.OP_READ | (connection.isFlushed() ? 0 : SelectionKey.OP_WRITE);
+    }
+
+    boolean isDraining() {
+        return draining;
+    }
+
+    boolean drain() {
+        draining = true;
+        for (Connection connection : open) {
+            if (!connection.isFlushed()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    void close() {
+        for (Connection connection : new ArrayList<>(open)) {
+            if (draining) {
+                connection.sayGoodbye();
+            }
+            connection.close();
+        }
+        open.clear();
+        busy.clear();
+        view.release();
+        Sockets.discard(selector);
+        selector = null;
+    }
+}

@@ -1,0 +1,116 @@
+package org.braidmpi.btl.tcp;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.channels.ReadableByteChannel;
+import java.util.Objects;
+import org.braidmpi.btl.tcp.Chunks.Chunk;
+import org.braidmpi.core.memory.Region;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts the bytes of one socket into frames. */
+final class FrameReader {
+    private final ReadableByteChannel socket;
+    private final Chunks chunks;
+    private final int usualSize;
+    private @Nullable Chunk chunk;
+    private int start;
+    private int end;
+
+    /** The size of the frame at {@link #start}, or of a header while that is not whole. */
+    private int needed = Frame.HEADER;
+
+    FrameReader(ReadableByteChannel socket, Chunks chunks, int usualPayload) {
+        this.socket = socket;
+        this.chunks = chunks;
+        this.usualSize = Frame.size(usualPayload) + Frame.HEADER;
+    }
+
+    boolean hasFrame() {
+        return end - start >= needed;
+    }
+
+    /** One read, when there is no whole frame. Returns whether anything came. */
+    boolean fill() throws IOException {
+        Chunk into = chunk;
+        int limit;
+        if (into == null) {
+            into = chunks.take(usualSize);
+            chunk = into;
+            limit = into.size;
+        } else if (needed > usualSize / 8) {
+            // Stop at the next header, so that a run of large frames is never moved within the buffer.
+            into = withRoom(into, needed + Frame.HEADER);
+            limit = start + needed + Frame.HEADER;
+        } else {
+            into = withRoom(into, usualSize / 2);
+            limit = into.size;
+        }
+        int read = socket.read(into.window.limit(limit).position(end));
+        if (read < 0) {
+            throw new EOFException("it closed the connection");
+        }
+        end += read;
+        measure(into);
+        return read > 0;
+    }
+
+    /** Where the frames lie. */
+    Region region() {
+        return Objects.requireNonNull(chunk).region;
+    }
+
+    /** Steps over the whole frame and returns its offset. Its bytes stay until {@link #fill} or {@link #settle}. */
+    int next() throws IOException {
+        int frame = start;
+        start += needed;
+        measure(Objects.requireNonNull(chunk));
+        return frame;
+    }
+
+    /** Gives back the memory that is not needed until more arrives. */
+    void settle() {
+        Chunk held = chunk;
+        if (held == null) {
+            return;
+        }
+        if (start == end) {
+            chunks.give(held);
+            chunk = null;
+            start = 0;
+            end = 0;
+        } else if (chunks.isWasteful(held, Math.max(end - start, needed + Frame.HEADER))) {
+            moveTo(held, chunks.take(Math.max(end - start, needed + Frame.HEADER)));
+        }
+    }
+
+    private void measure(Chunk held) throws IOException {
+        needed = Frame.HEADER;
+        if (end - start >= Frame.HEADER) {
+            int word = held.region.getInt(start);
+            if ((word & Frame.LENGTH_MASK) > Frame.MAX_PAYLOAD || word >>> 24 > Frame.GOODBYE >>> 24) {
+                throw new IOException("it sent a malformed frame, which starts with 0x" + Integer.toHexString(word));
+            }
+            needed = Frame.size(word & Frame.LENGTH_MASK);
+        }
+    }
+
+    private Chunk withRoom(Chunk held, int bytes) {
+        int room = Math.max(bytes, needed);
+        if (start + room <= held.size) {
+            return held;
+        }
+        return moveTo(held, room <= held.size ? held : chunks.take(room));
+    }
+
+    private Chunk moveTo(Chunk held, Chunk target) {
+        held.region.copyTo(start, target.region, 0, end - start);
+        if (target != held) {
+            chunks.give(held);
+        }
+        chunk = target;
+        end -= start;
+        start = 0;
+        return target;
+    }
+}

@@ -1,0 +1,76 @@
+package org.braidmpi.btl.tcp;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import org.braidmpi.btl.tcp.Chunks.Chunk;
+import org.braidmpi.core.memory.Cursor;
+import org.jspecify.annotations.Nullable;
+
+/** Writes frames to one socket, each with one system call, and keeps the rest of one that the socket did not take. */
+final class FrameWriter {
+    /** From this size, a direct buffer goes to the kernel as it lies. */
+    private static final int GATHER_BYTES = 16 << 10;
+
+    private final SocketChannel socket;
+    private final Chunks chunks;
+    private final DirectView view;
+    private @Nullable Chunk unsent;
+
+    FrameWriter(SocketChannel socket, Chunks chunks, DirectView view) {
+        this.socket = socket;
+        this.chunks = chunks;
+        this.view = view;
+    }
+
+    boolean isEmpty() {
+        return unsent == null;
+    }
+
+    /** The writer must be empty. */
+    void write(int flags, int kind, long h0, long h1, long h2, Cursor data, int length) throws IOException {
+        int size = Frame.size(length);
+        Chunk chunk = chunks.take(size);
+        if (size > Frame.HEADER + length) {
+            // The padding must not carry what the buffer last held for another peer.
+            chunk.region.putLong(size - 8, 0);
+        }
+        Frame.putHeader(chunk.region, 0, flags | length, kind, h0, h1, h2);
+        if (length >= GATHER_BYTES && DirectView.covers(data) && length % 8 == 0) {
+            gather(chunk, data, length);
+        } else {
+            data.read(chunk.region, Frame.HEADER, length);
+            socket.write(chunk.window.limit(size).position(0));
+        }
+        keepRest(chunk);
+    }
+
+    /** Only what the socket leaves is copied. */
+    private void gather(Chunk chunk, Cursor data, int length) throws IOException {
+        ByteBuffer header = chunk.window.limit(Frame.HEADER).position(0);
+        int written = (int) socket.write(view.after(header, data, length));
+        int skipped = Math.max(0, written - Frame.HEADER);
+        data.seek(data.position() + skipped);
+        data.read(chunk.region, Frame.HEADER + skipped, length - skipped);
+        chunk.window.limit(Frame.HEADER + length).position(written);
+    }
+
+    /** Returns whether the socket took anything. */
+    boolean flush() throws IOException {
+        Chunk chunk = unsent;
+        if (chunk == null || socket.write(chunk.window) == 0) {
+            return false;
+        }
+        unsent = null;
+        keepRest(chunk);
+        return true;
+    }
+
+    private void keepRest(Chunk chunk) {
+        if (chunk.window.hasRemaining()) {
+            unsent = chunk;
+        } else {
+            chunks.give(chunk);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package org.braidmpi.btl.tcp;
+
+import org.braidmpi.bml.Endpoint;
+import org.braidmpi.core.memory.Cursor;
+import org.jspecify.annotations.Nullable;
+
+/** One rail to one peer. */
+final class TcpEndpoint extends Endpoint {
+    private final TcpBtl btl;
+    private final int peer;
+    private final int rail;
+    private @Nullable Connection connection;
+    private @Nullable Pacer pacer;
+    private @Nullable Pacer firstRailsPacer;
+    private boolean asked;
+
+    TcpEndpoint(TcpBtl btl, int peer, int rail) {
+        this.btl = btl;
+        this.peer = peer;
+        this.rail = rail;
+    }
+
+    int peer() {
+        return peer;
+    }
+
+    boolean isOpen() {
+        return connection != null && connection.isOpen();
+    }
+
+    /** This is one of several rails. */
+    void pace(TcpEndpoint firstRail) {
+        pacer = new Pacer();
+        firstRailsPacer = firstRail == this ? null : firstRail.pacer;
+    }
+
+    void onConnected(Connection opened) {
+        connection = opened;
+    }
+
+    void onReceipt(long total) {
+        if (pacer != null) {
+            pacer.onReceipt(total, System.nanoTime());
+        }
+    }
+
+    @Override
+    public int send(int kind, long h0, long h1, long h2, Cursor data, int length) {
+        Connection open = connection;
+        if (open == null || !open.isWritable()) {
+            return refuse();
+        }
+        int taken = Math.min(length, btl.maxFragment());
+        // What may be an eager message is never paced, because receipts come only while the peer is in an MPI call.
+        if (pacer != null && (rail > 0 || length > Pacer.SMALLEST_WINDOW)) {
+            long now = System.nanoTime();
+            taken = Math.min(taken, pacer.allowance());
+            boolean outrun = firstRailsPacer != null && pacer.isOutrunBy(firstRailsPacer, taken, length, now);
+            if ((taken == 0 && length > 0) || outrun) {
+                return REFUSED;
+            }
+            pacer.onSent(taken, now);
+            open.write(Frame.PACED, kind, h0, h1, h2, data, taken);
+        } else {
+            open.write(0, kind, h0, h1, h2, data, taken);
+        }
+        return taken;
+    }
+
+    private int refuse() {
+        btl.requireOpen();
+        if (connection != null) {
+            connection.onRefusal();
+        } else if (!asked) {
+            asked = true;
+            btl.connect(peer, rail);
+        }
+        return REFUSED;
+    }
+
+    @Override
+    public boolean flushed() {
+        return connection == null || connection.isFlushed();
+    }
+
+    @Override
+    public int poll() {
+        return connection == null ? 0 : connection.advance(1);
+    }
+}

@@ -1,0 +1,48 @@
+package org.braidmpi.btl.tcp;
+
+import java.util.List;
+import java.util.StringJoiner;
+import org.braidmpi.bml.Btl;
+import org.braidmpi.bml.BtlContext;
+import org.braidmpi.bml.BtlProvider;
+import org.braidmpi.bml.Endpoint;
+import org.braidmpi.core.error.Unavailable;
+import org.braidmpi.core.net.HostAddress;
+import org.braidmpi.core.net.Interfaces;
+import org.braidmpi.core.settings.Setting;
+import org.braidmpi.core.settings.SettingGroup;
+import org.braidmpi.core.settings.Settings;
+
+/** The transport named {@code tcp}. The settings of its sockets are {@link NetSettings}. */
+public final class TcpProvider implements BtlProvider, SettingGroup {
+    static final Setting<Long> MAX_FRAGMENT = Setting.bytes(
+            "btl_tcp_max_send_size",
+            "128k",
+            Endpoint.WHOLE_BYTES,
+            Frame.MAX_PAYLOAD,
+            "The most payload that one write to a socket carries.");
+
+    @Override
+    public String name() {
+        return "tcp";
+    }
+
+    @Override
+    public Btl open(BtlContext context) throws Unavailable {
+        return new TcpBtl(context);
+    }
+
+    @Override
+    public List<String> describe(Settings settings) throws Unavailable {
+        StringJoiner addresses = new StringJoiner(", ").setEmptyValue("no address");
+        for (HostAddress address : new Interfaces(settings).scan()) {
+            addresses.add(address.toString());
+        }
+        return List.of("within this host: loopback", "from other hosts: " + addresses);
+    }
+
+    @Override
+    public List<Setting<?>> settings() {
+        return List.of(MAX_FRAGMENT);
+    }
+}

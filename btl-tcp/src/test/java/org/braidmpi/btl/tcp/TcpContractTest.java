@@ -1,0 +1,11 @@
+package org.braidmpi.btl.tcp;
+
+import org.braidmpi.bml.BtlProvider;
+import org.braidmpi.btl.testkit.BtlContract;
+
+class TcpContractTest extends BtlContract {
+    @Override
+    protected BtlProvider provider() {
+        return new TcpProvider();
+    }
+}
