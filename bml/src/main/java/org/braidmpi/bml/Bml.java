@@ -171,6 +171,7 @@ public final class Bml implements AutoCloseable {
      * drained. Only then is it safe to {@link #close}.
      */
     public void finish() {
+        progress.stopHelper();
         // No deadline here: another rank may compute for as long as it likes, and may need this one's progress.
         new JobBarrier(progress).pass(bootstrap, Progress.FOREVER);
         if (settings.get(BmlSettings.REPORT)) {
@@ -196,6 +197,7 @@ public final class Bml implements AutoCloseable {
         }
         closed = true;
         peersMayLeave = true;
+        progress.stopHelper();
         progress.setBtls(List.of());
         progress.fail(new JobFailed("the rank has been finalized"));
         for (Transport transport : transports) {

@@ -37,8 +37,13 @@ public final class BmlSettings implements SettingGroup {
             Integer.MAX_VALUE,
             "Once all ranks are in Finalize, the seconds that each step of closing the transports may take.");
 
+    public static final Setting<Boolean> ASYNC_PROGRESS = Setting.flag(
+            "mpi_async_progress",
+            false,
+            "Keep large nonblocking sends and collectives moving, with a helper thread, while the program computes.");
+
     @Override
     public List<Setting<?>> settings() {
-        return List.of(BTL, REPORT, SPIN_MICROS, YIELD, SLEEP_MILLIS, DRAIN_SECONDS);
+        return List.of(BTL, REPORT, SPIN_MICROS, YIELD, SLEEP_MILLIS, DRAIN_SECONDS, ASYNC_PROGRESS);
     }
 }

@@ -1,5 +1,6 @@
 package org.braidmpi.bml;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import org.braidmpi.core.error.ErrorClass;
@@ -12,11 +13,15 @@ import org.braidmpi.core.error.MpiError;
 public final class Gate {
     private static final int MOST_YIELDS = 100;
 
+    private static final int MOST_SPINS = 64;
+
+    private final AtomicInteger contenders = new AtomicInteger();
     private final AtomicLong occupant = new AtomicLong();
     private final ReentrantLock lock = new ReentrantLock();
     private final Progress progress;
     private volatile boolean shared;
     private int depth;
+    private int sharedEntries;
 
     Gate(Progress progress) {
         this.progress = progress;
@@ -32,8 +37,9 @@ public final class Gate {
     private void enterSlowly() {
         if (shared) {
             if (!lock.isHeldByCurrentThread()) {
-                lock.lock();
+                lockAfterSpinning();
             }
+            sharedEntries++;
         } else if (occupant.get() != Thread.currentThread().getId()) {
             throw new MpiError(
                     ErrorClass.OTHER,
@@ -43,13 +49,28 @@ public final class Gate {
         }
     }
 
-    /** For a helper thread: enters a shared gate only if nobody is inside. */
-    public boolean tryEnter() {
-        if (!shared || lock.isHeldByCurrentThread() || !lock.tryLock()) {
-            return false;
+    /** Most calls are far shorter than parking and being woken. */
+    private void lockAfterSpinning() {
+        if (lock.tryLock()) {
+            return;
         }
-        depth++;
-        return true;
+        contenders.incrementAndGet();
+        try {
+            for (int i = 0; i < MOST_SPINS; i++) {
+                Thread.onSpinWait();
+                if (!lock.isLocked() && lock.tryLock()) {
+                    return;
+                }
+            }
+            lock.lock();
+        } finally {
+            contenders.decrementAndGet();
+        }
+    }
+
+    /** Changes whenever a thread enters the shared gate. */
+    int sharedEntries() {
+        return sharedEntries;
     }
 
     public void leave() {
@@ -75,6 +96,10 @@ public final class Gate {
             }
             shared = true;
         }
+    }
+
+    boolean isContended() {
+        return shared && contenders.get() > 0;
     }
 
     public boolean isShared() {
@@ -103,16 +128,16 @@ public final class Gate {
 
     public void resume(int held) {
         if (held > 0) {
-            lock.lock();
+            lockAfterSpinning();
             depth = held;
         }
     }
 
     /** Lets a queued thread have its turn; the lock is unfair, so a polling thread would take it straight back. */
     void giveWay() {
-        if (lock.hasQueuedThreads()) {
+        if (contenders.get() > 0) {
             int held = release();
-            for (int i = 0; i < MOST_YIELDS && lock.hasQueuedThreads() && !lock.isLocked(); i++) {
+            for (int i = 0; i < MOST_YIELDS && contenders.get() > 0 && !lock.isLocked(); i++) {
                 Thread.yield();
             }
             resume(held);

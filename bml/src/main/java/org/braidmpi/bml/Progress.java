@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import org.braidmpi.core.bootstrap.JobLayout;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.JobFailed;
@@ -44,6 +45,9 @@ public final class Progress {
     private boolean polling;
     private boolean sleeping;
     private int passes;
+    private int fullPolls;
+    private @Nullable ProgressHelper helper;
+    private @Nullable Consumer<MpiError> helperFailureHandler;
 
     Progress(Settings settings, JobLayout layout) {
         yielding = settings.isGiven(BmlSettings.YIELD) ? settings.get(BmlSettings.YIELD) : layout.oversubscribed();
@@ -58,6 +62,39 @@ public final class Progress {
     /** Whether this rank hands its core over as soon as it has nothing to do. */
     public boolean isYielding() {
         return yielding;
+    }
+
+    /** From now on any thread may enter the gate, and messages move even while the program makes no call. */
+    public void startHelper() {
+        if (helper == null) {
+            gate.share();
+            helper = new ProgressHelper(this, this::onHelperFailure);
+            helper.start();
+        }
+    }
+
+    /** Sets who ends the job when the helper meets an error, since the program may make no call for a long time. */
+    public void setHelperFailureHandler(Consumer<MpiError> handler) {
+        helperFailureHandler = handler;
+    }
+
+    private void onHelperFailure(MpiError error) {
+        JobFailed cause = error instanceof JobFailed failed ? failed : new JobFailed(error.getMessage());
+        fail(cause);
+        if (helperFailureHandler != null) {
+            helperFailureHandler.accept(cause);
+        }
+    }
+
+    void stopHelper() {
+        if (helper != null) {
+            helper.stop();
+        }
+    }
+
+    /** The helper reads this outside the gate: a stale value only makes it take over early. */
+    int fullPolls() {
+        return fullPolls;
     }
 
     /** A poller costs every pass, so add it only while it has work. It may remove itself while it runs. */
@@ -118,6 +155,7 @@ public final class Progress {
     }
 
     private int pollAll() {
+        fullPolls++;
         int events = hasMail ? readMail() : 0;
         for (Btl btl : btls) {
             events += btl.progress();
@@ -159,11 +197,13 @@ public final class Progress {
 
     /** Waits until the condition is met. An interrupt does not end the wait, and is still set afterwards. */
     public void await(Condition condition) {
-        if (!yielding && !gate.isShared()) {
+        if (!yielding && !waiters.hasCompany()) {
             Route awaited = condition.awaitedRoute();
             for (int i = 0; i < QUICK_PASSES; i++) {
                 if (condition.isMet()) {
                     return;
+                } else if (gate.isContended()) {
+                    break;
                 }
                 pass(awaited);
             }
@@ -206,6 +246,10 @@ public final class Progress {
     private boolean drive(Condition condition, long start, long nanos) {
         boolean interrupted = false;
         long idleSince = System.nanoTime();
+        // The helper has no core of its own, and a virtual thread's carrier has others to run.
+        boolean virtual = Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread");
+        boolean guest = virtual || condition instanceof ProgressHelper;
+        long patience = guest ? Math.min(spinNanos, YIELD_AFTER_NANOS) : spinNanos;
         waiters.startDriving(condition);
         try {
             waiters.signalSatisfied();
@@ -214,12 +258,12 @@ public final class Progress {
                 long now = System.nanoTime();
                 if (condition.isMet() || now - start >= nanos) {
                     return interrupted;
-                } else if (busy) {
-                    idleSince = now;
-                } else if (now - idleSince >= spinNanos) {
+                }
+                idleSince = busy ? now : idleSince;
+                if (!busy && now - idleSince >= patience) {
                     interrupted |= Thread.interrupted();
                     sleep(condition, Math.min(sleepMillis, (nanos - (now - start)) / 1_000_000 + 1));
-                } else if (yielding || now - idleSince >= YIELD_AFTER_NANOS) {
+                } else if (virtual || (!busy && (yielding || guest || now - idleSince >= YIELD_AFTER_NANOS))) {
                     int held = gate.release();
                     Thread.yield();
                     gate.resume(held);

@@ -34,6 +34,11 @@ final class Waiters {
         return driverCondition != null;
     }
 
+    /** Whether any thread is waiting already. */
+    boolean hasCompany() {
+        return driverCondition != null || !parked.isEmpty();
+    }
+
     void startDriving(Condition condition) {
         driverCondition = condition;
     }

@@ -260,15 +260,17 @@ public final class RecvRequest extends Operation {
 
         @Override
         public void onTransferred(@Nullable MpiError failure) {
-            if (failure != null) {
-                fail(failure);
+            if (failure == null) {
+                missing = 0;
+            } else {
+                // The sender can still copy; if the link itself is broken, its transport ends the job.
+                id = pml.cleared.add(RecvRequest.this);
             }
             fetchStepDone();
         }
 
         private void fetchStepDone() {
             if (--fetchSteps == 0) {
-                missing = 0;
                 pml.bml.route(peer).submit(this);
             }
         }

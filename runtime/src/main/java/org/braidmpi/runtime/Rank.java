@@ -3,7 +3,9 @@ package org.braidmpi.runtime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.BmlSettings;
 import org.braidmpi.bml.BtlProvider;
 import org.braidmpi.bml.Gate;
 import org.braidmpi.bml.Progress;
@@ -60,7 +62,12 @@ public final class Rank implements AutoCloseable {
         Bml bml = null;
         try {
             bml = Bml.open(bootstrap, settings, providers);
-            return new Rank(bootstrap, bml, threadLevel);
+            Rank rank = new Rank(bootstrap, bml, threadLevel);
+            bml.progress().setHelperFailureHandler(rank.new HelperFailure());
+            if (settings.get(BmlSettings.ASYNC_PROGRESS)) {
+                bml.progress().startHelper();
+            }
+            return rank;
         } catch (MpiError e) {
             JobLayout layout = bootstrap.layout();
             String message = "rank " + layout.rank() + " on " + layout.hostName() + ": Init: " + e.getMessage();
@@ -117,11 +124,8 @@ public final class Rank implements AutoCloseable {
     /** Applies an error handler: ends the job, or returns the text for the exception that the dialect throws. */
     public String handle(ErrorMode mode, String call, MpiError error) {
         String reason = call + ": " + error.getMessage();
-        if (error instanceof JobFailed failure) {
-            long start = System.nanoTime();
-            while (failure.isSymptom() && System.nanoTime() - start < SYMPTOM_GRACE_NANOS) {
-                LockSupport.parkNanos(SYMPTOM_GRACE_NANOS / 10);
-            }
+        if (error instanceof JobFailed) {
+            awaitTrueCause(error);
             throw abort(1, reason);
         }
         if (mode != ErrorMode.RETURN) {
@@ -130,6 +134,15 @@ public final class Rank implements AutoCloseable {
                     reason + " (" + error.errorClass().standardName() + ")");
         }
         return describe() + ": " + reason;
+    }
+
+    private static void awaitTrueCause(MpiError error) {
+        long start = System.nanoTime();
+        while (error instanceof JobFailed failure
+                && failure.isSymptom()
+                && System.nanoTime() - start < SYMPTOM_GRACE_NANOS) {
+            LockSupport.parkNanos(SYMPTOM_GRACE_NANOS / 10);
+        }
     }
 
     /**
@@ -180,5 +193,13 @@ public final class Rank implements AutoCloseable {
 
     public boolean isMainThread() {
         return Thread.currentThread().equals(mainThread);
+    }
+
+    private final class HelperFailure implements Consumer<MpiError> {
+        @Override
+        public void accept(MpiError error) {
+            awaitTrueCause(error);
+            bootstrap.abort(1, describe() + ": " + error.getMessage());
+        }
     }
 }

@@ -46,6 +46,20 @@ public final class RankSlot {
         BOUND.set(this);
     }
 
+    /** Runs a task on the calling thread as one of this rank's, and then puts the thread back as it was. */
+    @SuppressWarnings("ReferenceEquality")
+    public void runBound(Runnable task) {
+        RankSlot before = BOUND.get();
+        if (this != PROCESS) {
+            bindThread();
+        }
+        try {
+            task.run();
+        } finally {
+            BOUND.set(before);
+        }
+    }
+
     public static void unbindThread() {
         BOUND.remove();
     }

@@ -66,7 +66,7 @@ final class SmBtl implements Btl {
                 new RingReader(mapped, theirs.geometry(), ring(peer, self)),
                 new SleepFlag(mapped),
                 doorbell,
-                theirs.port());
+                theirs);
         endpoints = Arrays.copyOf(endpoints, endpoints.length + 1);
         endpoints[endpoints.length - 1] = endpoint;
         return List.of(endpoint);
@@ -80,7 +80,12 @@ final class SmBtl implements Btl {
     /** Every neighbour has mapped the segment, so from here on not even {@code kill -9} can leave its file. */
     @Override
     public void attach() {
-        context.segments().unlink(segment.name());
+        SharedSegments segments = context.segments();
+        segments.unlink(segment.name());
+        if (endpoints.length > 0) {
+            long share = segments.usableBytes() / 4 / localRanks.length;
+            segments.heap().allow(Math.min(share, context.settings().get(SmSettings.HEAP_BYTES)));
+        }
     }
 
     @Override

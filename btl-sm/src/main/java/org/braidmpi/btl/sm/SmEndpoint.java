@@ -3,6 +3,7 @@ package org.braidmpi.btl.sm;
 import java.net.InetSocketAddress;
 import org.braidmpi.bml.BtlContext;
 import org.braidmpi.bml.Endpoint;
+import org.braidmpi.bml.Rdma;
 import org.braidmpi.bml.Receiver;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
@@ -18,6 +19,7 @@ final class SmEndpoint extends Endpoint implements Receiver {
     private final SleepFlag neighbourSleeps;
     private final Doorbell doorbell;
     private final InetSocketAddress neighbourBell;
+    private final SingleCopy singleCopy;
     private boolean closed;
 
     SmEndpoint(
@@ -27,14 +29,15 @@ final class SmEndpoint extends Endpoint implements Receiver {
             RingReader in,
             SleepFlag neighbourSleeps,
             Doorbell doorbell,
-            int port) {
+            SmAddress address) {
         this.context = context;
         this.neighbour = neighbour;
         this.out = out;
         this.in = in;
         this.neighbourSleeps = neighbourSleeps;
         this.doorbell = doorbell;
-        this.neighbourBell = Doorbell.addressOf(port);
+        this.neighbourBell = Doorbell.addressOf(address.port());
+        this.singleCopy = new SingleCopy(context.segments(), address.segment());
     }
 
     @Override
@@ -71,6 +74,11 @@ final class SmEndpoint extends Endpoint implements Receiver {
         if (neighbourSleeps.claimWakeUp()) {
             doorbell.ring(neighbourBell);
         }
+    }
+
+    @Override
+    public Rdma rdma() {
+        return singleCopy;
     }
 
     void close() {

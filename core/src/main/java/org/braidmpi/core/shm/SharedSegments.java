@@ -3,6 +3,7 @@ package org.braidmpi.core.shm;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,11 +28,26 @@ public final class SharedSegments implements AutoCloseable {
     private final Path directory;
     private final String prefix;
     private final Set<String> linked = new HashSet<>();
+    private final SharedHeap heap = new SharedHeap(this);
     private long made;
     private boolean closed;
 
     /** Zeroed memory, and the name by which a neighbour {@linkplain #attach attaches} it. */
-    public record Segment(String name, Region region) {}
+    public record Segment(String name, Region region) {
+        /** Tells it from the other segments of its rank. */
+        public long number() {
+            return Long.parseLong(name, name.lastIndexOf('-') + 1, name.length(), 10);
+        }
+    }
+
+    /** The name of the segment with this number, of the rank that made the named one. */
+    public static String sibling(String name, long number) {
+        return name.substring(0, name.lastIndexOf('-') + 1) + number;
+    }
+
+    public SharedHeap heap() {
+        return heap;
+    }
 
     public SharedSegments(Settings settings, int rank) {
         directory = directory(settings);
@@ -68,7 +84,7 @@ public final class SharedSegments implements AutoCloseable {
                     file.write(zeros, 0, Math.min(left, zeros.length));
                 }
             }
-            return new Segment(name, map(name));
+            return new Segment(name, new Region(map(name)));
         } catch (IOException e) {
             if (name != null) {
                 unlink(name);
@@ -86,7 +102,7 @@ public final class SharedSegments implements AutoCloseable {
             throw new Unavailable("\"" + name + "\" is not the name of a shared segment");
         }
         try {
-            return map(name);
+            return new Region(map(name));
         } catch (IOException e) {
             throw new Unavailable("cannot map " + directory.resolve(name) + " (" + e + ")", e);
         }
@@ -126,7 +142,7 @@ public final class SharedSegments implements AutoCloseable {
         return name;
     }
 
-    private Region map(String name) throws IOException {
+    ByteBuffer map(String name) throws IOException {
         // An interrupt closes a file channel, so hold it back and start again.
         boolean interrupted = false;
         try {
@@ -134,7 +150,7 @@ public final class SharedSegments implements AutoCloseable {
                 interrupted |= Thread.interrupted();
                 try (FileChannel channel =
                         FileChannel.open(directory.resolve(name), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-                    return new Region(channel.map(FileChannel.MapMode.READ_WRITE, 0, channel.size()));
+                    return channel.map(FileChannel.MapMode.READ_WRITE, 0, channel.size());
                 } catch (java.nio.channels.ClosedByInterruptException e) {
                     interrupted = true;
                 }

@@ -1,0 +1,94 @@
+package org.braidmpi.bml;
+
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+
+/**
+ * A thread that drives progress while the program computes. It takes over when nobody has polled for a moment, and
+ * steps aside as soon as a call enters, so that a busy rank's messages never change threads.
+ */
+final class ProgressHelper implements Runnable, Condition {
+    private static final long PATIENCE_NANOS = 1_000_000;
+    private static final long JOIN_MILLIS = 5000;
+
+    private final Progress progress;
+    private final Gate gate;
+    private final Consumer<MpiError> onFailure;
+    private final Thread thread = new Thread(this, "braid-progress");
+    private volatile boolean stopped;
+    private int entriesAtTakeover;
+
+    ProgressHelper(Progress progress, Consumer<MpiError> onFailure) {
+        this.progress = progress;
+        this.gate = progress.gate();
+        this.onFailure = onFailure;
+    }
+
+    void start() {
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    @Override
+    public void run() {
+        try {
+            while (!stopped) {
+                int polls = progress.fullPolls();
+                LockSupport.parkNanos(PATIENCE_NANOS);
+                if (progress.fullPolls() == polls) {
+                    takeOver();
+                }
+            }
+        } catch (MpiError e) {
+            fail(e);
+        } catch (RuntimeException | Error e) {
+            fail(new MpiError(ErrorClass.INTERN, e.toString(), e));
+        }
+    }
+
+    private void takeOver() {
+        gate.enter();
+        try {
+            entriesAtTakeover = gate.sharedEntries();
+            if (!stopped) {
+                progress.await(this);
+            }
+        } finally {
+            gate.leave();
+        }
+    }
+
+    private void fail(MpiError cause) {
+        if (!stopped) {
+            onFailure.accept(cause);
+        }
+    }
+
+    /** Whether to step aside. */
+    @Override
+    public boolean isMet() {
+        return stopped || gate.sharedEntries() != entriesAtTakeover;
+    }
+
+    void stop() {
+        stopped = true;
+        progress.wakeUp();
+        LockSupport.unpark(thread);
+        int held = gate.suspend();
+        boolean interrupted = Thread.interrupted();
+        try {
+            if (!thread.equals(Thread.currentThread())) {
+                thread.join(JOIN_MILLIS);
+            }
+        } catch (InterruptedException e) {
+            interrupted = true;
+        } finally {
+            gate.resume(held);
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+}

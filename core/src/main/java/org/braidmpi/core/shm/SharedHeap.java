@@ -1,0 +1,131 @@
+package org.braidmpi.core.shm;
+
+import java.io.IOException;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.braidmpi.core.error.Unavailable;
+import org.braidmpi.core.memory.Region;
+import org.braidmpi.core.memory.Storage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Places users' large buffers in segments that neighbours can map, so that a message or a window access is one plain
+ * copy. When the collector has taken a buffer and all its views, its segment serves the next. Any thread may use it.
+ */
+public final class SharedHeap {
+    /** Below this, two pipelined copies are as quick as a round trip and one. */
+    public static final int SMALLEST_BYTES = 128 << 10;
+
+    private static final int GRAIN = 64 << 10;
+
+    private final SharedSegments segments;
+    private final ViewTable views = new ViewTable();
+    private final List<SharedSegments.Segment> idle = new ArrayList<>();
+    private final Map<Reference<?>, SharedSegments.Segment> lent = new HashMap<>();
+    private final ReferenceQueue<ByteBuffer> collected = new ReferenceQueue<>();
+    private long budget;
+
+    /** Where element 0 of a buffer lies. */
+    public record Place(SharedSegments.Segment segment, int offset) {}
+
+    SharedHeap(SharedSegments segments) {
+        this.segments = segments;
+    }
+
+    /** Until this is called, as by a transport that has found neighbours, every buffer is an ordinary one. */
+    public synchronized void allow(long bytes) {
+        budget = bytes;
+    }
+
+    /**
+     * A zeroed direct buffer in native order: in a segment if it is large and there is room, or else an ordinary one.
+     */
+    public synchronized ByteBuffer allocate(int bytes) {
+        SharedSegments.Segment segment =
+                bytes < SMALLEST_BYTES || bytes > Integer.MAX_VALUE - GRAIN ? null : obtain(bytes);
+        if (segment != null) {
+            try {
+                // A mapping of its own, because every view of a buffer keeps its mapping alive, and only that.
+                ByteBuffer mapping = segments.map(segment.name());
+                lent.put(new PhantomReference<>(mapping, collected), segment);
+                ByteBuffer buffer = mapping.slice(0, bytes).order(ByteOrder.nativeOrder());
+                views.put(buffer, new Place(segment, 0));
+                return buffer;
+            } catch (IOException e) {
+                idle.add(segment);
+            }
+        }
+        return ByteBuffer.allocateDirect(bytes).order(ByteOrder.nativeOrder());
+    }
+
+    /** Notes that {@code view} starts {@code byteOffset} bytes into {@code parent}, and returns it. */
+    public <T extends Buffer> T noteView(Buffer parent, T view, long byteOffset) {
+        if (view.isDirect() && ((long) view.capacity() << Storage.shift(Storage.kindOf(view))) >= SMALLEST_BYTES) {
+            synchronized (this) {
+                Place place = views.get(parent);
+                if (place != null) {
+                    views.put(view, new Place(place.segment(), place.offset() + (int) byteOffset));
+                }
+            }
+        }
+        return view;
+    }
+
+    /** Null unless the storage came from {@link #allocate} or {@link #noteView} and lies in a segment. */
+    public @Nullable Place locate(Object storage) {
+        if (!(storage instanceof Buffer buffer)) {
+            return null;
+        }
+        synchronized (this) {
+            return views.get(buffer);
+        }
+    }
+
+    private SharedSegments.@Nullable Segment obtain(int bytes) {
+        for (Reference<?> gone = collected.poll(); gone != null; gone = collected.poll()) {
+            idle.add(Objects.requireNonNull(lent.remove(gone)));
+        }
+        int size = (bytes + GRAIN - 1) & -GRAIN;
+        SharedSegments.Segment best = null;
+        for (SharedSegments.Segment candidate : idle) {
+            int has = candidate.region().size();
+            if (has >= size
+                    && has / 2 <= size
+                    && (best == null || has < best.region().size())) {
+                best = candidate;
+            }
+        }
+        if (best != null) {
+            idle.remove(best);
+            zero(best.region(), size);
+            return best;
+        }
+        if (size > budget) {
+            return null;
+        }
+        try {
+            budget -= size;
+            return segments.create(size);
+        } catch (Unavailable e) {
+            // Somebody else has taken the space; asking again would fill the rest of it each time.
+            budget = 0;
+            return null;
+        }
+    }
+
+    private static void zero(Region region, int bytes) {
+        byte[] zeros = new byte[GRAIN];
+        for (int offset = 0; offset < bytes; offset += GRAIN) {
+            region.bytes().put(offset, zeros);
+        }
+    }
+}
