@@ -29,6 +29,7 @@ public final class Bml implements AutoCloseable {
     private final SharedSegments segments;
     private final BlockPool blocks = new BlockPool();
     private final SelfBtl self = new SelfBtl(this);
+    private final Guests guests = new Guests(this);
     private final List<Transport> transports = new ArrayList<>();
     private final @Nullable Receiver[] receivers = new Receiver[Protocol.COUNT];
     private @Nullable ControlPlane control;
@@ -43,6 +44,7 @@ public final class Bml implements AutoCloseable {
         peers = new Peers(bootstrap);
         segments = new SharedSegments(settings, peers.self());
         routes = new Route[peers.count()];
+        receivers[Protocol.GUESTS] = guests;
         progress = new Progress(settings, peers.layout());
     }
 
@@ -161,7 +163,7 @@ public final class Bml implements AutoCloseable {
     }
 
     void peerFailed(int peer, String btl, String reason) {
-        if (!peersMayLeave) {
+        if (!peersMayLeave && !(peers.isGuest(peer) && guests.forget(peer))) {
             progress.fail(new JobFailed("lost " + peers.describe(peer) + " over " + btl + ": " + reason, true));
         }
     }
@@ -220,6 +222,10 @@ public final class Bml implements AutoCloseable {
 
     public Peers peers() {
         return peers;
+    }
+
+    public Guests guests() {
+        return guests;
     }
 
     public Progress progress() {

@@ -74,6 +74,17 @@ final class Router implements ControlPlane.Handler {
         return route;
     }
 
+    @Nullable
+    Route existingRoute(int peer) {
+        Pair pair = pairs.get(peer);
+        return pair == null ? null : pair.route;
+    }
+
+    /** What a process of another job must know to route to this rank. */
+    Map<String, byte[]> published() {
+        return Map.of(CARD_KEY, ownCard.encode());
+    }
+
     private Pair pair(int peer) {
         Pair pair = pairs.get(peer);
         if (pair == null) {

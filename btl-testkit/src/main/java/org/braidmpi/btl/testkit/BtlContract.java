@@ -31,7 +31,6 @@ import org.junit.jupiter.api.Test;
 /** What {@link Btl} and {@link Endpoint} promise. Each transport has a test that extends this. */
 public abstract class BtlContract {
     private static final byte[] NOTHING = {};
-    private static final int LARGEST_KIND = 0xffff;
 
     /** What each rank does between opening and finishing. */
     protected interface Body {
@@ -79,7 +78,7 @@ public abstract class BtlContract {
     void headersArriveUnchanged() {
         run(2, rank -> {
             Random random = Seed.random();
-            for (int kind : new int[] {0, 1, 255, 256, LARGEST_KIND}) {
+            for (int kind : new int[] {0, 1, 255, 256, 1 << 24, -1}) {
                 long[] words = {kind == 0 ? 0 : -1, kind == 0 ? 0 : random.nextLong(), (long) kind << 56};
                 if (rank.rank() == 0) {
                     rank.await(() -> rank.trySend(1, kind, words[0], words[1], words[2], new Cursor(), 0) == 0);

@@ -1,12 +1,18 @@
 package org.braidmpi.core.bootstrap;
 
 import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import org.braidmpi.core.net.Machine;
 import org.braidmpi.core.net.Secret;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The processes that a rank can name. A peer is an index into this table; for the ranks of the same job it equals the
- * rank in MPI_COMM_WORLD. Any thread may read it.
+ * rank in MPI_COMM_WORLD. Guests, the processes of spawned and connected jobs, follow in the order in which this rank
+ * met them, so their numbers mean nothing to another rank. Any thread may use it.
  */
 public final class Peers {
     private static final String HOST_KEY = "host";
@@ -14,6 +20,16 @@ public final class Peers {
     private final Bootstrap bootstrap;
     private final JobLayout layout;
     private final Secret secret;
+    private final Map<Integer, Entry> guests = new ConcurrentHashMap<>();
+    private final Map<Long, OtherJob> otherJobs = new ConcurrentHashMap<>();
+
+    private record Entry(Guest guest, int node, boolean sameMachine) {}
+
+    /** This rank's numbers for the ranks and hosts of another job. */
+    private static final class OtherJob {
+        final Map<Integer, Integer> peers = new ConcurrentHashMap<>();
+        final Map<Integer, Integer> nodes = new HashMap<>();
+    }
 
     /** Publishes this rank's host name. */
     public Peers(Bootstrap bootstrap) {
@@ -32,53 +48,100 @@ public final class Peers {
     }
 
     public int count() {
-        return layout.size();
+        return layout.size() + guests.size();
+    }
+
+    public boolean isGuest(int peer) {
+        return peer >= layout.size();
     }
 
     public long job(int peer) {
-        return layout.jobId();
+        return isGuest(peer) ? guest(peer).job() : layout.jobId();
     }
 
     /** The peer's rank in its own MPI_COMM_WORLD. */
     public int rank(int peer) {
-        return peer;
+        return isGuest(peer) ? guest(peer).rank() : peer;
     }
 
     /** The peer that is this rank of that job, or -1. */
     public int find(long job, int rank) {
-        return job == layout.jobId() && rank >= 0 && rank < layout.size() ? rank : -1;
+        if (job == layout.jobId()) {
+            return rank >= 0 && rank < layout.size() ? rank : -1;
+        }
+        OtherJob other = otherJobs.get(job);
+        return other == null ? -1 : other.peers.getOrDefault(rank, -1);
+    }
+
+    /** Returns the peer that the process is, adding it unless it is known. */
+    public synchronized int add(Guest guest) {
+        int known = find(guest.job(), guest.rank());
+        if (known >= 0) {
+            return known;
+        }
+        if (guest.job() == layout.jobId()) {
+            throw new IllegalArgumentException("this job has no rank " + guest.rank());
+        }
+        int peer = count();
+        OtherJob other = otherJobs.computeIfAbsent(guest.job(), job -> new OtherJob());
+        int node = other.nodes.computeIfAbsent(guest.node(), theirs -> peer);
+        guests.put(peer, new Entry(guest, node, guest.machine().equals(Machine.identity())));
+        other.peers.put(guest.rank(), peer);
+        return peer;
+    }
+
+    /** This rank, for another job to {@link #add}. */
+    public Guest introduceSelf(Map<String, byte[]> published) {
+        return new Guest(
+                layout.jobId(), self(), node(self()), layout.hostName(), Machine.identity(), guestSecret(), published);
     }
 
     /** True at exactly one end of a pair. */
     public boolean precedes(int peer) {
-        return job(peer) == layout.jobId() ? self() < peer : layout.jobId() < job(peer);
+        return isGuest(peer) ? layout.jobId() < job(peer) : self() < peer;
     }
 
     /** What both ends prove when this rank calls the peer. */
     public Secret secretToCall(int peer) {
-        return secret;
+        return isGuest(peer) ? guest(peer).secret() : secret;
     }
 
     /** What both ends prove when the peer calls this rank. */
     public Secret secretToAnswer(int peer) {
-        return secret;
+        return isGuest(peer) ? guestSecret() : secret;
     }
 
-    /** Peers on one host have the same number. */
+    private Secret guestSecret() {
+        return secret.derive(new FieldWriter().text("guests of").integer(self()).toBytes());
+    }
+
+    /**
+     * Peers of one job on one host have the same number, which is below {@link #count}. Jobs share no memory, so each
+     * has its own numbers even on the same host.
+     */
     public int node(int peer) {
-        return layout.nodes()[peer];
+        return isGuest(peer) ? entry(peer).node() : layout.nodes()[peer];
     }
 
+    /** Whether the peer is of this job and on this host. */
     public boolean sameHost(int peer) {
         return node(peer) == node(self());
     }
 
+    /** Whether loopback is known to reach the peer, whatever its job. */
+    public boolean sameMachine(int peer) {
+        return isGuest(peer) ? entry(peer).sameMachine() : sameHost(peer);
+    }
+
     /** What the peer published during its Init, or null. This may ask the launcher, so keep the answer. */
     public byte @Nullable [] lookup(int peer, String key) {
-        return bootstrap.get(peer, key);
+        return isGuest(peer) ? guest(peer).published().get(key) : bootstrap.get(peer, key);
     }
 
     public String hostName(int peer) {
+        if (isGuest(peer)) {
+            return guest(peer).hostName();
+        }
         if (sameHost(peer)) {
             return layout.hostName();
         }
@@ -88,6 +151,14 @@ public final class Peers {
 
     /** For messages: "rank 3 on node7". */
     public String describe(int peer) {
-        return "rank " + peer + " on " + hostName(peer);
+        return "rank " + rank(peer) + (isGuest(peer) ? " of another job on " : " on ") + hostName(peer);
+    }
+
+    private Guest guest(int peer) {
+        return entry(peer).guest();
+    }
+
+    private Entry entry(int peer) {
+        return Objects.requireNonNull(guests.get(peer), "there is no such peer");
     }
 }

@@ -85,6 +85,14 @@ final class Acceptor implements Runnable, Switchboard.Party, Switchboard.Timed {
         return card;
     }
 
+    void close() {
+        board.stopTicking(this);
+        Sockets.discard(server);
+        while (!strangers.isEmpty()) {
+            strangers.iterator().next().drop();
+        }
+    }
+
     private void bind(@Nullable InetAddress address, Settings settings) throws IOException {
         int first = settings.get(NetSettings.PORT_MIN);
         if (first == 0 && settings.isGiven(NetSettings.PORT_RANGE)) {

@@ -1,5 +1,7 @@
 package org.braidmpi.core.net;
 
+import java.util.Map;
+import org.braidmpi.core.bootstrap.Peers;
 import org.braidmpi.core.error.Unavailable;
 
 /**
@@ -32,6 +34,18 @@ public interface ControlPlane extends AutoCloseable {
 
     /** Makes authenticated sockets for a transport, and tells the handler of each. There is one such transport. */
     Links links(Links.Handler handler) throws Unavailable;
+
+    /**
+     * This rank's addresses, for {@link Peers#introduceSelf}. From now on it listens, and for other machines too if
+     * {@code wide}.
+     */
+    Map<String, byte[]> addressesForGuests(boolean wide);
+
+    /** @param onNews runs on the control plane's thread when a caller, a message or an end arrives */
+    Port openPort(boolean wide, Runnable onNews) throws Unavailable;
+
+    /** Starts to connect to a port of any job. */
+    PortChannel callPort(String name, Runnable onNews) throws Unavailable;
 
     /** Closes every socket and joins the thread, within a deadline. */
     @Override

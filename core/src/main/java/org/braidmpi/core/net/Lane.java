@@ -12,6 +12,7 @@ abstract class Lane implements Dial.Owner {
     static final int CONTROL = -1;
 
     static final int WATCH = -2;
+    static final int PORT = -3;
 
     private @Nullable Dial dial;
     private boolean connected;

@@ -37,6 +37,7 @@ public final class SocketControlPlane implements ControlPlane {
     private @Nullable Switchboard board;
     private @Nullable Lanes lanes;
     private @Nullable String failure;
+    private boolean listensWide;
     private boolean closed;
 
     private SocketControlPlane(Peers peers, Settings settings) {
@@ -61,28 +62,45 @@ public final class SocketControlPlane implements ControlPlane {
 
     private synchronized byte[] publish(boolean wide) {
         byte[] content;
+        byte state = LISTENING;
         try {
             content = listen(wide).encode();
         } catch (Unavailable e) {
             failure = e.reason();
+            state = DEAF;
             content = failure.getBytes(StandardCharsets.UTF_8);
         }
-        return ByteBuffer.allocate(1 + content.length)
-                .put(failure == null ? LISTENING : DEAF)
-                .put(content)
-                .array();
+        return ByteBuffer.allocate(1 + content.length).put(state).put(content).array();
     }
 
+    /** A rank on loopback that meets a job on another machine gets a second listener; its job keeps using the first. */
     private Card listen(boolean wide) throws Unavailable {
+        Card known = card;
+        if (known != null && (listensWide || !wide)) {
+            return known;
+        }
         Lanes door = lanes();
         try {
-            List<HostAddress> addresses = wide ? interfaces.scan() : List.of();
-            Card listening = new Acceptor(addresses, settings, Objects.requireNonNull(board), sockets, door).card();
+            Card listening = new Acceptor(addresses(wide), settings, board(), sockets, door).card();
             card = listening;
+            listensWide = wide;
             return listening;
         } catch (IOException e) {
-            throw new Unavailable("no socket can listen: " + Sockets.reason(e), e);
+            throw cannotListen(e);
         }
+    }
+
+    private List<HostAddress> addresses(boolean wide) throws Unavailable {
+        return wide ? interfaces.scan() : List.of();
+    }
+
+    private static Unavailable cannotListen(IOException cause) {
+        return new Unavailable("no socket can listen: " + Sockets.reason(cause), cause);
+    }
+
+    private Switchboard board() throws Unavailable {
+        lanes();
+        return Objects.requireNonNull(board);
     }
 
     private synchronized Lanes lanes() throws Unavailable {
@@ -114,7 +132,7 @@ public final class SocketControlPlane implements ControlPlane {
         byte[] copy = message.clone();
         try {
             Lanes all = lanes();
-            Objects.requireNonNull(board).post(() -> all.send(peer, service, copy));
+            board().post(() -> all.send(peer, service, copy));
         } catch (Unavailable e) {
             Handler handler = handlers.get(service.ordinal());
             if (handler != null && !closed) {
@@ -130,6 +148,33 @@ public final class SocketControlPlane implements ControlPlane {
         }
         linkHandler = handler;
         return new Wiring();
+    }
+
+    @Override
+    public Map<String, byte[]> addressesForGuests(boolean wide) {
+        return Map.of(CARD_KEY, publish(wide));
+    }
+
+    @Override
+    public synchronized Port openPort(boolean wide, Runnable onNews) throws Unavailable {
+        Secret ofJob = peers.secretToCall(peers.self());
+        try {
+            return new Port(
+                    addresses(wide), ofJob.derive(ofJob.nonce(peers.self())), settings, board(), sockets, onNews);
+        } catch (IOException e) {
+            throw cannotListen(e);
+        }
+    }
+
+    @Override
+    public synchronized PortChannel callPort(String name, Runnable onNews) throws Unavailable {
+        PortName port = PortName.decode(name);
+        Card theirs = port.card();
+        Card mine = new Card(0, theirs.loopback(), addresses(!theirs.addresses().isEmpty()));
+        Handshake.Hello hello = new Handshake.Hello(Lane.PORT, peers.layout().jobId(), peers.self(), port.id(), 0);
+        PortChannel channel = new PortChannel(board(), onNews);
+        channel.call(sockets, hello, port.secret(), new RailPlan(mine, theirs, false, true).of(0));
+        return channel;
     }
 
     @Override
@@ -161,7 +206,7 @@ public final class SocketControlPlane implements ControlPlane {
     private final class Wiring implements Links, Lanes.Owner {
         @Override
         public int rails(int peer) throws Unavailable {
-            return peers.sameHost(peer) ? 1 : Math.min(maxRails, plan(peer).rails());
+            return peers.sameMachine(peer) ? 1 : Math.min(maxRails, plan(peer).rails());
         }
 
         @Override
@@ -189,7 +234,7 @@ public final class SocketControlPlane implements ControlPlane {
                 if (mine == null) {
                     mine = new Card(0, theirs.loopback(), List.of());
                 }
-                known = new RailPlan(mine, theirs, peers.sameHost(peer), peers.precedes(peer));
+                known = new RailPlan(mine, theirs, peers.sameMachine(peer), peers.precedes(peer));
                 plans.put(peer, known);
             }
             return known;

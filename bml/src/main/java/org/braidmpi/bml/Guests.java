@@ -1,0 +1,139 @@
+package org.braidmpi.bml;
+
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.braidmpi.core.bootstrap.Guest;
+import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.core.memory.Region;
+
+/**
+ * How much this rank depends on the processes of other jobs. While a communicator holds a guest, the guest's death ends
+ * this job; afterwards it may go as it likes. Use it inside the gate.
+ */
+public final class Guests implements Receiver {
+    private static final int LEAVING = Protocol.GUESTS;
+    private static final int MAY_LEAVE = Protocol.GUESTS | 1 << Protocol.TYPE_SHIFT;
+
+    private final Bml bml;
+    private final Cursor nothing = new Cursor();
+    private final Map<Integer, Integer> holds = new HashMap<>();
+
+    /** Guests that may still need what this rank sent, because no disconnect has shown otherwise. */
+    private final BitSet unsettled = new BitSet();
+
+    private final BitSet waitingForUs = new BitSet();
+    private final BitSet awaited = new BitSet();
+    private boolean leaving;
+
+    Guests(Bml bml) {
+        this.bml = bml;
+    }
+
+    /** What a guest needs to choose a route to this rank. See {@link ControlPlane#addressesForGuests}. */
+    public Guest introduceSelf(boolean wide) {
+        Map<String, byte[]> published = new HashMap<>(bml.control().addressesForGuests(wide));
+        published.putAll(bml.router().published());
+        return bml.peers().introduceSelf(published);
+    }
+
+    public void hold(int peer) {
+        holds.merge(peer, 1, Integer::sum);
+        unsettled.set(peer);
+    }
+
+    public boolean isHeld(int peer) {
+        return holds.containsKey(peer);
+    }
+
+    /** @param disconnected whether both ends have agreed that all their messages are received */
+    public void release(int peer, boolean disconnected) {
+        if (holds.computeIfPresent(peer, (guest, count) -> count == 1 ? null : count - 1) == null) {
+            unsettled.set(peer, !disconnected);
+            answerIfDue(peer);
+        }
+    }
+
+    /**
+     * Finalize: waits until each guest that this rank has sent to is finishing too, or has let go of it. A socket that
+     * closed earlier could lose what the kernel had yet to deliver.
+     */
+    public void leave() {
+        leaving = true;
+        for (int peer : waitingForUs.stream().toArray()) {
+            answerIfDue(peer);
+        }
+        for (int peer : unsettled.stream().toArray()) {
+            Route route = bml.router().existingRoute(peer);
+            if (route != null && route.laneUsed()) {
+                awaited.set(peer);
+                route.submit(new Word(LEAVING));
+            }
+        }
+        bml.progress().await(awaited::isEmpty);
+    }
+
+    @Override
+    public void onFragment(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
+        if (kind == LEAVING) {
+            waitingForUs.set(peer);
+            answerIfDue(peer);
+        } else {
+            awaited.clear(peer);
+        }
+    }
+
+    private void answerIfDue(int peer) {
+        if (waitingForUs.get(peer) && (leaving || !isHeld(peer))) {
+            waitingForUs.clear(peer);
+            unsettled.clear(peer);
+            bml.route(peer).submit(new Word(MAY_LEAVE));
+        }
+    }
+
+    /** A guest is lost. Returns whether this rank can go on without it. */
+    boolean forget(int peer) {
+        if (isHeld(peer) && !leaving) {
+            return false;
+        }
+        unsettled.clear(peer);
+        waitingForUs.clear(peer);
+        awaited.clear(peer);
+        Route route = bml.router().existingRoute(peer);
+        if (route != null) {
+            route.relink(new Route.Links(route.btl(), route.links().traits(), List.of(new Nowhere())));
+        }
+        return true;
+    }
+
+    private final class Word extends Outgoing {
+        private final int kind;
+
+        Word(int kind) {
+            this.kind = kind;
+        }
+
+        @Override
+        protected boolean push(Route route) {
+            return route.sendOrdered(kind, 0, 0, 0, nothing, 0) != Endpoint.REFUSED;
+        }
+
+        @Override
+        protected void sent() {}
+    }
+
+    /** Swallows the notices that were queued for a guest that has gone. */
+    private static final class Nowhere extends Endpoint {
+        @Override
+        public int send(int kind, long h0, long h1, long h2, Cursor data, int length) {
+            data.seek(data.position() + length);
+            return length;
+        }
+
+        @Override
+        public int poll() {
+            return 0;
+        }
+    }
+}
