@@ -23,6 +23,7 @@
     <module>btl-sm</module>
     <module>btl-tcp</module>
     <module>pml</module>
+    <module>collectives</module>
     <module>runtime</module>
     <module>mpi</module>
   </modules>

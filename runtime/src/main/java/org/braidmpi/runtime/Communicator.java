@@ -1,7 +1,9 @@
 package org.braidmpi.runtime;
 
+import org.braidmpi.collectives.Scope;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
+import org.jspecify.annotations.Nullable;
 
 /** A context in which a group of ranks talks among itself, or with a second group. */
 public final class Communicator implements ErrorScope {
@@ -14,6 +16,7 @@ public final class Communicator implements ErrorScope {
     private final Group local;
     private final Group remote;
     private final int ownRank;
+    private @Nullable Scope collectiveScope;
     private volatile String name;
     private volatile ErrorMode errorMode = ErrorMode.FATAL;
 
@@ -48,6 +51,32 @@ public final class Communicator implements ErrorScope {
     /** This rank's number in the local group. */
     public int ownRank() {
         return ownRank;
+    }
+
+    /** The state of this communicator's collectives, made on first use. Call it inside the gate. */
+    public Scope collectiveScope() {
+        Scope scope = collectiveScope;
+        return scope != null ? scope : openCollectives();
+    }
+
+    /** Gives back what the collectives hold, when the communicator is freed. It waits for nobody. */
+    public void releaseCollectives() {
+        if (collectiveScope != null) {
+            rank.collectiveEngine().close(collectiveScope);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private Scope openCollectives() {
+        Scope.Members members = new Scope.Members() {
+            @Override
+            public int peer(int member) {
+                return member < local.size() ? local.peer(member) : remote.peer(member - local.size());
+            }
+        };
+        int remoteSize = remote == local ? 0 : remote.size();
+        collectiveScope = rank.collectiveEngine().open(context + 1, ownRank, local.size(), remoteSize, members);
+        return collectiveScope;
     }
 
     public String name() {

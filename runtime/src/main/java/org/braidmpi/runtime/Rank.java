@@ -9,6 +9,7 @@ import org.braidmpi.bml.BmlSettings;
 import org.braidmpi.bml.BtlProvider;
 import org.braidmpi.bml.Gate;
 import org.braidmpi.bml.Progress;
+import org.braidmpi.collectives.Collectives;
 import org.braidmpi.core.bootstrap.Bootstrap;
 import org.braidmpi.core.bootstrap.JobLayout;
 import org.braidmpi.core.error.JobFailed;
@@ -32,6 +33,10 @@ public final class Rank implements AutoCloseable {
     private final Pml pml;
     private final Gate gate;
     private final PointToPoint pointToPoint;
+    private final Collectives collectiveEngine;
+    private final CollectiveCalls collectives;
+    private final ReductionCalls reductions;
+    private final NeighborCalls neighborCalls;
     private final Communicator world;
     private final Communicator self;
     private final int threadLevel;
@@ -47,6 +52,10 @@ public final class Rank implements AutoCloseable {
         pml = new Pml(bml);
         gate = bml.progress().gate();
         pointToPoint = new PointToPoint(pml);
+        collectiveEngine = new Collectives(pml);
+        collectives = new CollectiveCalls(collectiveEngine);
+        reductions = new ReductionCalls(collectiveEngine);
+        neighborCalls = new NeighborCalls(collectiveEngine);
         JobLayout layout = bootstrap.layout();
         Group everyone = Group.range(0, layout.size());
         Group alone = Group.range(layout.rank(), 1);
@@ -169,6 +178,22 @@ public final class Rank implements AutoCloseable {
 
     public PointToPoint pointToPoint() {
         return pointToPoint;
+    }
+
+    public CollectiveCalls collectives() {
+        return collectives;
+    }
+
+    public ReductionCalls reductions() {
+        return reductions;
+    }
+
+    public NeighborCalls neighborCalls() {
+        return neighborCalls;
+    }
+
+    public Collectives collectiveEngine() {
+        return collectiveEngine;
     }
 
     public Pml pml() {

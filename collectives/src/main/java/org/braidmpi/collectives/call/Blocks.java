@@ -1,0 +1,147 @@
+package org.braidmpi.collectives.call;
+
+import org.braidmpi.core.datatype.Type;
+import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.core.memory.Region;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One of a call's two buffers, as a block for each rank. Regular blocks follow one another, so a run of bytes may cross
+ * from one to the next; irregular ones lie anywhere. It is filled again for each call and copies the user's arrays.
+ */
+public final class Blocks {
+    private static final long[] NO_NUMBERS = {};
+    private static final Type[] NO_TYPES = {};
+
+    private static final int COPY_STEP = 8 << 10;
+
+    private final long area;
+    private @Nullable Object buffer;
+    private long offset;
+    private Type type = Type.BYTE;
+    private long items;
+    private long blockBytes;
+    private int blocks;
+    private boolean regular = true;
+
+    private long[] starts = NO_NUMBERS;
+    private long[] offsets = NO_NUMBERS;
+    private Type[] types = NO_TYPES;
+
+    Blocks(long area) {
+        this.area = area;
+    }
+
+    /** {@code blocks} blocks of {@code count} items each, the first {@code offset} bytes from element 0. */
+    public void setRegular(@Nullable Object buffer, long offset, long count, Type type, int blocks) {
+        this.buffer = buffer;
+        this.offset = offset;
+        this.type = type;
+        this.items = count * blocks;
+        this.blockBytes = count * type.size();
+        this.blocks = blocks;
+        this.regular = true;
+    }
+
+    /** Blocks that are then given in order with {@link #setBlock}. */
+    public void setIrregular(@Nullable Object buffer, int blocks) {
+        this.buffer = buffer;
+        this.blocks = blocks;
+        this.regular = false;
+        if (starts.length <= blocks) {
+            starts = new long[blocks + 1];
+            offsets = new long[blocks];
+            types = new Type[blocks];
+        }
+    }
+
+    public void setBlock(int block, long offset, long count, Type type) {
+        offsets[block] = offset;
+        types[block] = type;
+        starts[block + 1] = starts[block] + count * type.size();
+    }
+
+    /** Lets go of the user's buffer. */
+    public void clear() {
+        buffer = null;
+        items = 0;
+        blockBytes = 0;
+        regular = true;
+    }
+
+    public boolean isRegular() {
+        return regular;
+    }
+
+    public long place(int block) {
+        return regular ? area + block * blockBytes : Place.ofBlock(area, block);
+    }
+
+    public long bytes(int block) {
+        return regular ? blockBytes : starts[block + 1] - starts[block];
+    }
+
+    /** The packed bytes of all blocks before this one. */
+    public long start(int block) {
+        return regular ? block * blockBytes : starts[block];
+    }
+
+    public long totalBytes() {
+        return start(blocks);
+    }
+
+    boolean overlaps(Blocks other) {
+        return buffer == other.buffer
+                && buffer != null
+                && bound(false) < other.bound(true)
+                && other.bound(false) < bound(true);
+    }
+
+    /** Takes the data from a private copy from now on. */
+    void moveToCopy() {
+        long first = bound(false) & -Long.BYTES;
+        long bytes = bound(true) - first;
+        long[] copy = new long[Math.toIntExact((bytes + Long.BYTES - 1) / Long.BYTES)];
+        Cursor target = new Cursor().bindBytes(copy, 0, bytes);
+        new Cursor().bindBytes(buffer, first, bytes).copyTo(target, bytes, Region.allocate(COPY_STEP));
+        buffer = copy;
+        offset -= first;
+        for (int block = 0; !regular && block < blocks; block++) {
+            offsets[block] -= first;
+        }
+    }
+
+    /** One past the highest byte of the buffer that is used, or the lowest. */
+    private long bound(boolean upper) {
+        long bound = upper ? Long.MIN_VALUE : Long.MAX_VALUE;
+        for (int block = 0; block < (regular ? 1 : blocks); block++) {
+            Type used = regular ? type : types[block];
+            long bytes = regular ? totalBytes() : bytes(block);
+            if (bytes > 0) {
+                long at = regular ? offset : offsets[block];
+                long count = bytes / used.size();
+                bound = upper
+                        ? Math.max(bound, at + used.highestByte(count))
+                        : Math.min(bound, at + used.lowestByte(count));
+            }
+        }
+        return bound;
+    }
+
+    /** Points the cursor at all of regular blocks. */
+    public Cursor bind(Cursor cursor) {
+        return cursor.bind(buffer, offset, items, type);
+    }
+
+    /** Points the cursor at some bytes of this buffer. */
+    public Cursor bind(Cursor cursor, long place, long bytes) {
+        if (regular) {
+            bind(cursor);
+        } else {
+            int block = Place.block(place);
+            Type blockType = types[block];
+            cursor.bind(buffer, offsets[block], bytes(block) / Math.max(1, blockType.size()), blockType);
+        }
+        return bytes == cursor.length() ? cursor : cursor.narrow(Place.offset(place), bytes);
+    }
+}

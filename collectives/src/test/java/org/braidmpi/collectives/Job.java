@@ -1,0 +1,102 @@
+package org.braidmpi.collectives;
+
+import static org.junit.jupiter.api.Assertions.assertNull;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.BmlSettings;
+import org.braidmpi.collectives.call.Call;
+import org.braidmpi.collectives.call.CallForm;
+import org.braidmpi.collectives.call.CollectiveKind;
+import org.braidmpi.core.bootstrap.InProcessJob;
+import org.braidmpi.core.settings.Settings;
+import org.braidmpi.pml.Pml;
+
+/** Ranks as threads, over real transports, with one communicator for all: an intercommunicator if it has two groups. */
+final class Job {
+    private Job() {}
+
+    interface Body {
+        void run(Member member) throws Exception;
+    }
+
+    /** One rank. */
+    static final class Member {
+        final int rank;
+        final Bml bml;
+        final Collectives collectives;
+        final Scope scope;
+        private final int size;
+        private final int ranks;
+
+        private Member(Bml bml, int size, int ranks) {
+            this.bml = bml;
+            this.rank = bml.peers().self();
+            this.collectives = new Collectives(new Pml(bml));
+            this.size = size;
+            this.ranks = ranks;
+            this.scope = open(1);
+        }
+
+        /** Another communicator of the same ranks. */
+        Scope open(long context) {
+            int first = rank < size ? 0 : size;
+            int own = rank < size ? size : ranks - size;
+            return collectives.open(context, rank - first, own, ranks - own, member -> (first + member) % ranks);
+        }
+
+        void check(Scenario scenario, CallForm form) {
+            check(scope, scenario, form);
+        }
+
+        void check(Scope in, Scenario scenario, CallForm form) {
+            Collective collective = collectives.prepare(in, scenario.kind);
+            Scenario.Part part = scenario.part(rank, collective.call());
+            collectives.run(collective, form);
+            if (form == CallForm.PERSISTENT) {
+                await(collective.start());
+                part.verify();
+                part.reset();
+                await(collective.start());
+                collective.release();
+            } else if (form == CallForm.NONBLOCKING) {
+                await(collective);
+            }
+            part.verify();
+        }
+
+        void await(Collective collective) {
+            bml.progress().await(collective);
+            assertNull(collective.error());
+            collective.recycle();
+        }
+
+        /** A blocking call whose arguments {@code fill} gives. */
+        void call(Scope in, CollectiveKind kind, Consumer<Call> fill) {
+            Collective collective = collectives.prepare(in, kind);
+            fill.accept(collective.call());
+            collectives.run(collective, CallForm.BLOCKING);
+        }
+    }
+
+    static void run(int size, Settings settings, Body body) {
+        run(size, new int[size], settings, body);
+    }
+
+    /** {@code nodes} has a host for each rank; those from {@code size} on are the second group. */
+    static void run(int size, int[] nodes, Settings settings, Body body) {
+        List<String> hosts =
+                Arrays.stream(nodes).mapToObj(node -> "host" + node).toList();
+        // Pretend hosts share this machine's cores.
+        Settings shared = settings.with(BmlSettings.YIELD.name(), nodes.length > 2);
+        new InProcessJob(hosts).run(bootstrap -> {
+            try (Bml bml = Bml.open(bootstrap, shared)) {
+                body.run(new Member(bml, size, nodes.length));
+                bml.finish();
+            }
+            bootstrap.end();
+        });
+    }
+}
