@@ -26,5 +26,10 @@
       <artifactId>braid-test-support</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
+      <artifactId>braid-btl-tcp</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 </project>

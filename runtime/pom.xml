@@ -30,5 +30,10 @@
       <artifactId>braid-test-support</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
+      <artifactId>braid-btl-tcp</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -10,6 +10,7 @@ import java.util.Optional;
 import org.braidmpi.bml.Rdma;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.core.shm.SharedHeap;
 
 /** Rank 0 exposes a buffer; rank 1 reads it and then overwrites it, from an array and from a direct buffer. */
 final class RdmaExchange {
@@ -27,13 +28,16 @@ final class RdmaExchange {
 
     private static void expose(TestRank rank, Rdma rdma, int size) {
         byte[] expected = BtlContract.payload(0, size + 2 * MARGIN);
-        ByteBuffer memory = ByteBuffer.allocateDirect(expected.length).put(0, expected);
+        // As from MPI.newByteBuffer, and large enough for a segment: shared memory can expose nothing else.
+        ByteBuffer memory = rank.segments().heap().allocate(Math.max(expected.length, SharedHeap.SMALLEST_BYTES));
+        memory.put(0, expected);
         memory.put(MARGIN, BtlContract.payload(1, size));
         Cursor whole = new Cursor().bindBytes(memory, 0, expected.length);
         try (Rdma.Exposure exposure = Objects.requireNonNull(rdma.expose(whole, true), "a direct buffer's exposure")) {
             rank.await(() -> rank.trySend(1, 1, exposure.address(), exposure.key(), 0, new Cursor(), 0) == 0);
             System.arraycopy(BtlContract.payload(rank.next().h0(), size), 0, expected, MARGIN, size);
-            assertEquals(ByteBuffer.wrap(expected), memory, "what was put, and nothing around it");
+            assertEquals(
+                    ByteBuffer.wrap(expected), memory.slice(0, expected.length), "what was put, and nothing around it");
         }
     }
 
