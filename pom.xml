@@ -26,6 +26,7 @@
     <module>collectives</module>
     <module>runtime</module>
     <module>mpi</module>
+    <module>stress-tests</module>
   </modules>
 
   <properties>
