@@ -16,6 +16,8 @@ import org.braidmpi.core.error.JobFailed;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.settings.Settings;
 import org.braidmpi.pml.Pml;
+import org.braidmpi.runtime.io.OpenFiles;
+import org.jspecify.annotations.Nullable;
 
 /** One member of a job, from Init to Finalize. It holds all state, so that many can live in one JVM. */
 public final class Rank implements AutoCloseable {
@@ -42,6 +44,7 @@ public final class Rank implements AutoCloseable {
     private final int threadLevel;
     private final Thread mainThread = Thread.currentThread();
     private final List<Runnable> beforeFinish = new ArrayList<>();
+    private @Nullable OpenFiles files;
     private long contextsMade;
     private volatile boolean open = true;
 
@@ -117,6 +120,9 @@ public final class Rank implements AutoCloseable {
     public void close() {
         open = false;
         bml.close();
+        if (files != null) {
+            files.release();
+        }
     }
 
     public boolean isOpen() {
@@ -174,6 +180,13 @@ public final class Rank implements AutoCloseable {
 
     public Communicator self() {
         return self;
+    }
+
+    public OpenFiles files() {
+        if (files == null) {
+            files = new OpenFiles();
+        }
+        return files;
     }
 
     public PointToPoint pointToPoint() {

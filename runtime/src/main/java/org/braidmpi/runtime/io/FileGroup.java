@@ -1,0 +1,184 @@
+package org.braidmpi.runtime.io;
+
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.braidmpi.bml.Gate;
+import org.braidmpi.bml.Operation;
+import org.braidmpi.collectives.call.CallForm;
+import org.braidmpi.core.datatype.Type;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.memory.BlockPool;
+import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.core.reduce.Operator;
+import org.braidmpi.core.reduce.Reduction;
+import org.braidmpi.pml.Key;
+import org.braidmpi.pml.RecvRequest;
+import org.braidmpi.pml.SendRequest;
+import org.braidmpi.runtime.CollectiveCalls;
+import org.braidmpi.runtime.Communicator;
+import org.braidmpi.runtime.Group;
+import org.braidmpi.runtime.Rank;
+import org.jspecify.annotations.Nullable;
+
+/** How the ranks that have a file open talk to each other, on a communicator that the user never sees. */
+final class FileGroup {
+    private final Rank rank;
+    private final Communicator comm;
+    private final Path path;
+    private final int hosts;
+
+    /** Collective. */
+    FileGroup(Communicator parent, Path path) {
+        this.path = path;
+        rank = parent.rank();
+        long[] context = {rank.newContext()};
+        rank.collectives().bcast(CallForm.BLOCKING, parent, context, 0, 1, Type.LONG, 0);
+        comm = new Communicator(rank, context[0], parent.local(), parent.local(), "the file's communicator");
+        Set<Integer> nodes = new HashSet<>();
+        for (int member = 0; member < size(); member++) {
+            nodes.add(rank.bml().peers().node(comm.local().peer(member)));
+        }
+        hosts = nodes.size();
+    }
+
+    int rank() {
+        return comm.ownRank();
+    }
+
+    int size() {
+        return comm.local().size();
+    }
+
+    int hosts() {
+        return hosts;
+    }
+
+    Group members() {
+        return comm.local();
+    }
+
+    BlockPool blocks() {
+        return rank.bml().blocks();
+    }
+
+    /** Starts a send or a receive of the bytes to which {@code binder} points a cursor. */
+    Operation startMove(boolean sending, int member, Consumer<Cursor> binder) {
+        int peer = comm.local().peer(member);
+        if (sending) {
+            SendRequest send = rank.pml().newSend();
+            binder.accept(send.data());
+            send.start(peer, comm.context(), Key.of(rank(), 0), false);
+            return send;
+        }
+        RecvRequest receive = rank.pml().newReceive();
+        binder.accept(receive.data());
+        receive.start(peer, comm.context(), Key.of(member, 0));
+        return receive;
+    }
+
+    Operation startGather(long[] own, long[] all) {
+        return rank.collectives()
+                .allGather(CallForm.NONBLOCKING, comm, own, 0, own.length, Type.LONG, all, 0, own.length, Type.LONG);
+    }
+
+    /** Starts to replace each value by the greatest at any rank. */
+    Operation startMax(long[] values) {
+        return max(CallForm.NONBLOCKING, values);
+    }
+
+    long greatest(long value) {
+        long[] values = {value};
+        max(CallForm.BLOCKING, values);
+        return values[0];
+    }
+
+    /** Fails everywhere unless an argument has the same value everywhere. */
+    void requireSame(String argument, long value) {
+        long[] values = {value, ~value};
+        max(CallForm.BLOCKING, values);
+        if (values[0] != ~values[1]) {
+            throw new MpiError(
+                    ErrorClass.NOT_SAME,
+                    argument + " must be the same at every rank, but is " + ~values[1] + " at one and " + values[0]
+                            + " at another");
+        }
+    }
+
+    /** Where ranks gave different hints, the greater value wins. */
+    Hints agreeOnHints(Map<String, String> given) {
+        Hints own = Hints.of(given, size(), hosts);
+        long[] values = {own.aggregators(), own.chunkBytes()};
+        max(CallForm.BLOCKING, values);
+        return new Hints(given, (int) values[0], (int) values[1]);
+    }
+
+    /** The text that rank 0 gives. */
+    String fromFirst(String text) {
+        char[] letters = Arrays.copyOf(text.toCharArray(), (int) greatest(text.length()));
+        rank.collectives().bcast(CallForm.BLOCKING, comm, letters, 0, letters.length, Type.CHAR, 0);
+        return new String(letters);
+    }
+
+    /** Collective: runs the work where {@code here} is true, and fails everywhere if it failed anywhere. */
+    void attempt(boolean here, Runnable work) {
+        MpiError own = null;
+        try {
+            if (here) {
+                outsideGate(() -> {
+                    work.run();
+                    return 0;
+                });
+            }
+        } catch (MpiError e) {
+            own = e;
+        }
+        long[] outcome = outcome(own);
+        max(CallForm.BLOCKING, outcome);
+        MpiError failure = own != null ? own : failureIn(outcome);
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    /** This rank's part in an agreement on whether a call failed. */
+    long[] outcome(@Nullable MpiError own) {
+        return new long[] {own == null ? 0 : (long) own.errorClass().code() << 32 | rank()};
+    }
+
+    /** The error to report for the greatest of all outcomes, if any. */
+    @Nullable
+    MpiError failureIn(long[] outcome) {
+        if (outcome[0] == 0) {
+            return null;
+        }
+        String who = rank.bml().peers().describe(comm.local().peer((int) outcome[0]));
+        return new MpiError(ErrorClass.of((int) (outcome[0] >>> 32)), "the call failed on \"" + path + "\" at " + who);
+    }
+
+    /** Lets the rank's other threads in while this one waits for the file system. */
+    long outsideGate(java.util.function.LongSupplier work) {
+        Gate gate = rank.progress().gate();
+        int held = gate.suspend();
+        try {
+            return work.getAsLong();
+        } finally {
+            gate.resume(held);
+        }
+    }
+
+    /** Waits for nobody. */
+    void free() {
+        comm.releaseCollectives();
+    }
+
+    private Operation max(CallForm form, long[] values) {
+        Reduction max = Reduction.of(Operator.MAX, Type.LONG);
+        return rank.reductions()
+                .allReduce(form, comm, CollectiveCalls.IN_PLACE, 0, values, 0, values.length, Type.LONG, max);
+    }
+}

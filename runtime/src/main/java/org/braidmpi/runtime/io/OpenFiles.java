@@ -1,0 +1,89 @@
+package org.braidmpi.runtime.io;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.runtime.Communicator;
+import org.jspecify.annotations.Nullable;
+
+/** The files of one rank. Call it inside the rank's gate. */
+public final class OpenFiles {
+    private static final int FIRST_SWEEP = 64;
+
+    private final Set<OpenFile> open = ConcurrentHashMap.newKeySet();
+    /** Side files of closed files that their last user may not remove. */
+    private final Set<Path> sideFiles = ConcurrentHashMap.newKeySet();
+
+    private int nextSweep = FIRST_SWEEP;
+
+    /** Collective. If the file cannot be opened at one rank, it fails at all. */
+    @SuppressWarnings("ReferenceEquality")
+    public OpenFile open(Communicator comm, @Nullable String filename, int amode, Map<String, String> given) {
+        if (comm.local() != comm.remote()) {
+            throw new MpiError(ErrorClass.COMM, "comm is an intercommunicator, but a file needs one group");
+        }
+        AccessMode mode = new AccessMode(amode);
+        Path path = IoErrors.path(filename);
+        FileGroup group = new FileGroup(comm, path);
+        boolean first = group.rank() == 0;
+        AtomicReference<@Nullable Disk> opened = new AtomicReference<>();
+        try {
+            // This also keeps rank 0 from creating the file while another rank still closes an earlier one.
+            group.requireSame("amode", amode);
+            group.attempt(first, () -> opened.set(new Disk(path, mode.options(true))));
+            group.attempt(!first, () -> opened.set(new Disk(path, mode.options(false))));
+            Disk disk = Objects.requireNonNull(opened.get());
+            Hints hints = group.agreeOnHints(new LinkedHashMap<>(given));
+            String name = group.fromFirst(first ? SharedPointer.newName(hints, group.hosts() == 1) : "");
+            SharedPointer shared =
+                    new SharedPointer(path.toAbsolutePath().resolveSibling(IoErrors.path(name)), group.size());
+            shared.restart(mode.has(AccessMode.APPEND) ? group.greatest(disk.size()) : 0);
+            OpenFile file = new OpenFile(comm.rank(), group, path, mode, hints, disk, shared);
+            open.add(file);
+            return file;
+        } catch (MpiError e) {
+            Disk disk = opened.get();
+            if (disk != null) {
+                disk.close();
+            }
+            group.free();
+            throw e;
+        }
+    }
+
+    public static void delete(@Nullable String filename) {
+        Path path = IoErrors.path(filename);
+        IoErrors.refuseDirectory(path);
+        try {
+            Files.delete(path);
+        } catch (IOException e) {
+            throw IoErrors.of("delete", path, e);
+        }
+    }
+
+    /** The job is over: closes what the user left open, and removes the side files that remain. */
+    public void release() {
+        for (OpenFile file : open) {
+            file.abandon();
+        }
+        for (Path side : sideFiles) {
+            side.toFile().delete();
+        }
+    }
+
+    void onClosed(OpenFile file, @Nullable Path sideFile) {
+        open.remove(file);
+        if (sideFile != null && sideFiles.add(sideFile) && sideFiles.size() >= nextSweep) {
+            sideFiles.removeIf(Files::notExists);
+            nextSweep = Math.max(FIRST_SWEEP, 2 * sideFiles.size());
+        }
+    }
+}
