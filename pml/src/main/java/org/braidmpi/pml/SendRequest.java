@@ -16,6 +16,9 @@ public final class SendRequest extends Operation {
     /** On a link this slow, a long message sends its head while the offer and the answer travel. */
     private static final int SLOW_LINK_NANOS = 5000;
 
+    /** Two of TCP's fragments: the answer to the first comes while the second is written. */
+    private static final int SLOW_LINK_HEAD = 254 << 10;
+
     /** Bulk fragments in one turn, after which the rank looks at what is coming in. */
     private static final int FRAGMENTS_A_TURN = 4;
 
@@ -102,7 +105,9 @@ public final class SendRequest extends Operation {
         if (exposure == null && length < pml.eagerBelow) {
             wanted = (int) length;
         } else if (exposure == null && route.latencyNanos() >= SLOW_LINK_NANOS) {
-            wanted = Math.max(0, pml.eagerBelow - 1) & -Endpoint.SPLIT_ALIGNMENT;
+            // Half the credit stays for the short messages that must not wait for their receive.
+            long affordable = Math.min(conversation.credit / 2, pml.eagerBelow == 0 ? 0 : SLOW_LINK_HEAD);
+            wanted = (int) (length <= affordable ? length : affordable & -Endpoint.SPLIT_ALIGNMENT);
         }
         int paidFor =
                 wanted > 0 && conversation.credit >= wanted + Wire.ENVELOPE_CREDIT && pml.spend(conversation, wanted)

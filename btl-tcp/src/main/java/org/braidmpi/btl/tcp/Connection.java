@@ -18,9 +18,12 @@ final class Connection {
     private final Connections all;
     private final FrameReader reader;
     private final FrameWriter writer;
+    private final Bursts bursts;
     private final Cursor nothing = new Cursor();
     private long pacedBytes;
     private boolean owesReceipt;
+    private boolean peerInBurst;
+
     private boolean open = true;
     private boolean peerFinished;
 
@@ -33,7 +36,13 @@ final class Connection {
 
     boolean listedBusy;
 
-    Connection(TcpEndpoint endpoint, SocketChannel socket, BtlContext context, Connections all, int maxFragment) {
+    Connection(
+            TcpEndpoint endpoint,
+            SocketChannel socket,
+            BtlContext context,
+            Connections all,
+            int maxFragment,
+            boolean joinsBursts) {
         this.endpoint = endpoint;
         this.peer = endpoint.peer();
         this.socket = socket;
@@ -41,6 +50,7 @@ final class Connection {
         this.all = all;
         reader = new FrameReader(socket, all.chunks, Math.max(maxFragment, 64 << 10));
         writer = new FrameWriter(socket, all.chunks, all.view);
+        bursts = new Bursts(socket, joinsBursts);
     }
 
     SocketChannel socket() {
@@ -55,6 +65,11 @@ final class Connection {
         return open && reader.hasFrame();
     }
 
+    /** Whether there is work for {@link #advance} that no selector knows of. */
+    boolean needsTurn() {
+        return open && (reader.hasFrame() || bursts.isUnderWay());
+    }
+
     boolean isFlushed() {
         return writer.isEmpty();
     }
@@ -63,10 +78,14 @@ final class Connection {
         return open && writer.isEmpty();
     }
 
+    /** The flag {@link Frame#IN_BURST} only allows a burst; any other frame ends one. */
     void write(int flags, int kind, long h0, long h1, long h2, Cursor data, int length) {
         try {
-            writer.write(flags, kind, h0, h1, h2, data, length);
-            if (!writer.isEmpty()) {
+            if (flags != Frame.IN_BURST) {
+                bursts.end();
+            }
+            writer.write(flags == Frame.IN_BURST ? bursts.beforeSend() : flags, kind, h0, h1, h2, data, length);
+            if (!writer.isEmpty() || bursts.isUnderWay()) {
                 all.markBusy(this);
             }
         } catch (IOException e) {
@@ -88,9 +107,13 @@ final class Connection {
         }
         int events = 0;
         try {
+            bursts.end();
             events += writer.flush() ? 1 : 0;
             if (reader.hasFrame() || reader.fill()) {
                 events += Math.max(1, deliver(mostFragments));
+                if (peerInBurst && open && !reader.hasFrame()) {
+                    bursts.acknowledge();
+                }
             }
             reader.settle();
         } catch (IOException e) {
@@ -112,7 +135,8 @@ final class Connection {
                 int at = reader.next();
                 int word = bytes.getInt(at);
                 long h0 = bytes.getLong(at + Frame.H0);
-                if (word <= Frame.MAX_PAYLOAD || isFragment(word, h0)) {
+                peerInBurst = (word & ~Frame.LENGTH_MASK) == Frame.IN_BURST;
+                if (word <= Frame.MAX_PAYLOAD || peerInBurst || isFragment(word, h0)) {
                     long h1 = bytes.getLong(at + Frame.H1);
                     long h2 = bytes.getLong(at + Frame.H2);
                     int kind = bytes.getInt(at + Frame.KIND);

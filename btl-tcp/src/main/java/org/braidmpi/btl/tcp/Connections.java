@@ -96,7 +96,7 @@ final class Connections implements Consumer<SelectionKey> {
         for (int i = busy.size() - 1; i >= 0; i--) {
             Connection connection = busy.get(i);
             setInterest(connection.pollKey, connection);
-            if (connection.hasFrame()) {
+            if (connection.needsTurn()) {
                 ready.add(connection);
             }
             unlistIfIdle(i);
@@ -138,7 +138,7 @@ final class Connections implements Consumer<SelectionKey> {
 
     private void unlistIfIdle(int index) {
         Connection connection = busy.get(index);
-        if (!connection.isOpen() || (connection.isFlushed() && !connection.hasFrame())) {
+        if (!connection.isOpen() || (connection.isFlushed() && !connection.needsTurn())) {
             setInterest(connection.wakeKey, connection);
             connection.listedBusy = false;
             busy.set(index, busy.get(busy.size() - 1));

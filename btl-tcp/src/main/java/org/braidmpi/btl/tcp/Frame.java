@@ -25,11 +25,14 @@ final class Frame {
     /** The sender wants a receipt for this payload. */
     static final int PACED = 1 << 24;
 
+    /** The sender's next frames may wait for TCP's acknowledgement of this one. */
+    static final int IN_BURST = 2 << 24;
+
     /** No fragment: h0 is the sum of the paced payloads that have arrived. */
-    static final int RECEIPT = 2 << 24;
+    static final int RECEIPT = 3 << 24;
 
     /** No fragment: the sender has finished, and the end of the stream is no failure. */
-    static final int GOODBYE = 3 << 24;
+    static final int GOODBYE = 4 << 24;
 
     private Frame() {}
 

@@ -24,6 +24,7 @@ final class TcpBtl implements Btl, Links.Handler {
     private final BtlContext context;
     private final Connections connections;
     private final int maxFragment;
+    private final boolean joinsBursts;
     private final Map<Long, TcpEndpoint> endpoints = new HashMap<>();
     private final Links links;
 
@@ -36,6 +37,7 @@ final class TcpBtl implements Btl, Links.Handler {
         this.context = context;
         connections = new Connections(context);
         maxFragment = context.settings().get(TcpProvider.MAX_FRAGMENT).intValue() & -Endpoint.SPLIT_ALIGNMENT;
+        joinsBursts = context.settings().get(TcpProvider.JOIN_BURSTS);
         links = context.control().links(this);
     }
 
@@ -113,7 +115,7 @@ final class TcpBtl implements Btl, Links.Handler {
             }
         }
         TcpEndpoint endpoint = endpoint(peer, rail);
-        Connection connection = new Connection(endpoint, socket, context, connections, maxFragment);
+        Connection connection = new Connection(endpoint, socket, context, connections, maxFragment, joinsBursts);
         endpoint.onConnected(connection);
         try {
             connections.add(connection);

@@ -62,7 +62,7 @@ final class TcpEndpoint extends Endpoint {
             pacer.onSent(taken, now);
             open.write(Frame.PACED, kind, h0, h1, h2, data, taken);
         } else {
-            open.write(0, kind, h0, h1, h2, data, taken);
+            open.write(taken == length ? Frame.IN_BURST : 0, kind, h0, h1, h2, data, taken);
         }
         return taken;
     }

@@ -15,9 +15,13 @@ import org.braidmpi.core.settings.Settings;
 
 /** The transport named {@code tcp}. The settings of its sockets are {@link NetSettings}. */
 public final class TcpProvider implements BtlProvider, SettingGroup {
+    static final Setting<Boolean> JOIN_BURSTS =
+            Setting.flag("btl_tcp_join_bursts", true, "Lets messages that are sent back to back share packets.");
+
+    /** The kernel's cost is by the packet. With its header, this fills two of the largest and starts no third. */
     static final Setting<Long> MAX_FRAGMENT = Setting.bytes(
             "btl_tcp_max_send_size",
-            "128k",
+            "127k",
             Endpoint.WHOLE_BYTES,
             Frame.MAX_PAYLOAD,
             "The most payload that one write to a socket carries.");
@@ -43,6 +47,6 @@ public final class TcpProvider implements BtlProvider, SettingGroup {
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(MAX_FRAGMENT);
+        return List.of(MAX_FRAGMENT, JOIN_BURSTS);
     }
 }

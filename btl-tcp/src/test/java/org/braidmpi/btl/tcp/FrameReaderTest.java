@@ -56,7 +56,7 @@ class FrameReaderTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {-1, Frame.MAX_PAYLOAD + 1, 4 << 24, Integer.MIN_VALUE})
+    @ValueSource(ints = {-1, Frame.MAX_PAYLOAD + 1, 5 << 24, Integer.MIN_VALUE})
     void aLengthOrFlagOutOfBoundsIsRefused(int word) throws IOException {
         Pipe pipe = Pipe.open();
         try (Pipe.SinkChannel sink = pipe.sink();
