@@ -16,6 +16,8 @@ final class Pacer {
     /** A rate is forgotten after this long, so that one bad measurement does not idle a rail for good. */
     private static final long RATE_LIFE_NANOS = 1_000_000_000;
 
+    private static final long RATE_MEMORY_NANOS = 50_000_000;
+
     private long window = SMALLEST_WINDOW;
     private long sent;
     private long confirmed;
@@ -23,11 +25,14 @@ final class Pacer {
 
     // One fragment at a time is timed, from its send to its receipt.
     private long timedEnd = -1;
-    private long timedBytes;
+
     private long timedSince;
 
     private long shortestTrip = Long.MAX_VALUE;
-    private double bytesPerNano;
+    // The rate is what was confirmed over the time that anything was in flight, with old figures fading.
+    private double busyBytes;
+    private double busyNanos;
+    private long busySince;
     private long measuredAt;
 
     /** How much payload one fragment may carry now; 0 if it must wait for a receipt. */
@@ -45,31 +50,43 @@ final class Pacer {
     }
 
     private boolean knowsRate(long now) {
-        return bytesPerNano > 0 && now - measuredAt < RATE_LIFE_NANOS;
+        return busyBytes > 0 && now - measuredAt < RATE_LIFE_NANOS;
     }
 
     private double nanosFor(int more) {
-        return (sent - confirmed + more) / bytesPerNano;
+        return (sent - confirmed + more) * busyNanos / busyBytes;
     }
 
     void onSent(int bytes, long now) {
+        if (sent == confirmed) {
+            busySince = now;
+        }
         sent += bytes;
         if (timedEnd < 0) {
             timedEnd = sent;
-            timedBytes = sent - confirmed;
+
             timedSince = now;
         }
     }
 
     void onReceipt(long total, long now) {
-        confirmed = Math.max(confirmed, Math.min(total, sent));
-        if (timedEnd < 0 || confirmed < timedEnd) {
+        long news = Math.min(total, sent) - confirmed;
+        if (news <= 0) {
             return;
         }
-        long trip = Math.max(1, now - timedSince);
-        double rate = (double) (timedBytes + confirmed - timedEnd) / trip;
-        bytesPerNano = knowsRate(now) ? (bytesPerNano + rate) / 2 : rate;
+        confirmed += news;
+        double kept = !knowsRate(now) ? 0 : busyNanos > RATE_MEMORY_NANOS ? 0.5 : 1;
+        busyBytes = kept * busyBytes + news;
+        busyNanos = kept * busyNanos + (now - busySince);
+        busySince = now;
         measuredAt = now;
+        if (timedEnd >= 0 && confirmed >= timedEnd) {
+            resize(Math.max(1, now - timedSince));
+        }
+    }
+
+    /** Aims at a round trip that is {@link #QUEUE_NANOS} longer than that of an empty rail. */
+    private void resize(long trip) {
         shortestTrip = Math.min(shortestTrip, trip);
         double factor = (double) (shortestTrip + QUEUE_NANOS) / trip;
         factor = Math.max(0.75, Math.min(factor, windowWasFull ? 2 : 1));
