@@ -26,6 +26,8 @@
     <module>collectives</module>
     <module>runtime</module>
     <module>mpi</module>
+    <module>launcher</module>
+    <module>dist</module>
     <module>stress-tests</module>
   </modules>
 

@@ -1,0 +1,111 @@
+package org.braidmpi.launcher;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.ServiceLoader;
+import org.braidmpi.bml.BtlProvider;
+import org.braidmpi.core.bootstrap.Bootstraps;
+import org.braidmpi.core.bootstrap.ThisHost;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.error.Unavailable;
+import org.braidmpi.core.settings.Setting;
+import org.braidmpi.core.settings.Settings;
+import org.braidmpi.launcher.jvm.Installation;
+import org.braidmpi.launcher.options.CommandLine;
+import org.braidmpi.launcher.options.GivenSettings;
+import org.braidmpi.launcher.options.LaunchError;
+import org.braidmpi.launcher.options.SettingsCatalog;
+
+/** {@code braid info}: the transports of this host, and every setting. */
+public final class InfoCommand implements Subcommand {
+    private static final int WIDTH = 80;
+    private static final String INDENT = "      ";
+
+    @Override
+    public String name() {
+        return "info";
+    }
+
+    @Override
+    public String summary() {
+        return "List this host's transports and every setting.";
+    }
+
+    @Override
+    public int run(List<String> arguments) {
+        if (arguments.equals(List.of("--markdown"))) {
+            System.out.print(markdown());
+            return 0;
+        }
+        if (arguments.contains("--help")) {
+            System.out.println("Usage: braid info [--mca NAME VALUE]... [--tune FILE] | --markdown\n" + summary());
+            return 0;
+        }
+        List<String> words = new ArrayList<>(arguments);
+        words.add("info");
+        CommandLine line = CommandLine.parse(words);
+        if (line.segments().get(0).command().size() > 1) {
+            throw new LaunchError("braid info does not take "
+                    + line.segments().get(0).command().get(0));
+        }
+        GivenSettings given = new GivenSettings(line.options(), Installation.userEnvironment());
+        given.warnings().forEach(warning -> System.err.println(Bootstraps.signed("warning: " + warning)));
+        System.out.printf(
+                "Braid %s on Java %s, host %s with %d processors%n%nTransports%n",
+                Installation.version(),
+                Runtime.version(),
+                ThisHost.name(),
+                Runtime.getRuntime().availableProcessors());
+        for (BtlProvider provider : ServiceLoader.load(BtlProvider.class)) {
+            printTransport(provider, given.settings());
+        }
+        System.out.println("\nSettings");
+        for (Setting<?> setting : SettingsCatalog.load().all()) {
+            String value = given.settings().given().get(setting.name());
+            String origin = value == null ? "" : "; the default is " + shown(setting.defaultText());
+            System.out.printf(
+                    "  %s = %s  (%s%s)%n",
+                    setting.name(), shown(value == null ? setting.defaultText() : value), setting.type(), origin);
+            printWrapped(setting.help());
+        }
+        return 0;
+    }
+
+    private static void printTransport(BtlProvider provider, Settings settings) {
+        try {
+            List<String> lines = provider.describe(settings);
+            System.out.println("  " + provider.name() + ": usable");
+            lines.forEach(text -> System.out.println(INDENT + text));
+        } catch (Unavailable | MpiError e) {
+            System.out.println("  " + provider.name() + ": not usable: " + e.getMessage());
+        }
+    }
+
+    private static String shown(String value) {
+        return value.isEmpty() ? "\"\"" : value;
+    }
+
+    private static void printWrapped(String text) {
+        StringBuilder line = new StringBuilder();
+        for (String word : text.split(" ")) {
+            if (!line.isEmpty() && INDENT.length() + line.length() + word.length() >= WIDTH) {
+                System.out.println(INDENT + line);
+                line.setLength(0);
+            }
+            line.append(line.isEmpty() ? "" : " ").append(word);
+        }
+        System.out.println(INDENT + line);
+    }
+
+    /** The table of the manual. */
+    private static String markdown() {
+        StringBuilder table = new StringBuilder("| Setting | Type | Default | Meaning |\n|---|---|---|---|\n");
+        for (Setting<?> setting : SettingsCatalog.load().all()) {
+            String standard = setting.defaultText().isEmpty() ? "" : "`" + setting.defaultText() + "`";
+            table.append(String.format(
+                    "| `%s` | %s | %s | %s |\n",
+                    setting.name(), setting.type(), standard, setting.help().replace("|", "\\|")));
+        }
+        return table.toString();
+    }
+}

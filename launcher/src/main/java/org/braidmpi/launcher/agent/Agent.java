@@ -1,0 +1,224 @@
+package org.braidmpi.launcher.agent;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+import org.braidmpi.core.bootstrap.FieldReader;
+import org.braidmpi.core.bootstrap.FieldWriter;
+import org.braidmpi.core.bootstrap.Frame;
+import org.braidmpi.core.bootstrap.Frame.Kind;
+import org.braidmpi.core.bootstrap.ThisHost;
+import org.braidmpi.launcher.options.LaunchError;
+import org.braidmpi.launcher.placement.Level;
+import org.braidmpi.launcher.placement.Survey;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts, serves and ends the ranks of one host: inside the launcher for its own host, else in a {@link RemoteAgent}.
+ */
+public final class Agent implements FrameSink {
+    /** How many pieces of output may be on their way. Ranks wait when nobody reads what they write. */
+    public static final int OUTPUT_WINDOW = 16;
+
+    private final FrameSink launcher;
+    private final boolean sharesStdin;
+    private final Semaphore outputCredits = new Semaphore(OUTPUT_WINDOW);
+    private final BlockingQueue<Frame> orders = new LinkedBlockingQueue<>();
+    private final BlockingQueue<Frame> input = new LinkedBlockingQueue<>();
+    private final List<RankProcess> ranks = new ArrayList<>();
+    private final CountDownLatch stopped = new CountDownLatch(1);
+    private volatile boolean stopping;
+    private volatile @Nullable RankServer server;
+    private @Nullable JobFolder folder;
+    private @Nullable Reaper reaper;
+
+    /** If {@code sharesStdin}, a single rank that reads standard input is given this process's own. */
+    public Agent(FrameSink launcher, boolean sharesStdin) {
+        this.launcher = launcher;
+        this.sharesStdin = sharesStdin;
+    }
+
+    public void start(Level counted) {
+        new Worker("braid-agent") {
+            @Override
+            protected void work() throws InterruptedException {
+                Survey survey = Topology.survey(counted);
+                byte[] body = new FieldWriter()
+                        .integer(survey.processors())
+                        .integer(survey.parts())
+                        .toBytes();
+                launcher.send(new Frame(Kind.HELLO, 0, Frame.VERSION, body));
+                try {
+                    obey();
+                } finally {
+                    launcher.send(Frame.of(Kind.STOPPED, 0, 0));
+                    stopped.countDown();
+                }
+            }
+        }.start();
+    }
+
+    /** Takes a frame from the launcher. */
+    @Override
+    public void send(Frame frame) {
+        switch (frame.kind()) {
+            case RELEASE, CARD -> Objects.requireNonNull(server).deliver(frame);
+            case OUTPUT_WRITTEN -> outputCredits.release();
+            case INPUT -> input.add(frame);
+            case FILE, LAUNCH, STOP -> {
+                stopping = stopping || frame.kind() == Kind.STOP;
+                orders.add(frame);
+            }
+            default -> throw new IllegalArgumentException("the launcher sent " + frame.kind());
+        }
+    }
+
+    /** Ends the ranks when the launcher is gone, and with it whoever would take their output. */
+    void abandon() {
+        outputCredits.release(Integer.MAX_VALUE / 4);
+        send(Frame.of(Kind.STOP, 0, 1));
+    }
+
+    void awaitStopped() throws InterruptedException {
+        stopped.await();
+    }
+
+    private void obey() throws InterruptedException {
+        boolean failed = false;
+        Frame order = orders.take();
+        for (; order.kind() != Kind.STOP; order = orders.take()) {
+            try {
+                if (order.kind() == Kind.LAUNCH && !failed) {
+                    launch(HostPlan.decode(order.body()));
+                } else if (!failed) {
+                    FieldReader piece = new FieldReader(order.body());
+                    folder().append(piece.text(), order.number() != 0, piece.bytes());
+                    launcher.send(Frame.of(Kind.FILE, 0, 0));
+                }
+            } catch (LaunchError e) {
+                failed = true;
+                launcher.send(Frame.of(Kind.ABORT, HostPlan.NO_RANK, e.status(), e.getMessage()));
+            } catch (IOException | RuntimeException e) {
+                failed = true;
+                String reason = e.getClass() == IOException.class ? e.getMessage() : e.toString();
+                launcher.send(Frame.of(
+                        Kind.ABORT, HostPlan.NO_RANK, 1, "cannot start ranks on " + ThisHost.name() + ": " + reason));
+            }
+        }
+        stop(order.number() != 0);
+    }
+
+    private JobFolder folder() throws IOException {
+        if (folder == null) {
+            folder = JobFolder.create();
+            folder.mark();
+        }
+        return folder;
+    }
+
+    private void launch(HostPlan plan) throws IOException {
+        JobFolder home = folder();
+        Reaper undertaker = new Reaper(home, plan.settings());
+        reaper = undertaker;
+        undertaker.startWatching(plan.variables());
+        RankCommands commands = new RankCommands(plan, home, launcher);
+        RankServer service = new RankServer(home.socket(), commands.welcomes(), launcher);
+        server = service;
+        List<OutputStream> readers = new ArrayList<>();
+        for (int local = 0; local < plan.starts().size() && !stopping; local++) {
+            int rank = plan.starts().get(local).rank();
+            boolean inherits = sharesStdin && plan.stdin() == rank;
+            ProcessBuilder builder = commands.builderFor(local);
+            builder.redirectInput(inherits ? ProcessBuilder.Redirect.INHERIT : ProcessBuilder.Redirect.PIPE);
+            RankProcess process = new RankProcess(rank, builder, launcher, outputCredits, service);
+            ranks.add(process);
+            undertaker.add(process.handle());
+            if (!inherits && (plan.stdin() == rank || plan.stdin() == HostPlan.ALL_RANKS)) {
+                readers.add(process.input());
+            } else {
+                process.input().close();
+            }
+        }
+        if (!readers.isEmpty()) {
+            new InputFeeder(readers).start();
+        }
+        home.removeAbandoned();
+    }
+
+    private void stop(boolean jobFailed) throws InterruptedException {
+        if (reaper != null && (jobFailed || reaper.anyRankAlive())) {
+            reaper.endProcesses();
+        }
+        boolean leftBehind = false;
+        for (int i = 0; i < ranks.size() && !leftBehind; i++) {
+            leftBehind = !ranks.get(i).awaitOutput();
+        }
+        if (reaper != null && leftBehind) {
+            reaper.endProcesses();
+            for (RankProcess rank : ranks) {
+                rank.awaitOutput();
+            }
+        }
+        closeServer();
+        if (reaper != null) {
+            reaper.removeFiles();
+            reaper.stopWatching();
+        } else if (folder != null) {
+            folder.remove();
+        }
+    }
+
+    private void closeServer() {
+        RankServer open = server;
+        try {
+            if (open != null) {
+                open.close();
+            }
+        } catch (IOException e) {
+            // The socket goes with its folder.
+        }
+    }
+
+    /** Writes the launcher's standard input to the ranks that read it, for as long as each does. */
+    private final class InputFeeder extends Worker {
+        private final List<OutputStream> readers;
+
+        InputFeeder(List<OutputStream> readers) {
+            super("braid-input");
+            this.readers = readers;
+        }
+
+        @Override
+        protected void work() throws InterruptedException {
+            while (!readers.isEmpty()) {
+                byte[] bytes = input.take().body();
+                for (Iterator<OutputStream> each = readers.iterator(); each.hasNext(); ) {
+                    if (!feed(each.next(), bytes)) {
+                        each.remove();
+                    }
+                }
+                launcher.send(Frame.of(Kind.INPUT_WRITTEN, 0, readers.size()));
+            }
+        }
+
+        private boolean feed(OutputStream reader, byte[] bytes) {
+            try {
+                reader.write(bytes);
+                reader.flush();
+                if (bytes.length == 0) {
+                    reader.close();
+                }
+                return bytes.length > 0;
+            } catch (IOException e) {
+                return false;
+            }
+        }
+    }
+}

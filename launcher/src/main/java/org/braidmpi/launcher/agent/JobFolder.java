@@ -1,0 +1,192 @@
+package org.braidmpi.launcher.agent;
+
+import java.io.File;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.ConnectException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import org.braidmpi.core.bootstrap.FieldReader;
+import org.braidmpi.core.bootstrap.FieldWriter;
+import org.braidmpi.core.bootstrap.ThisHost;
+
+/** An agent's private folder, for its socket and the files that were shipped to it. */
+public final class JobFolder {
+    /** Shipped files under this name are copied to the ranks' working folder. */
+    public static final String PRELOADED = "preloaded/";
+
+    private static final String PREFIX = "braid-job-";
+
+    /** Lists the files that were made outside this folder. */
+    private static final String PLACED = "placed";
+
+    /** The path of a socket is limited to about 100 bytes. */
+    private static final int LONGEST_PARENT = 60;
+
+    private static final long SET_UP_MS = 2000;
+
+    private final Path path;
+
+    JobFolder(Path path) {
+        this.path = path;
+    }
+
+    public static JobFolder create() throws IOException {
+        String name = PREFIX + Long.toHexString(ThisHost.randomLong());
+        String standard = System.getProperty("java.io.tmpdir");
+        StringBuilder refusals = new StringBuilder();
+        for (String parent : List.of(System.getenv().getOrDefault("TMPDIR", standard), standard, "/dev/shm")) {
+            Path path = Path.of(parent, name).toAbsolutePath();
+            try {
+                if (path.toString().getBytes(StandardCharsets.UTF_8).length <= LONGEST_PARENT + name.length()) {
+                    return new JobFolder(
+                            File.separatorChar == '/'
+                                    ? Files.createDirectory(
+                                            path,
+                                            PosixFilePermissions.asFileAttribute(
+                                                    PosixFilePermissions.fromString("rwx------")))
+                                    : Files.createDirectory(path));
+                }
+            } catch (IOException e) {
+                refusals.append(' ').append(parent);
+            }
+        }
+        throw new IOException("no folder can be made in any of" + refusals + "; set TMPDIR to one that is writable");
+    }
+
+    Path path() {
+        return path;
+    }
+
+    public Path socket() {
+        return path.resolve("agent");
+    }
+
+    Path shipped() {
+        return path.resolve("shipped");
+    }
+
+    /** Adds a piece to a shipped file. */
+    void append(String name, boolean executable, byte[] bytes) throws IOException {
+        Path file = shipped().resolve(name).normalize();
+        if (!file.startsWith(shipped())) {
+            throw new IOException("the shipped file " + name + " would lie outside the job's folder");
+        }
+        Files.createDirectories(Objects.requireNonNull(file.getParent()));
+        Files.write(file, bytes, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        if (executable && !file.toFile().setExecutable(true)) {
+            throw new IOException("cannot make " + file + " executable");
+        }
+    }
+
+    /** Copies the preloaded files into a working folder, until the job ends. No other file is overwritten. */
+    void placePreloaded(File working) throws IOException {
+        place(shipped().resolve(PRELOADED).toFile(), working);
+    }
+
+    private void place(File source, File target) throws IOException {
+        if (!source.exists()) {
+            return;
+        }
+        if (!target.exists()) {
+            try (OutputStream list = new FileOutputStream(path.resolve(PLACED).toFile(), true)) {
+                list.write(new FieldWriter().text(target.getPath()).toBytes());
+            }
+            // Hosts that share the folder may do this at once, and none may see a half-written file.
+            Path partial = target.toPath().resolveSibling("." + path.getFileName());
+            Files.copy(source.toPath(), partial);
+            if (!partial.toFile().renameTo(target)) {
+                Files.delete(partial);
+            }
+        } else if (source.isFile() && Files.mismatch(source.toPath(), target.toPath()) >= 0) {
+            throw new IOException("--preload-files would overwrite " + target + ", which has other contents");
+        }
+        for (File child : children(source)) {
+            place(child, new File(target, child.getName()));
+        }
+    }
+
+    public void remove() {
+        File list = path.resolve(PLACED).toFile();
+        if (list.exists()) {
+            removePlaced(list);
+        }
+        removeTree(path.toFile());
+    }
+
+    private static void removePlaced(File list) {
+        Deque<File> placed = new ArrayDeque<>();
+        try {
+            for (FieldReader names = new FieldReader(Files.readAllBytes(list.toPath())); names.hasMore(); ) {
+                placed.addFirst(new File(names.text()));
+            }
+        } catch (IOException | IllegalArgumentException e) {
+            // The list was cut short by a kill, before the file that it would have named was made.
+        }
+        for (File file : placed) {
+            // A folder that the program has added to stays.
+            file.delete();
+        }
+    }
+
+    /** Removes the folders beside this one whose agents were killed, with all who could have cleaned up. */
+    void removeAbandoned() {
+        File parent = path.toFile().getParentFile();
+        for (String name : Objects.requireNonNullElse(parent.list(), new String[0])) {
+            if (name.startsWith(PREFIX) && !path.endsWith(name)) {
+                JobFolder other = new JobFolder(path.resolveSibling(name));
+                if (other.isAbandoned(path)) {
+                    removeTree(other.path.toFile());
+                }
+            }
+        }
+    }
+
+    /** A process id would say nothing about an agent in another container, but its socket does. */
+    private boolean isAbandoned(Path ours) {
+        try {
+            if (System.currentTimeMillis() - Files.getLastModifiedTime(socket()).toMillis() < SET_UP_MS
+                    || !Files.getOwner(path, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(ours))
+                    || !Files.exists(path.resolve(hostMark()))) {
+                return false;
+            }
+            SocketChannel.open(UnixDomainSocketAddress.of(socket())).close();
+            return false;
+        } catch (IOException e) {
+            return e instanceof ConnectException;
+        }
+    }
+
+    /** Says whose the folder is: a socket on a shared disk refuses every other host, though its agent lives. */
+    void mark() throws IOException {
+        Files.createFile(path.resolve(hostMark()));
+    }
+
+    private static String hostMark() {
+        return "on-" + ThisHost.name();
+    }
+
+    public static void removeTree(File file) {
+        if (!file.delete() && !Files.isSymbolicLink(file.toPath())) {
+            for (File child : children(file)) {
+                removeTree(child);
+            }
+            file.delete();
+        }
+    }
+
+    private static File[] children(File folder) {
+        return Objects.requireNonNullElse(folder.listFiles(), new File[0]);
+    }
+}

@@ -1,0 +1,185 @@
+package org.braidmpi.launcher.agent;
+
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.braidmpi.core.bootstrap.FieldWriter;
+import org.braidmpi.core.bootstrap.Frame;
+import org.braidmpi.core.bootstrap.Frame.Kind;
+import org.braidmpi.core.bootstrap.FrameSocket;
+import org.braidmpi.core.bootstrap.ThisHost;
+import org.braidmpi.core.bootstrap.Welcome;
+
+/** Serves the bootstrap to the ranks of one host. It passes their barrier on as one message. */
+public final class RankServer implements AutoCloseable {
+    private static final int DRAIN_MS = 300;
+
+    private final FrameSink launcher;
+    private final Map<Integer, Welcome> welcomes;
+    private final ServerSocketChannel listener;
+    private final Map<Integer, Connection> connections = new ConcurrentHashMap<>();
+    private FieldWriter changedCards = new FieldWriter();
+    private byte[] cardsInBarrier = new byte[0];
+    private int entered;
+
+    /** {@code welcomes} has an entry for each rank of the host. */
+    public RankServer(Path socket, Map<Integer, Welcome> welcomes, FrameSink launcher) throws IOException {
+        this.launcher = launcher;
+        this.welcomes = welcomes;
+        listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
+        listener.bind(UnixDomainSocketAddress.of(socket), Math.max(64, welcomes.size()));
+        new Worker("braid-accept") {
+            @Override
+            protected void work() throws IOException {
+                while (true) {
+                    new Connection(new FrameSocket(listener.accept())).start();
+                }
+            }
+
+            @Override
+            protected void ended(Exception cause) {
+                if (listener.isOpen()) {
+                    launcher.send(Frame.of(
+                            Kind.ABORT,
+                            HostPlan.NO_RANK,
+                            1,
+                            "the agent on " + ThisHost.name() + " cannot accept its ranks: " + cause.getMessage()));
+                }
+            }
+        }.start();
+    }
+
+    /** Takes a RELEASE or a CARD from the launcher. */
+    public void deliver(Frame frame) {
+        if (frame.kind() == Kind.CARD) {
+            Connection asker = connections.get(frame.rank());
+            if (asker != null) {
+                asker.send(frame);
+            }
+            return;
+        }
+        Frame release;
+        synchronized (this) {
+            release = new Frame(Kind.RELEASE, 0, frame.number(), cardsInBarrier);
+        }
+        for (Connection connection : connections.values()) {
+            connection.send(release);
+        }
+    }
+
+    /** Waits until all that a dead rank said has been passed on. */
+    void drain(int rank) throws InterruptedException {
+        Connection connection = connections.get(rank);
+        if (connection != null) {
+            // If the rank has ended well, a slow thread must not make it seem otherwise.
+            connection.join(connection.active ? 10 * DRAIN_MS : DRAIN_MS);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        listener.close();
+        for (Connection connection : connections.values()) {
+            connection.socket.close();
+        }
+    }
+
+    private synchronized void enterBarrier(int rank, Frame frame) {
+        if (frame.number() != 0) {
+            changedCards.integer(rank).bytes(frame.body());
+        }
+        if (++entered == welcomes.size()) {
+            entered = 0;
+            cardsInBarrier = changedCards.toBytes();
+            changedCards = new FieldWriter();
+            launcher.send(new Frame(Kind.BARRIER, rank, 0, cardsInBarrier));
+        }
+    }
+
+    private final class Connection extends Worker {
+        private final FrameSocket socket;
+        private volatile boolean active;
+
+        Connection(FrameSocket socket) {
+            super("braid-rank");
+            this.socket = socket;
+        }
+
+        @Override
+        protected void work() throws IOException, InterruptedException {
+            try (socket) {
+                Frame hello = socket.read();
+                if (admit(hello)) {
+                    serve(hello.rank());
+                }
+            }
+        }
+
+        private boolean admit(Frame hello) throws InterruptedException {
+            int rank = hello.rank();
+            Welcome welcome = welcomes.get(rank);
+            if (hello.kind() != Kind.HELLO || hello.number() != Frame.VERSION) {
+                send(Frame.of(
+                        Kind.REFUSED,
+                        rank,
+                        0,
+                        "its Braid speaks version " + hello.number() + " of the bootstrap, and mpirun version "
+                                + Frame.VERSION));
+                return false;
+            }
+            if (welcome == null) {
+                send(Frame.of(Kind.REFUSED, rank, 0, "no such rank runs on this host"));
+                return false;
+            }
+            // A script may run one MPI program after another as the same rank.
+            Connection earlier = connections.putIfAbsent(rank, this);
+            if (earlier != null) {
+                earlier.join(DRAIN_MS);
+                if (earlier.isAlive() || !connections.replace(rank, earlier, this)) {
+                    send(Frame.of(
+                            Kind.REFUSED,
+                            rank,
+                            1,
+                            "a second process of rank " + rank + " called MPI.Init, and runs as a job of its own"));
+                    return false;
+                }
+            }
+            send(new Frame(Kind.WELCOME, rank, 0, welcome.encode()));
+            return true;
+        }
+
+        private void serve(int rank) throws IOException {
+            boolean announced = false;
+            try {
+                while (true) {
+                    Frame frame = socket.read();
+                    switch (frame.kind()) {
+                        case BARRIER -> enterBarrier(rank, frame);
+                        case BEGIN, END, GET, ABORT, LEAVING -> {
+                            active = frame.kind() == Kind.BEGIN || (active && frame.kind() != Kind.END);
+                            announced |= frame.kind() == Kind.ABORT || frame.kind() == Kind.LEAVING;
+                            launcher.send(new Frame(frame.kind(), rank, frame.number(), frame.body()));
+                        }
+                        default -> throw new IOException("a rank sent " + frame.kind());
+                    }
+                }
+            } finally {
+                if (active && !announced) {
+                    launcher.send(Frame.of(Kind.VANISHED, rank, 0));
+                }
+            }
+        }
+
+        void send(Frame frame) {
+            try {
+                socket.write(frame);
+            } catch (IOException e) {
+                // The rank has died, which the thread that reads from it reports.
+            }
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package org.braidmpi.launcher.agent;
+
+import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.braidmpi.core.bootstrap.Frame;
+import org.braidmpi.launcher.placement.Level;
+
+/** The process that mpirun starts on another host. It talks to mpirun over its standard input and output. */
+public final class RemoteAgent extends FramePipe {
+    /** Names the folder that Braid's jars were shipped to, which goes when the job ends. */
+    public static final String SHIPPED_PROPERTY = "braid.shipped";
+
+    private final Agent agent = new Agent(this, false);
+    private final AtomicBoolean lost = new AtomicBoolean();
+
+    private RemoteAgent() {}
+
+    /** The arguments are the {@link Level} to count, and the seconds of silence that mean that mpirun is gone. */
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        RemoteAgent link = new RemoteAgent();
+        // Read through a channel, since closing that frees the reading thread, which would delay the exit.
+        FileChannel in = new FileInputStream(FileDescriptor.in).getChannel();
+        link.agent.start(Level.valueOf(arguments[0]));
+        link.startWriting(new FileOutputStream(FileDescriptor.out), Integer.parseInt(arguments[1]));
+        link.startReading(java.nio.channels.Channels.newInputStream(in));
+        link.agent.awaitStopped();
+        String shipped = System.getProperty(SHIPPED_PROPERTY);
+        link.finishWriting();
+        in.close();
+        if (shipped != null) {
+            JobFolder.removeTree(new File(shipped));
+        }
+        Runtime.getRuntime().halt(0);
+    }
+
+    @Override
+    protected void onFrame(Frame frame) {
+        agent.send(frame);
+    }
+
+    @Override
+    protected void onText(String line) {}
+
+    @Override
+    protected void onLost(String problem) {
+        if (lost.compareAndSet(false, true)) {
+            agent.abandon();
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package org.braidmpi.launcher.job;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.braidmpi.core.bootstrap.FieldReader;
+import org.braidmpi.core.bootstrap.Frame;
+import org.braidmpi.core.bootstrap.Frame.Kind;
+import org.braidmpi.launcher.agent.FrameSink;
+
+/**
+ * The launcher's half of the bootstrap. It keeps each rank's card and hands one out only when asked, so that the
+ * traffic of a start grows with the number of ranks and not with its square.
+ */
+public final class Exchange {
+    private final List<? extends FrameSink> agents;
+    private final byte[][] cards;
+    private final List<byte[]> entered = new ArrayList<>();
+
+    public Exchange(int size, List<? extends FrameSink> agents) {
+        this.agents = agents;
+        cards = new byte[size][];
+        Arrays.fill(cards, new byte[0]);
+    }
+
+    /** Takes a BARRIER or a GET. */
+    public void take(FrameSink from, Frame frame) {
+        if (frame.kind() == Kind.GET) {
+            int owner = frame.number();
+            byte[] card = owner >= 0 && owner < cards.length ? cards[owner] : new byte[0];
+            from.send(new Frame(Kind.CARD, frame.rank(), owner, card));
+            return;
+        }
+        entered.add(frame.body());
+        if (entered.size() < agents.size()) {
+            return;
+        }
+        int changed = 0;
+        for (byte[] ofHost : entered) {
+            for (FieldReader fields = new FieldReader(ofHost); fields.hasMore(); changed = 1) {
+                cards[fields.integer()] = fields.bytes();
+            }
+        }
+        entered.clear();
+        for (FrameSink agent : agents) {
+            agent.send(Frame.of(Kind.RELEASE, 0, changed));
+        }
+    }
+}

@@ -1,0 +1,256 @@
+package org.braidmpi.launcher.job;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.braidmpi.core.bootstrap.FieldReader;
+import org.braidmpi.core.bootstrap.Frame;
+import org.braidmpi.core.bootstrap.Frame.Kind;
+import org.braidmpi.launcher.agent.HostPlan;
+import org.braidmpi.launcher.options.LaunchError;
+import org.braidmpi.launcher.placement.Host;
+import org.braidmpi.launcher.placement.Placement;
+import org.braidmpi.launcher.placement.Survey;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one job: starts an agent on each host, gives them their plans, and ends them all. One thread decides. */
+public final class Job implements AgentLink.Listener {
+    public static final int TIMED_OUT = 110;
+
+    private static final int LOGINS_AT_ONCE = 128;
+
+    /** How long a failed job waits for another host that says nothing while it ends its ranks. */
+    private static final int STOP_MS = 3500;
+
+    private final JobPlan plan;
+    private final JobOutput output;
+    private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
+    private final Verdict verdict = new Verdict();
+    private final List<AgentLink> links = new ArrayList<>();
+    private final Map<String, Survey> surveys = new HashMap<>();
+    private final Set<AgentLink> running = new HashSet<>();
+    private final Map<AgentLink, Shipment> shipments = new HashMap<>();
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private Map<String, HostPlan> hostPlans = Map.of();
+    private Exchange exchange = new Exchange(0, List.of());
+    private @Nullable InputRelay input;
+    private boolean usedMpi;
+
+    /** With no link, or with a frame of the kind STOP, the job is to end with the frame's status and message. */
+    private record Event(@Nullable AgentLink from, Frame frame) {}
+
+    public Job(JobPlan plan) {
+        this.plan = plan;
+        output = new JobOutput(OutputStyle.of(plan.options()), this);
+    }
+
+    static long now() {
+        return System.nanoTime() / 1_000_000;
+    }
+
+    /** Returns the exit status when every host is clean and all output is written. */
+    public int run() throws InterruptedException {
+        try {
+            Programs programs = plan.preparePrograms();
+            startAgents();
+            try {
+                supervise(programs);
+            } catch (LaunchError e) {
+                verdict.impose(e.status(), e.getMessage(), now());
+            } catch (IOException | RuntimeException e) {
+                verdict.impose(1, "mpirun cannot go on: " + e, now());
+            }
+            stopAgents();
+            output.finish(verdict.message());
+            takeLateFailure();
+            return verdict.status();
+        } finally {
+            ended.countDown();
+        }
+    }
+
+    /** From any thread: ends the job for a reason outside its ranks. */
+    public void end(int status, String message) {
+        events.add(new Event(null, Frame.of(Kind.STOP, 0, status, message)));
+    }
+
+    public boolean awaitEnd(long millis) throws InterruptedException {
+        return ended.await(millis, TimeUnit.MILLISECONDS);
+    }
+
+    /** Whether any rank called Init. */
+    public boolean usedMpi() {
+        return usedMpi;
+    }
+
+    @Override
+    public void onFrame(AgentLink from, Frame frame) {
+        if (frame.kind() == Kind.OUTPUT || frame.kind() == Kind.NOTICE) {
+            output.take(from, frame);
+        } else {
+            events.add(new Event(from, frame));
+        }
+    }
+
+    @Override
+    public void onLost(AgentLink from, String message) {
+        events.add(new Event(from, Frame.of(Kind.STOP, 0, 1, message)));
+    }
+
+    private void startAgents() {
+        RemoteShell shell = null;
+        Semaphore logins = new Semaphore(LOGINS_AT_ONCE);
+        for (Host host : plan.hostsToStart()) {
+            if (plan.isLocal(host)) {
+                links.add(new LocalLink(host, plan.countedPart(), this));
+            } else {
+                shell = shell == null ? new RemoteShell(plan) : shell;
+                links.add(new RemoteLink(host, shell, logins, this));
+            }
+        }
+        for (AgentLink link : links) {
+            link.start();
+        }
+    }
+
+    private void supervise(Programs programs) throws IOException, InterruptedException {
+        int seconds = plan.timeoutSeconds();
+        long timeLimit = seconds == 0 ? Verdict.NEVER : now() + 1000L * seconds;
+        while (!verdict.allExited() && now() < verdict.due()) {
+            long until = Math.min(timeLimit, verdict.due());
+            Event event = until == Verdict.NEVER ? events.take() : events.poll(until - now(), TimeUnit.MILLISECONDS);
+            if (event != null) {
+                handle(event, programs);
+            }
+            if (now() >= timeLimit) {
+                timeLimit = Verdict.NEVER;
+                if (!verdict.failed()) {
+                    verdict.impose(TIMED_OUT, "the job reached its time limit of " + seconds + " s (--timeout)", now());
+                }
+            }
+        }
+    }
+
+    private void handle(Event event, Programs programs) throws IOException {
+        AgentLink from = event.from();
+        Frame frame = event.frame();
+        if (from == null || frame.kind() == Kind.STOP) {
+            running.remove(from);
+            verdict.impose(frame.number(), frame.text(), now());
+            return;
+        }
+        switch (frame.kind()) {
+            case HELLO -> {
+                FieldReader survey = new FieldReader(frame.body());
+                surveys.put(from.host().name(), new Survey(survey.integer(), survey.integer()));
+                running.add(from);
+                if (surveys.size() == links.size()) {
+                    launch(programs);
+                }
+            }
+            case FILE -> shipOrLaunch(from);
+            case BARRIER, GET -> exchange.take(from, frame);
+            case INPUT_WRITTEN -> Objects.requireNonNull(input).confirm(from, frame.number() > 0);
+            default -> {
+                usedMpi |= frame.kind() == Kind.BEGIN;
+                verdict.take(frame, now());
+            }
+        }
+    }
+
+    private void launch(Programs programs) throws IOException {
+        Placement placement = plan.place(surveys);
+        System.out.print(plan.describe(placement, false));
+        hostPlans = plan.hostPlans(placement, programs);
+        List<String> hostOfRank = new ArrayList<>();
+        for (Placement.Seat seat : placement.seats()) {
+            hostOfRank.add(seat.host());
+        }
+        verdict.launched(hostOfRank);
+        output.open(hostOfRank.size(), links.size());
+        List<AgentLink> busy = new ArrayList<>();
+        List<AgentLink> readers = new ArrayList<>();
+        for (AgentLink link : links) {
+            HostPlan hostPlan = hostPlans.get(link.host().name());
+            if (hostPlan == null) {
+                continue;
+            }
+            boolean local = plan.isLocal(link.host());
+            int stdin = hostPlan.stdin();
+            if (stdin == HostPlan.ALL_RANKS
+                    || (stdin >= 0
+                            && !local
+                            && hostOfRank.get(stdin).equals(link.host().name()))) {
+                readers.add(link);
+            }
+            busy.add(link);
+            shipments.put(link, programs.shipment(local));
+            shipOrLaunch(link);
+        }
+        exchange = new Exchange(hostOfRank.size(), busy);
+        if (!readers.isEmpty()) {
+            input = new InputRelay(readers);
+            input.start();
+        }
+    }
+
+    private void shipOrLaunch(AgentLink link) throws IOException {
+        Frame piece = Objects.requireNonNull(shipments.get(link)).next();
+        HostPlan hostPlan = Objects.requireNonNull(hostPlans.get(link.host().name()));
+        link.send(piece != null ? piece : new Frame(Kind.LAUNCH, 0, 0, hostPlan.encode()));
+    }
+
+    private void stopAgents() throws InterruptedException {
+        if (input != null) {
+            input.interrupt();
+        }
+        for (AgentLink link : links) {
+            link.send(Frame.of(Kind.STOP, 0, verdict.failed() ? 1 : 0));
+            if (plan.isLocal(link.host())) {
+                running.add(link);
+            }
+        }
+        while (!running.isEmpty()) {
+            Event event = events.poll(STOP_MS, TimeUnit.MILLISECONDS);
+            if (event == null) {
+                if (verdict.failed()) {
+                    running.removeIf(link -> !plan.isLocal(link.host()));
+                }
+            } else if (event.frame().kind() == Kind.STOPPED) {
+                running.remove(event.from());
+            } else if (event.frame().kind() == Kind.STOP) {
+                running.remove(event.from());
+                failLate(event.frame());
+            }
+        }
+        for (AgentLink link : links) {
+            link.close();
+        }
+    }
+
+    /** Output that was lost after the ranks had ended well still fails the job. */
+    private void failLate(Frame reason) {
+        if (!verdict.failed()) {
+            verdict.impose(reason.number(), reason.text(), now());
+        }
+    }
+
+    private void takeLateFailure() throws InterruptedException {
+        for (Event event : events) {
+            if (event.from() == null && !verdict.failed()) {
+                failLate(event.frame());
+                output.finish(verdict.message());
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package org.braidmpi.launcher.job;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import org.braidmpi.core.bootstrap.Bootstraps;
+import org.braidmpi.core.bootstrap.Frame;
+import org.braidmpi.core.bootstrap.Frame.Kind;
+import org.braidmpi.launcher.agent.FrameSink;
+import org.braidmpi.launcher.options.LaunchError;
+import org.jspecify.annotations.Nullable;
+
+/** Where the ranks' output and the launcher's notices go. The merger starts with the first of them. */
+final class JobOutput {
+    private static final int BROKEN_PIPE = 141;
+
+    private final OutputStyle style;
+    private final Job job;
+    private volatile int agents;
+    private volatile int size;
+    private @Nullable OutputMerger merger;
+
+    JobOutput(OutputStyle style, Job job) {
+        this.style = style;
+        this.job = job;
+    }
+
+    /** Makes every rank's files, empty. */
+    void open(int ranks, int agentCount) {
+        size = ranks;
+        agents = agentCount;
+        for (int stream = 0; stream < 2 * ranks && !style.folder().isEmpty(); stream++) {
+            Path file = fileOf(stream);
+            try {
+                Files.createDirectories(Objects.requireNonNull(file.getParent()));
+                Files.write(file, new byte[0]);
+            } catch (IOException e) {
+                throw new LaunchError(1, "--output-filename: cannot write " + file + " (" + e + ")");
+            }
+        }
+    }
+
+    /** Takes an OUTPUT or a NOTICE, on any thread. */
+    void take(FrameSink from, Frame frame) {
+        merger().publish(
+                        from,
+                        frame.kind() == Kind.OUTPUT
+                                ? frame
+                                : Frame.of(Kind.NOTICE, 0, 0, Bootstraps.signed(frame.text())));
+    }
+
+    /** Writes all that is left, and then the message, unless it is empty. */
+    void finish(String message) throws InterruptedException {
+        OutputMerger started;
+        synchronized (this) {
+            started = merger;
+        }
+        if (started != null) {
+            started.finish(!message.isEmpty());
+        }
+        if (!message.isEmpty()) {
+            System.err.writeBytes((Bootstraps.signed(message) + "\n").getBytes(StandardCharsets.UTF_8));
+        }
+    }
+
+    private Path fileOf(int stream) {
+        return style.file(stream / 2, size, stream % 2 + 1);
+    }
+
+    private synchronized OutputMerger merger() {
+        if (merger == null) {
+            merger = new OutputMerger(style, agents, this::fileOf, this::cannotWrite);
+        }
+        return merger;
+    }
+
+    private void cannotWrite(IOException cause) {
+        boolean readerLeft = String.valueOf(cause.getMessage()).contains("Broken pipe");
+        job.end(
+                readerLeft ? BROKEN_PIPE : 1,
+                readerLeft ? "" : "cannot write the ranks' output: " + cause.getMessage());
+    }
+}

@@ -1,0 +1,68 @@
+package org.braidmpi.launcher.job;
+
+import java.io.ByteArrayInputStream;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.braidmpi.core.bootstrap.FieldWriter;
+import org.braidmpi.core.bootstrap.Frame;
+import org.braidmpi.core.bootstrap.Frame.Kind;
+import org.jspecify.annotations.Nullable;
+
+/** The files that one agent gets before it starts its ranks, sent a piece at a time. */
+final class Shipment {
+    private static final int PIECE = 256 * 1024;
+
+    private final Deque<Item> items;
+    private @Nullable InputStream open;
+
+    /** A file on disk, or else its bytes, with its name in the agent's folder. */
+    record Item(String name, @Nullable File file, byte[] bytes) {
+        /** Adds a file, or all in a folder. */
+        static void addTree(String name, File file, List<Item> items) {
+            File[] children = file.listFiles();
+            if (children == null) {
+                if (file.isFile()) {
+                    items.add(new Item(name, file, new byte[0]));
+                }
+                return;
+            }
+            for (File child : children) {
+                addTree(name + "/" + child.getName(), child, items);
+            }
+        }
+    }
+
+    Shipment(List<Item> items) {
+        this.items = new ArrayDeque<>(items);
+    }
+
+    /** The next piece, or null after the last. */
+    @Nullable
+    Frame next() throws IOException {
+        Item item = items.peek();
+        if (item == null) {
+            return null;
+        }
+        File file = item.file();
+        InputStream in =
+                open != null ? open : file != null ? new FileInputStream(file) : new ByteArrayInputStream(item.bytes());
+        open = in;
+        byte[] piece = in.readNBytes(PIECE);
+        if (piece.length < PIECE) {
+            in.close();
+            open = null;
+            items.remove();
+        }
+        int executable = file != null && file.canExecute() ? 1 : 0;
+        return new Frame(
+                Kind.FILE,
+                0,
+                executable,
+                new FieldWriter().text(item.name()).bytes(piece).toBytes());
+    }
+}

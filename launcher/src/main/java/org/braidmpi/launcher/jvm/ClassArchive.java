@@ -1,0 +1,179 @@
+package org.braidmpi.launcher.jvm;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import org.braidmpi.core.bootstrap.ThisHost;
+import org.braidmpi.core.settings.Settings;
+import org.braidmpi.launcher.agent.JobFolder;
+import org.braidmpi.launcher.options.LaunchSettings;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The class-data archives that spare the launcher and each rank the loading of their classes. One archive serves every
+ * program, as it needs only the start of a class path to match, and Braid comes first. A JVM ignores an archive that
+ * does not fit, so a stale one costs time and nothing else.
+ */
+public final class ClassArchive {
+    /** The commands in bin/ name the folder for this JDK and this installation here. */
+    public static final String VARIABLE = "BRAID_ARCHIVES";
+
+    public static final String OF_TOOLS = "tools.jsa";
+
+    private static final String OF_RANKS = "ranks.jsa";
+    private static final String STAMP = "made-for";
+    private static final int STEP_SECONDS = 30;
+
+    private final Path folder;
+
+    private ClassArchive(Path folder) {
+        this.folder = folder;
+    }
+
+    /** Null if this process has no folder for archives, or is not to use it. */
+    public static @Nullable ClassArchive find(Settings settings) {
+        String folder = System.getenv().getOrDefault(VARIABLE, "");
+        return folder.isEmpty() || !settings.get(LaunchSettings.ARCHIVE) ? null : new ClassArchive(Path.of(folder));
+    }
+
+    /** For a rank that runs on this process's JDK, with Braid first on its class path. */
+    List<String> rankOptions() {
+        File archive = folder.resolve(OF_RANKS).toFile();
+        return isCurrent() && archive.exists()
+                ? List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off")
+                : List.of();
+    }
+
+    /**
+     * Tries once for each JDK and build of Braid. It says nothing, and leaves the work to a job that is at it already.
+     */
+    public void makeIfStale() throws InterruptedException {
+        if (isCurrent()) {
+            return;
+        }
+        Path work = folder.resolve("work");
+        try {
+            Files.createDirectories(folder);
+            try (FileChannel lockFile = FileChannel.open(
+                            folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+                    FileLock lock = lockFile.tryLock()) {
+                if (lock != null && !isCurrent()) {
+                    String identity = identity();
+                    JobFolder.removeTree(work.toFile());
+                    make(Files.createDirectory(work));
+                    Files.writeString(folder.resolve(STAMP), identity);
+                    JobFolder.removeTree(work.toFile());
+                }
+            }
+        } catch (IOException e) {
+            // A full or read-only cache only makes starts slower.
+        }
+    }
+
+    private boolean isCurrent() {
+        return ThisHost.read(folder.resolve(STAMP).toString()).equals(identity());
+    }
+
+    private static String identity() {
+        StringBuilder identity = new StringBuilder(Installation.java() + " " + System.getProperty("java.vm.version"));
+        for (String name : List.of(Installation.RANK_JAR, Installation.TOOLS_JAR)) {
+            File jar = Installation.lib().resolve(name).toFile();
+            identity.append(' ').append(jar.length()).append(' ').append(jar.lastModified());
+        }
+        return identity.toString();
+    }
+
+    /** A rehearsed job shows which classes of the JDK a start needs. */
+    private void make(Path work) throws IOException, InterruptedException {
+        Files.deleteIfExists(folder.resolve(OF_RANKS));
+        Files.deleteIfExists(folder.resolve(OF_TOOLS));
+        Path rankList = work.resolve("ranks");
+        Path toolList = work.resolve("tools");
+        List<String> rank = Installation.toolCommand(Rehearsal.class.getName());
+        List<String> job = Installation.toolCommand("org.braidmpi.launcher.Mpirun");
+        job.add(1, "-XX:DumpLoadedClassList=" + toolList);
+        job.addAll(List.of("--timeout", Integer.toString(STEP_SECONDS), "-n", "1"));
+        job.addAll(rank);
+        job.addAll(List.of(":", "-n", "1"));
+        rank.add(1, "-XX:DumpLoadedClassList=" + rankList);
+        job.addAll(rank);
+        if (!succeeds(start(job, work))) {
+            return;
+        }
+        Process ranks = dump(rankList, ownClasses(), Installation.rankClassPath(), work.resolve(OF_RANKS));
+        Process tools = dump(toolList, List.of(), Installation.toolsClassPath(), work.resolve(OF_TOOLS));
+        // A JVM that maps a half-written archive crashes, so each appears whole.
+        if (succeeds(ranks)) {
+            Files.move(work.resolve(OF_RANKS), folder.resolve(OF_RANKS), StandardCopyOption.ATOMIC_MOVE);
+        }
+        if (succeeds(tools)) {
+            Files.move(work.resolve(OF_TOOLS), folder.resolve(OF_TOOLS), StandardCopyOption.ATOMIC_MOVE);
+        }
+    }
+
+    private Process dump(Path list, List<String> more, String classPath, Path archive) throws IOException {
+        Set<String> lines = new LinkedHashSet<>();
+        Path standard = Path.of(System.getProperty("java.home"), "lib", "classlist");
+        // The archive replaces the JDK's own, so it must hold what that holds.
+        for (Path source : Files.exists(standard) ? List.of(standard, list) : List.of(list)) {
+            for (String line : Files.readAllLines(source)) {
+                int id = line.indexOf(" id: ");
+                if (!line.contains(" source: ")) {
+                    lines.add(id < 0 ? line : line.substring(0, id));
+                }
+            }
+        }
+        lines.addAll(more);
+        Files.write(list, lines);
+        return start(
+                List.of(
+                        Installation.java().toString(),
+                        "-Xshare:dump",
+                        "-XX:SharedClassListFile=" + list,
+                        "-XX:SharedArchiveFile=" + archive,
+                        "-cp",
+                        classPath),
+                Objects.requireNonNull(list.getParent()));
+    }
+
+    private static List<String> ownClasses() throws IOException {
+        try (ZipFile jar = new ZipFile(Installation.rankClassPath())) {
+            return jar.stream()
+                    .map(ZipEntry::getName)
+                    .filter(name -> name.matches("(mpi|org/braidmpi)/.*\\.class")
+                            && !name.matches(".*(/shaded/|/openib/|-info).*"))
+                    .map(name -> name.substring(0, name.length() - ".class".length()))
+                    .toList();
+        }
+    }
+
+    /** With none of the user's settings, allocation or options for Java. */
+    private static Process start(List<String> command, Path work) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(command).directory(work.toFile());
+        builder.environment().keySet().retainAll(List.of("PATH", "LC_ALL", "LANG", "TMPDIR", "SystemRoot"));
+        builder.environment().put("HOME", work.toString());
+        return builder.redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .start();
+    }
+
+    private static boolean succeeds(Process process) throws InterruptedException {
+        if (process.waitFor(STEP_SECONDS, TimeUnit.SECONDS)) {
+            return process.exitValue() == 0;
+        }
+        process.destroyForcibly();
+        return false;
+    }
+}

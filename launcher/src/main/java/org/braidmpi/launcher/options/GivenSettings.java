@@ -1,0 +1,173 @@
+package org.braidmpi.launcher.options;
+
+import java.io.File;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.braidmpi.core.settings.Settings;
+
+/** Gathers the settings and the variables that a job's ranks get. */
+public final class GivenSettings {
+    /** Variables that describe one host or one login, and so never travel. */
+    private static final List<String> LOCAL_VARIABLES =
+            List.of("HOSTNAME", "HOST", "DISPLAY", "PWD", "OLDPWD", "SHLVL", "_", "TMPDIR", "XDG_RUNTIME_DIR");
+
+    private final Map<String, String> settings = new LinkedHashMap<>();
+    private final Map<String, String> exported = new LinkedHashMap<>();
+    private final Map<String, String> environment;
+    private final Options options;
+    private final List<String> warnings = new ArrayList<>();
+
+    /** From weakest to strongest: the files in the home folder, --tune files, variables, the command line. */
+    public GivenSettings(Options options, Map<String, String> environment) {
+        this.options = options;
+        this.environment = environment;
+        String home = environment.getOrDefault("HOME", System.getProperty("user.home"));
+        for (String folder : List.of(".openmpi", ".braid")) {
+            File file = new File(new File(home, folder), "mca-params.conf");
+            if (file.canRead()) {
+                add(SettingsFile.read(file.getPath()));
+            }
+        }
+        for (String file : options.items(Option.TUNE)) {
+            add(SettingsFile.read(file));
+        }
+        addVariables(environment);
+        addExports();
+        addVariables(exported);
+        settings.putAll(fromCommandLine());
+        if (!settings.isEmpty()) {
+            warnings.addAll(SettingsCatalog.load().check(settings));
+        }
+    }
+
+    /** The settings that apply when no option is given. */
+    public static GivenSettings of(Map<String, String> environment) {
+        return new GivenSettings(new Options(), environment);
+    }
+
+    public Settings settings() {
+        return Settings.of(settings);
+    }
+
+    public List<String> warnings() {
+        return warnings;
+    }
+
+    /** What a rank gets beside its agent's environment. On another host, that is a login's and not the user's. */
+    public Map<String, String> variables(boolean otherHost) {
+        Map<String, String> variables = new LinkedHashMap<>();
+        boolean all = options.has(Option.ENV_ALL)
+                || (options.hydraStyle() && !options.has(Option.ENV_NONE) && !options.has(Option.ENV_LIST));
+        if (otherHost) {
+            for (Map.Entry<String, String> variable : environment.entrySet()) {
+                String name = variable.getKey();
+                boolean local = LOCAL_VARIABLES.contains(name) || name.startsWith("SSH_") || name.startsWith("SLURM");
+                if ((all && !local) || name.startsWith("OMPI_") || name.equals("CLASSPATH")) {
+                    variables.put(name, variable.getValue());
+                }
+            }
+        }
+        variables.putAll(exported);
+        for (Map.Entry<String, String> setting : settings.entrySet()) {
+            variables.put(Settings.VARIABLE_PREFIX + setting.getKey(), setting.getValue());
+        }
+        return variables;
+    }
+
+    /** Checks a variable's name, which came with the option {@code source}. */
+    public static String variableName(String source, String name) {
+        if (name.isEmpty() || name.indexOf('=') >= 0) {
+            throw new LaunchError(source + " needs the name of a variable, but got \"" + name + "\"");
+        }
+        return name;
+    }
+
+    static String normalName(String spelling) {
+        return spelling.strip().toLowerCase(Locale.ROOT);
+    }
+
+    static boolean isName(String name) {
+        for (int i = 0; i < name.length(); i++) {
+            char letter = name.charAt(i);
+            if (letter > 'z' || (letter != '_' && letter != '-' && !Character.isLetterOrDigit(letter))) {
+                return false;
+            }
+        }
+        return !name.isEmpty() && name.length() <= 200;
+    }
+
+    private void add(SettingsFile file) {
+        settings.putAll(file.settings());
+        for (String export : file.exports()) {
+            export(export);
+        }
+    }
+
+    private void addVariables(Map<String, String> variables) {
+        for (String prefix : List.of(Settings.OPEN_MPI_VARIABLE_PREFIX, Settings.VARIABLE_PREFIX)) {
+            for (Map.Entry<String, String> variable : variables.entrySet()) {
+                if (variable.getKey().startsWith(prefix)) {
+                    settings.put(normalName(variable.getKey().substring(prefix.length())), variable.getValue());
+                }
+            }
+        }
+    }
+
+    private void addExports() {
+        for (Options.Given use : options.all(Option.EXPORT)) {
+            export(use.value());
+        }
+        for (String name : options.items(Option.ENV_LIST)) {
+            export(name);
+        }
+        for (Options.Given use : options.all(Option.GLOBAL_ENV)) {
+            exported.put(
+                    variableName(use.spelling(), use.value()), use.operands().get(1));
+        }
+    }
+
+    /** NAME=VALUE, NAME, or PREFIX* for every variable that starts so. */
+    private void export(String text) {
+        int equals = text.indexOf('=');
+        if (equals >= 0) {
+            exported.put(variableName("-x", text.substring(0, equals)), text.substring(equals + 1));
+            return;
+        }
+        boolean found = false;
+        for (Map.Entry<String, String> variable : environment.entrySet()) {
+            String name = variable.getKey();
+            if (text.endsWith("*") ? name.startsWith(text.substring(0, text.length() - 1)) : name.equals(text)) {
+                exported.put(name, variable.getValue());
+                found = true;
+            }
+        }
+        if (!found) {
+            warnings.add("the variable " + variableName("-x", text) + " is not set, so the ranks do not get it");
+        }
+    }
+
+    private Map<String, String> fromCommandLine() {
+        Map<String, String> given = new LinkedHashMap<>();
+        for (Option option : Option.values()) {
+            if (!option.setting().isEmpty() && options.has(option)) {
+                given.put(option.setting(), option.operandCount() == 0 ? "true" : options.text(option, ""));
+            }
+        }
+        for (Options.Given use : options.all(Option.MCA)) {
+            String name = normalName(use.value());
+            if (!isName(name)) {
+                throw use.invalid("the name of a setting");
+            }
+            String value = use.operands().get(1);
+            String earlier = given.put(name, value);
+            if (earlier != null && !earlier.equals(value)) {
+                throw new LaunchError("the setting " + name + " is given twice, as \"" + earlier + "\" and \"" + value
+                        + "\". Join the values of a list with commas.");
+            }
+        }
+        return given;
+    }
+}

@@ -1,0 +1,38 @@
+package org.braidmpi.launcher.options;
+
+import java.util.List;
+import org.braidmpi.core.settings.Setting;
+import org.braidmpi.core.settings.SettingGroup;
+
+/** The launcher's own settings. */
+public final class LaunchSettings implements SettingGroup {
+    public static final Setting<String> METHOD = Setting.choice(
+            "plm",
+            "auto",
+            List.of("auto", "ssh", "rsh", "slurm", "fork"),
+            "How mpirun starts its agent on another host. auto is srun inside a Slurm allocation, and ssh elsewhere;"
+                    + " fork starts them all on this host.");
+    public static final Setting<String> RSH_AGENT = Setting.text(
+            "plm_rsh_agent", "ssh : rsh", "The remote shell, with any arguments. Of several, the first that exists.");
+    public static final Setting<String> RSH_ARGS =
+            Setting.text("plm_rsh_args", "", "More arguments for the remote shell.");
+    public static final Setting<String> SLURM_ARGS =
+            Setting.text("plm_slurm_args", "", "More arguments for the srun that starts an agent.");
+    public static final Setting<Integer> START_TIMEOUT = Setting.integer(
+            "plm_start_timeout", 60, 1, 86_400, "Seconds that an agent on another host may take to start.");
+    public static final Setting<Integer> HOST_TIMEOUT = Setting.integer(
+            "plm_host_timeout",
+            30,
+            0,
+            86_400,
+            "Seconds of silence between mpirun and an agent after which each ends the job. 0 is for ever.");
+    public static final Setting<Boolean> TUNE_JVM =
+            Setting.flag("jvm_tuning", true, "Whether mpirun chooses a rank's collector, heap size and JVM threads.");
+    public static final Setting<Boolean> ARCHIVE = Setting.flag(
+            "jvm_class_archive", true, "Whether mpirun makes and uses class-data archives, which speed up the start.");
+
+    @Override
+    public List<Setting<?>> settings() {
+        return List.of(METHOD, RSH_AGENT, RSH_ARGS, SLURM_ARGS, START_TIMEOUT, HOST_TIMEOUT, TUNE_JVM, ARCHIVE);
+    }
+}

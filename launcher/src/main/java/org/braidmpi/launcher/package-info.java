@@ -1,0 +1,5 @@
+/** The commands: mpirun, mpijavac and braid. */
+@NullMarked
+package org.braidmpi.launcher;
+
+import org.jspecify.annotations.NullMarked;
