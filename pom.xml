@@ -29,6 +29,7 @@
     <module>launcher</module>
     <module>dist</module>
     <module>stress-tests</module>
+    <module>system-tests</module>
   </modules>
 
   <properties>
