@@ -22,6 +22,7 @@
     <module>btl-testkit</module>
     <module>btl-sm</module>
     <module>btl-tcp</module>
+    <module>btl-openib</module>
     <module>pml</module>
     <module>collectives</module>
     <module>runtime</module>

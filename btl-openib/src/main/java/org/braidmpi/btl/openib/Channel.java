@@ -1,0 +1,276 @@
+package org.braidmpi.btl.openib;
+
+import org.braidmpi.bml.BtlContext;
+import org.braidmpi.bml.Endpoint;
+import org.braidmpi.btl.openib.queue.BufferPool;
+import org.braidmpi.btl.openib.queue.PortResources;
+import org.braidmpi.btl.openib.queue.Poster;
+import org.braidmpi.btl.openib.queue.QueuePair;
+import org.braidmpi.btl.openib.queue.ReceiveQueue;
+import org.braidmpi.btl.openib.queue.SendQueue;
+import org.braidmpi.btl.openib.queue.Slab;
+import org.braidmpi.btl.openib.verbs.CompletionStatus;
+import org.braidmpi.btl.openib.verbs.VerbsFailure;
+import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.core.memory.Region;
+
+/**
+ * The messages of one queue pair. A fragment spends one of the credits that the peer granted, and credits come back in
+ * the header of the traffic in the other direction or, if there is none, in a signal: a message with no bytes whose
+ * immediate word says what it is.
+ *
+ * <pre>
+ * fragment:  0 h0 | 8 h1 | 16 h2 | 24 kind | 28 credits | 32 payload
+ * </pre>
+ */
+final class Channel {
+    static final int HEADER_BYTES = 32;
+
+    private static final int KIND = 24;
+    private static final int CREDITS = 28;
+
+    /** A signal above zero returns that many credits. */
+    private static final int PROBE = -1;
+
+    private static final int FAREWELL = -2;
+
+    private final Connection connection;
+    private final Rail rail;
+    private final BtlContext context;
+    private final int peer;
+    private final QueuePair qp;
+    private final int number;
+    private final SendQueue sends;
+    private final ReceiveQueue receives;
+    private final Slab inbox;
+    private final BufferPool buffers;
+    private final Region staging;
+    private final int inlinePayload;
+    private final int returnAt;
+    private int fragmentBytes;
+    private int credits;
+    private int owed;
+    private boolean probeDue;
+    private boolean probeUnderWay;
+    private boolean heardData;
+    private boolean saidFarewell;
+    private boolean heardFarewell;
+    private boolean waiting;
+    private boolean halted;
+
+    Channel(Connection connection, Rail rail, QueuePair qp) {
+        this.connection = connection;
+        this.rail = rail;
+        this.qp = qp;
+        PortResources resources = rail.resources();
+        context = rail.context();
+        peer = connection.peer();
+        number = qp.number();
+        sends = qp.sends();
+        receives = qp.receives();
+        inbox = receives.slab();
+        buffers = resources.sendBuffers();
+        staging = resources.poster().staging();
+        inlinePayload = resources.inlineBytes() - HEADER_BYTES;
+        fragmentBytes = resources.tuning().fragmentBytes();
+        // At half a window or more for each, at most two such signals are ever unread.
+        returnAt = (receives.window() + 1) / 2;
+    }
+
+    int number() {
+        return number;
+    }
+
+    QueuePair queuePair() {
+        return qp;
+    }
+
+    void setPeerLimits(int window, int peerFragmentBytes) {
+        credits = window;
+        fragmentBytes = Math.min(fragmentBytes, peerFragmentBytes & -Endpoint.SPLIT_ALIGNMENT);
+    }
+
+    int send(int kind, long h0, long h1, long h2, Cursor data, int length) {
+        boolean inline = length <= inlinePayload;
+        if (credits == 0 || !sends.hasRoomForMessage() || (!inline && buffers.isEmpty())) {
+            return Endpoint.REFUSED;
+        }
+        int taken = Math.min(length, fragmentBytes);
+        try {
+            if (inline) {
+                fill(staging, Poster.STAGING_OFFSET, kind, h0, h1, h2, data, taken);
+                sends.postStaged(HEADER_BYTES + taken);
+            } else {
+                int buffer = buffers.take();
+                fill(buffers.slab().region(), buffers.slab().offset(buffer), kind, h0, h1, h2, data, taken);
+                sends.postBuffer(buffers, buffer, HEADER_BYTES + taken);
+            }
+        } catch (VerbsFailure e) {
+            connection.fail(e.getMessage());
+            throw connection.error();
+        }
+        credits--;
+        owed = 0;
+        return taken;
+    }
+
+    private void fill(Region to, int at, int kind, long h0, long h1, long h2, Cursor data, int length) {
+        to.putLong(at, h0);
+        to.putLong(at + 8, h1);
+        to.putLong(at + 16, h2);
+        to.putInt(at + KIND, kind);
+        to.putInt(at + CREDITS, owed);
+        if (length > 0) {
+            data.read(to, at + HEADER_BYTES, length);
+        }
+    }
+
+    void onFragment(int buffer, int length) {
+        if (!heardData) {
+            // The peer sends data only after both probes have crossed, even if this end has yet to hear of its own.
+            heardData = true;
+            connection.open();
+        }
+        Region region = inbox.region();
+        int at = inbox.offset(buffer);
+        credits += region.getInt(at + CREDITS);
+        try {
+            if (!halted) {
+                context.deliver(
+                        peer,
+                        region.getInt(at + KIND),
+                        region.getLong(at),
+                        region.getLong(at + 8),
+                        region.getLong(at + 16),
+                        region,
+                        at + HEADER_BYTES,
+                        length - HEADER_BYTES);
+            }
+        } finally {
+            release(buffer);
+            if (++owed >= returnAt) {
+                postWhatIsDue();
+            }
+        }
+    }
+
+    void onSignal(int buffer, int signal) {
+        release(buffer);
+        if (signal == PROBE) {
+            connection.handshake().onPeerProbe();
+        } else if (signal == FAREWELL) {
+            heardFarewell = true;
+        } else {
+            credits += signal;
+        }
+    }
+
+    void onSendCompleted(long id) {
+        sends.retire(id);
+        if (probeUnderWay) {
+            probeUnderWay = false;
+            connection.handshake().onProbeAcknowledged();
+        }
+        Transfers transfers = connection.rdma();
+        if (transfers != null && !transfers.isIdle()) {
+            transfers.finishCompleted();
+        }
+    }
+
+    void onFailedCompletion(long id, int status, int vendorError) {
+        if (!halted) {
+            String what = id >= 0 ? "a receive" : probeUnderWay ? "the first message" : sends.describe(id);
+            connection.fail(what + " failed: " + CompletionStatus.explain(status, vendorError));
+        }
+        if (id < 0) {
+            sends.retire(id);
+        } else {
+            release((int) id);
+        }
+    }
+
+    private void release(int buffer) {
+        try {
+            if (!halted || (receives.isShared() && !rail.isClosed())) {
+                receives.release(buffer);
+            }
+        } catch (VerbsFailure e) {
+            if (receives.isShared()) {
+                rail.breakDown(e.getMessage());
+            } else {
+                connection.fail(e.getMessage());
+            }
+        }
+    }
+
+    void sendProbe() {
+        probeDue = true;
+        postWhatIsDue();
+    }
+
+    private void postWhatIsDue() {
+        // After the peer's farewell it needs no credits, and this end may have said already that it is drained.
+        if (halted || !(probeDue || (owed >= returnAt && !heardFarewell))) {
+            return;
+        }
+        if (!sends.hasRoomForSignal()) {
+            awaitRoom();
+        } else if (probeDue) {
+            probeDue = false;
+            probeUnderWay = true;
+            signal(PROBE, true);
+        } else {
+            signal(owed, false);
+            owed = 0;
+        }
+    }
+
+    private void signal(int signal, boolean awaited) {
+        try {
+            sends.postSignal(signal, awaited);
+        } catch (VerbsFailure e) {
+            connection.fail(e.getMessage());
+        }
+    }
+
+    void awaitRoom() {
+        if (!waiting) {
+            waiting = true;
+            rail.await(this);
+        }
+    }
+
+    void resume() {
+        waiting = false;
+        postWhatIsDue();
+        Transfers transfers = connection.rdma();
+        if (transfers != null && !transfers.isIdle()) {
+            transfers.postMore();
+        }
+    }
+
+    /** Says farewell, and returns whether the peer has too and all that this end sent is acknowledged. */
+    boolean drain() {
+        if (!saidFarewell && sends.hasRoomForSignal()) {
+            saidFarewell = true;
+            sends.signalAll();
+            signal(FAREWELL, true);
+        }
+        return saidFarewell && heardFarewell && sends.isEmpty();
+    }
+
+    /** Stops the device from touching memory for this channel. */
+    void halt() {
+        halted = true;
+        try {
+            qp.halt();
+        } catch (VerbsFailure e) {
+            // The failure that led here is the one to report.
+            System.getLogger(Channel.class.getName()).log(System.Logger.Level.DEBUG, e.getMessage());
+        }
+    }
+
+    void onClosed() {
+        halted = true;
+    }
+}

@@ -1,0 +1,140 @@
+package org.braidmpi.btl.openib;
+
+import org.braidmpi.bml.Endpoint;
+import org.braidmpi.btl.openib.queue.QueuePair;
+import org.braidmpi.btl.openib.queue.Tuning;
+import org.braidmpi.btl.openib.verbs.VerbsFailure;
+import org.braidmpi.core.error.Unavailable;
+
+/**
+ * Sets up one connection. Both ends run the same steps, so it does not matter who begins, or if both do:
+ *
+ * <ol>
+ *   <li>make a queue pair, and offer it over the control plane;
+ *   <li>on the peer's offer, join the two, and say so;
+ *   <li>when the peer has said so too, send a probe over the fabric;
+ *   <li>when that probe is acknowledged and the peer's has arrived, let data flow.
+ * </ol>
+ *
+ * The probes show that the fabric joins the two ports while the pair can still move to another transport.
+ */
+final class Handshake {
+    private enum State {
+        IDLE,
+        OFFERED,
+        JOINED,
+        PROBING,
+        OVER
+    }
+
+    private final Connection connection;
+    private final Rail rail;
+    private State state = State.IDLE;
+    private boolean probeAcknowledged;
+    private boolean peerProbeArrived;
+
+    Handshake(Connection connection, Rail rail) {
+        this.connection = connection;
+        this.rail = rail;
+    }
+
+    void begin() {
+        if (state != State.IDLE) {
+            return;
+        }
+        state = State.OFFERED;
+        try {
+            QueuePair qp = rail.createQueuePair(connection);
+            connection.attach(qp);
+            send(new Greeting(
+                    Greeting.Step.OFFER,
+                    connection.ports().remoteIndex(),
+                    qp.number(),
+                    qp.firstPacket(),
+                    qp.receives().window(),
+                    rail.resources().tuning().fragmentBytes(),
+                    ""));
+        } catch (VerbsFailure | Unavailable e) {
+            connection.fail(String.valueOf(e.getMessage()));
+        }
+    }
+
+    void onGreeting(Greeting greeting) {
+        if (rail.isClosed()) {
+            return;
+        }
+        switch (greeting.step()) {
+            case OFFER -> onOffer(greeting);
+            case READY -> probe();
+            case REFUSAL -> connection.onRefused(greeting.reason());
+        }
+    }
+
+    private void onOffer(Greeting offer) {
+        if (state == State.IDLE && rail.isDraining()) {
+            // This rank may have said already that it is drained.
+            connection.fail("it is in Finalize");
+        }
+        begin();
+        if (state != State.OFFERED) {
+            return;
+        }
+        if (offer.window() < 1 || offer.fragmentBytes() < Endpoint.WHOLE_BYTES) {
+            connection.fail("the peer's offer is malformed: " + offer);
+            return;
+        }
+        try {
+            Channel channel = connection.channel();
+            Tuning tuning = rail.resources().tuning();
+            channel.queuePair().connect(connection.ports(), offer.queuePair(), offer.firstPacket(), tuning);
+            channel.setPeerLimits(offer.window(), offer.fragmentBytes());
+            state = State.JOINED;
+            send(Greeting.ready(connection.ports().remoteIndex()));
+        } catch (VerbsFailure e) {
+            connection.fail(e.getMessage());
+        }
+    }
+
+    private void probe() {
+        if (state == State.JOINED) {
+            state = State.PROBING;
+            connection.channel().sendProbe();
+        }
+    }
+
+    void onProbeAcknowledged() {
+        probeAcknowledged = true;
+        finishIfProven();
+    }
+
+    /** It may overtake the peer's word that it is ready, and means the same. */
+    void onPeerProbe() {
+        peerProbeArrived = true;
+        probe();
+        finishIfProven();
+    }
+
+    private void finishIfProven() {
+        if (state == State.PROBING && probeAcknowledged && peerProbeArrived) {
+            connection.open();
+        }
+    }
+
+    void onControlLost(String reason) {
+        if (state != State.IDLE && state != State.OVER && !rail.isClosed()) {
+            connection.fail("the control connection broke during set-up: " + reason);
+        }
+    }
+
+    void refuse(String reason) {
+        send(Greeting.refusal(connection.ports().remoteIndex(), reason));
+    }
+
+    void end() {
+        state = State.OVER;
+    }
+
+    private void send(Greeting greeting) {
+        rail.context().sendControl(connection.peer(), greeting.encode());
+    }
+}

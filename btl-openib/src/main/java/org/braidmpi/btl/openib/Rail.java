@@ -1,0 +1,249 @@
+package org.braidmpi.btl.openib;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.braidmpi.bml.BtlContext;
+import org.braidmpi.btl.openib.port.Port;
+import org.braidmpi.btl.openib.queue.CompletionQueue;
+import org.braidmpi.btl.openib.queue.PortResources;
+import org.braidmpi.btl.openib.queue.QueuePair;
+import org.braidmpi.btl.openib.queue.SendQueue;
+import org.braidmpi.btl.openib.queue.Teardown.Stage;
+import org.braidmpi.btl.openib.queue.Tuning;
+import org.braidmpi.btl.openib.registration.Exposures;
+import org.braidmpi.btl.openib.registration.RegistrationCache;
+import org.braidmpi.btl.openib.verbs.Codes;
+import org.braidmpi.btl.openib.verbs.EventType;
+import org.braidmpi.btl.openib.verbs.Verbs;
+import org.braidmpi.btl.openib.verbs.VerbsFailure;
+import org.braidmpi.core.error.Unavailable;
+import org.jspecify.annotations.Nullable;
+
+/** One open port at work: it polls the completion queue and hands each completion to its connection. */
+final class Rail {
+    /** Some devices lose flushed completions, so the wait for them is short. */
+    private static final long FLUSH_NANOS = 500_000_000;
+
+    private final BtlContext context;
+    private final PortResources resources;
+    private final CompletionQueue cq;
+    private final RegistrationCache registrations;
+    private final Exposures exposures;
+    private final ChannelTable channels = new ChannelTable();
+    private final List<Connection> started = new ArrayList<>();
+    private final ArrayDeque<Channel> waiting = new ArrayDeque<>();
+    private @Nullable String failure;
+    private boolean polling = true;
+    private boolean draining;
+    private boolean closed;
+
+    private Rail(BtlContext context, PortResources resources) {
+        this.context = context;
+        this.resources = resources;
+        cq = resources.cq();
+        registrations =
+                new RegistrationCache(resources.registrar(), resources.tuning().cacheBytes(), context::warn);
+        exposures = new Exposures(registrations);
+        resources.teardown().add(Stage.MEMORY, registrations::close);
+    }
+
+    static Rail open(Verbs verbs, Port port, Tuning tuning, BtlContext context, DeviceEvents events)
+            throws Unavailable {
+        PortResources resources = PortResources.open(verbs, port, tuning);
+        try {
+            Rail rail = new Rail(context, resources);
+            resources.teardown().add(Stage.THREAD, AsyncThread.start(rail, events)::stop);
+            return rail;
+        } catch (VerbsFailure | OutOfMemoryError e) {
+            resources.close();
+            throw PortResources.cannotOpen(port, e);
+        }
+    }
+
+    BtlContext context() {
+        return context;
+    }
+
+    PortResources resources() {
+        return resources;
+    }
+
+    RegistrationCache registrations() {
+        return registrations;
+    }
+
+    Exposures exposures() {
+        return exposures;
+    }
+
+    boolean isDraining() {
+        return draining;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    /** Makes the queue pair of a connection that is about to be set up. */
+    QueuePair createQueuePair(Connection connection) throws VerbsFailure, Unavailable {
+        if (failure != null) {
+            throw new Unavailable(failure);
+        }
+        QueuePair qp = resources.createQueuePair();
+        started.add(connection);
+        return qp;
+    }
+
+    void add(Channel channel) {
+        channels.add(channel);
+    }
+
+    /** The channel has something to post, and is called when a completion may have made room. */
+    void await(Channel channel) {
+        waiting.add(channel);
+    }
+
+    /** Handles at most one batch, and only up to its first fragment if {@code single}. */
+    int progress(boolean single) {
+        try {
+            return polling && cq.fetch() ? handleBatch(single) : 0;
+        } catch (VerbsFailure e) {
+            breakDown(e.getMessage());
+            return 1;
+        }
+    }
+
+    private int handleBatch(boolean single) {
+        int handled = 0;
+        boolean delivered = false;
+        while (polling && cq.hasNext() && !(single && delivered)) {
+            cq.next();
+            handled++;
+            Channel channel = channels.get(cq.queuePair());
+            if (channel == null) {
+                continue; // a queue pair whose set-up failed half way has only flushed receives to report
+            }
+            if (cq.status() != Codes.WC_SUCCESS) {
+                channel.onFailedCompletion(cq.id(), cq.status(), cq.vendorError());
+            } else if (cq.id() < 0) {
+                channel.onSendCompleted(cq.id());
+            } else if (cq.length() == 0) {
+                channel.onSignal((int) cq.id(), cq.immediate());
+            } else {
+                channel.onFragment((int) cq.id(), cq.length());
+                delivered = true;
+            }
+        }
+        for (int left = waiting.size(); left > 0 && polling; left--) {
+            waiting.remove().resume();
+        }
+        return handled;
+    }
+
+    boolean prepareToSleep() {
+        try {
+            if (polling) {
+                cq.arm();
+            }
+            return !polling || !cq.hasNext();
+        } catch (VerbsFailure e) {
+            breakDown(e.getMessage());
+            return false;
+        }
+    }
+
+    /** On the rank's thread: an event that the async thread has acknowledged. */
+    void onEvent(int number, long element) {
+        EventType type = EventType.of(number);
+        String port = resources.port().name();
+        if (type == null) {
+            context.warn(port + " reported the unknown event " + number);
+        } else if (type.effect() == EventType.Effect.NONE
+                || (type.namesPort() && element != resources.port().address().number())) {
+            System.getLogger(Rail.class.getName()).log(System.Logger.Level.DEBUG, port + ": " + type.explain());
+        } else if (type.effect() == EventType.Effect.WARNS || closed) {
+            context.warn(port + ": " + type.explain());
+        } else if (type.effect() == EventType.Effect.BREAKS_DEVICE) {
+            breakDown(type.explain());
+        } else {
+            for (Connection connection : started) {
+                if (connection.hasQueuePair(element)) {
+                    connection.fail(type.explain());
+                }
+            }
+        }
+    }
+
+    /** The port is of no more use. Connections that it carried fail; later ones are refused. */
+    void breakDown(String reason) {
+        if (failure == null && !closed) {
+            failure = reason;
+            polling = false;
+            context.warn(resources.port().name() + " is out of use: " + reason);
+            for (int i = 0; i < started.size(); i++) {
+                started.get(i).fail(reason);
+            }
+        }
+    }
+
+    boolean drain() {
+        draining = true;
+        boolean drained = true;
+        for (int i = 0; i < started.size(); i++) {
+            drained &= started.get(i).drain();
+        }
+        return drained || closed;
+    }
+
+    void close() {
+        closed = true;
+        polling = false;
+        List<String> failures = flushQueuePairs();
+        failures.addAll(resources.close());
+        for (Connection connection : started) {
+            connection.onClosed();
+        }
+        if (failure == null && !failures.isEmpty()) {
+            context.warn("while closing " + resources.port().name() + ": " + String.join("; ", failures));
+        }
+    }
+
+    /**
+     * Waits until the device has let go of each queue pair's sends. Nothing waits for IBV_EVENT_QP_LAST_WQE_REACHED,
+     * which some drivers never send: it only serves to reclaim buffers for a shared queue that lives on.
+     */
+    private List<String> flushQueuePairs() {
+        List<String> failures = new ArrayList<>();
+        long deadline = System.nanoTime() + FLUSH_NANOS;
+        boolean marking = failure == null;
+        for (Channel channel : channels.all()) {
+            try {
+                if (!marking) {
+                    channel.queuePair().halt();
+                } else if (channel.queuePair().haltAndMark()) {
+                    marking = awaitMarker(deadline);
+                }
+            } catch (VerbsFailure e) {
+                marking = false;
+                failures.add(e.getMessage());
+            }
+        }
+        return failures;
+    }
+
+    private boolean awaitMarker(long deadline) throws VerbsFailure {
+        while (true) {
+            if (cq.fetch()) {
+                cq.next();
+                if (cq.id() == SendQueue.MARKER_ID) {
+                    return true;
+                }
+            } else if (System.nanoTime() - deadline > 0) {
+                return false;
+            } else {
+                Thread.yield();
+            }
+        }
+    }
+}

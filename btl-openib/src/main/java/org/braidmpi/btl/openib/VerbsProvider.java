@@ -1,0 +1,97 @@
+package org.braidmpi.btl.openib;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.braidmpi.bml.Btl;
+import org.braidmpi.bml.BtlContext;
+import org.braidmpi.bml.BtlProvider;
+import org.braidmpi.btl.openib.port.Port;
+import org.braidmpi.btl.openib.port.Survey;
+import org.braidmpi.btl.openib.queue.PortResources;
+import org.braidmpi.btl.openib.queue.Tuning;
+import org.braidmpi.btl.openib.verbs.NativeVerbs;
+import org.braidmpi.btl.openib.verbs.ProtectionDomain;
+import org.braidmpi.btl.openib.verbs.Verbs;
+import org.braidmpi.core.error.Unavailable;
+import org.braidmpi.core.settings.Settings;
+
+/** Opens the transport over a given library, on the best ports that work. */
+public final class VerbsProvider implements BtlProvider {
+    private final Verbs verbs;
+
+    public VerbsProvider(Verbs verbs) {
+        this.verbs = verbs;
+    }
+
+    static BtlProvider ofThisHost() throws Unavailable {
+        return new VerbsProvider(NativeVerbs.load());
+    }
+
+    @Override
+    public String name() {
+        return OpenibProvider.NAME;
+    }
+
+    @Override
+    public Btl open(BtlContext context) throws Unavailable {
+        Tuning tuning = OpenibSettings.tuning(context.settings());
+        int mostRails = context.settings().get(OpenibSettings.MAX_PORTS);
+        Survey survey = new Survey(verbs, OpenibSettings.portChoice(context.settings()));
+        if (survey.usable().isEmpty()) {
+            throw new Unavailable(String.join("; ", survey.skipped()));
+        }
+        DeviceEvents events = new DeviceEvents(context);
+        List<Rail> rails = new ArrayList<>();
+        List<String> failures = new ArrayList<>();
+        for (Port port : survey.usable()) {
+            try {
+                if (rails.size() < mostRails) {
+                    rails.add(Rail.open(verbs, port, tuning, context, events));
+                }
+            } catch (Unavailable e) {
+                failures.add(e.reason());
+            }
+        }
+        // A host with a working port is meant to use it, so this is not passed over in silence.
+        if (!failures.isEmpty()
+                && context.peers().layout().localRanks()[0] == context.peers().self()) {
+            context.warn((rails.isEmpty() ? "openib is not used: " : "") + String.join("; ", failures));
+        }
+        if (rails.isEmpty()) {
+            throw new Unavailable(String.join("; ", failures));
+        }
+        if ("FORK".equalsIgnoreCase(System.getProperty("jdk.lang.Process.launchMechanism")) && !verbs.survivesFork()) {
+            context.warn("with jdk.lang.Process.launchMechanism=FORK, starting a process may corrupt registered "
+                    + "memory; drop that property, or set RDMAV_FORK_SAFE=1");
+        }
+        return new OpenibBtl(context, rails, events);
+    }
+
+    /** Sets up each port as a rank would, so that a limit which would stop a job shows here too. */
+    @Override
+    public List<String> describe(Settings settings) throws Unavailable {
+        Tuning tuning = OpenibSettings.tuning(settings);
+        Survey survey = new Survey(verbs, OpenibSettings.portChoice(settings));
+        List<String> lines = new ArrayList<>();
+        List<String> skipped = new ArrayList<>(survey.skipped());
+        int chosen = 0;
+        for (Port port : survey.usable()) {
+            try {
+                PortResources resources = PortResources.open(verbs, port, tuning);
+                boolean isChosen = chosen++ < settings.get(OpenibSettings.MAX_PORTS);
+                lines.add((isChosen ? "chosen: " : "spare: ") + port.describe());
+                lines.add("  limits: " + port.describeLimits());
+                lines.add("  set-up: " + resources.describe());
+                lines.addAll(resources.close());
+            } catch (Unavailable e) {
+                skipped.add(e.reason());
+            }
+        }
+        if (chosen == 0) {
+            throw new Unavailable(String.join("; ", skipped));
+        }
+        lines.addAll(skipped);
+        lines.add("locked-memory limit: " + ProtectionDomain.lockedMemoryLimit());
+        return lines;
+    }
+}

@@ -1,0 +1,104 @@
+package org.braidmpi.btl.openib.port;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.braidmpi.core.error.Unavailable;
+
+/**
+ * What a peer must know of a port to choose it and to connect to it.
+ *
+ * @param mtu the library's code, from 1 for 256 bytes to 5 for 4096
+ * @param reads how many RDMA reads a connection may have under way, in either direction
+ * @param gids the first of each kind, the best first
+ */
+public record PortAddress(
+        String device,
+        int number,
+        int lid,
+        boolean needsGlobalRoute,
+        int mtu,
+        int gigabits,
+        int reads,
+        List<Gid> gids) {
+
+    public static byte[] encode(List<PortAddress> ports) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (DataOutputStream out = new DataOutputStream(bytes)) {
+            for (PortAddress port : ports) {
+                port.write(out);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    public static List<PortAddress> decode(byte[] bytes) throws Unavailable {
+        List<PortAddress> ports = new ArrayList<>();
+        try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
+            while (in.available() > 0) {
+                ports.add(read(in));
+            }
+        } catch (IOException | IndexOutOfBoundsException e) {
+            throw new Unavailable("the peer's list of ports is malformed", e);
+        }
+        return ports;
+    }
+
+    private void write(DataOutputStream out) throws IOException {
+        out.writeUTF(device);
+        out.writeByte(number);
+        out.writeShort(lid);
+        out.writeBoolean(needsGlobalRoute);
+        out.writeByte(mtu);
+        out.writeShort(gigabits);
+        out.writeByte(reads);
+        out.writeByte(gids.size());
+        for (Gid gid : gids) {
+            out.writeByte(gid.kind().ordinal());
+            out.writeByte(gid.index());
+            out.write(gid.bytes());
+        }
+    }
+
+    private static PortAddress read(DataInputStream in) throws IOException {
+        PortAddress port = new PortAddress(
+                in.readUTF(),
+                in.readUnsignedByte(),
+                in.readUnsignedShort(),
+                in.readBoolean(),
+                in.readUnsignedByte(),
+                in.readUnsignedShort(),
+                in.readUnsignedByte(),
+                new ArrayList<>());
+        for (int left = in.readUnsignedByte(); left > 0; left--) {
+            Gid gid = new Gid(Gid.Kind.values()[in.readUnsignedByte()], in.readUnsignedByte(), new byte[16]);
+            in.readFully(gid.bytes());
+            port.gids.add(gid);
+        }
+        if (port.gids.isEmpty()) {
+            throw new IOException("a port has no GID");
+        }
+        return port;
+    }
+
+    boolean isInfiniBand() {
+        return gids.get(0).kind() == Gid.Kind.INFINIBAND;
+    }
+
+    /** As {@code btl_openib_if_include} writes it. */
+    public String name() {
+        return device + ":" + number;
+    }
+
+    @Override
+    public String toString() {
+        return name() + " with " + (isInfiniBand() ? "LID " + lid + ", " : "") + gids.get(0);
+    }
+}

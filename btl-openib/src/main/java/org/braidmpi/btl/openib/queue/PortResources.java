@@ -1,0 +1,237 @@
+package org.braidmpi.btl.openib.queue;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.braidmpi.btl.openib.port.Port;
+import org.braidmpi.btl.openib.queue.Teardown.Stage;
+import org.braidmpi.btl.openib.verbs.Codes;
+import org.braidmpi.btl.openib.verbs.Device;
+import org.braidmpi.btl.openib.verbs.Layout;
+import org.braidmpi.btl.openib.verbs.Layout.QpInitAttr;
+import org.braidmpi.btl.openib.verbs.ProtectionDomain;
+import org.braidmpi.btl.openib.verbs.Registrar;
+import org.braidmpi.btl.openib.verbs.Verbs;
+import org.braidmpi.btl.openib.verbs.VerbsFailure;
+import org.braidmpi.core.error.Unavailable;
+import org.jspecify.annotations.Nullable;
+
+/** All that a rank holds of one port. It opens whole, or releases what it took and says why. */
+public final class PortResources {
+    /** A device cannot be asked how much it takes inline, only tried. */
+    private static final int[] INLINE_SIZES = {256, 128, 96, 64, 48, 0};
+
+    private static final int FEWEST_SHARED_BUFFERS = 8;
+    private static final int OWN_BUFFERS = 24;
+    private static final int BOUNCE_BUFFERS = 8;
+    private static final int BOUNCE_BYTES = 128 << 10;
+
+    private final Port port;
+    private final Tuning tuning;
+    private final Teardown teardown;
+    private final Device device;
+    private final Verbs.DataPath path;
+    private final ProtectionDomain domain;
+    private final long channel;
+    private final CompletionQueue cq;
+    private final ReceiveQueue.@Nullable Shared sharedQueue;
+    private final BufferPool sendBuffers;
+    private final Poster poster;
+    private final int sendDepth;
+    private final int inlineBytes;
+    private @Nullable BufferPool bounceBuffers;
+    private int queuePairs;
+
+    public static PortResources open(Verbs verbs, Port port, Tuning tuning) throws Unavailable {
+        Teardown teardown = new Teardown();
+        try {
+            return new PortResources(verbs, port, tuning, teardown);
+        } catch (VerbsFailure | Unavailable e) {
+            teardown.run();
+            throw cannotOpen(port, e);
+        } catch (RuntimeException | Error e) {
+            teardown.run();
+            throw e;
+        }
+    }
+
+    public static Unavailable cannotOpen(Port port, Throwable cause) {
+        return new Unavailable(port.name() + " cannot be set up: " + cause.getMessage(), cause);
+    }
+
+    private PortResources(Verbs verbs, Port port, Tuning tuning, Teardown teardown) throws VerbsFailure, Unavailable {
+        this.port = port;
+        this.tuning = tuning;
+        this.teardown = teardown;
+        Device.Limits limits = port.limits();
+        sendDepth = Math.min(tuning.sendDepth(), limits.queueDepth() - 1);
+        if (limits.queueDepth() < ReceiveQueue.FEWEST_OWN_BUFFERS || port.messageBytes() < tuning.bufferBytes()) {
+            throw new Unavailable("queues of " + limits.queueDepth() + " requests and messages of "
+                    + port.messageBytes() + " bytes are too small");
+        }
+        device = Device.open(verbs, port.address().device());
+        teardown.add(Stage.DEVICE, device::close);
+        path = verbs.dataPath(device.context());
+        domain = new ProtectionDomain(device, limits.regionBytes());
+        teardown.add(Stage.DOMAIN, domain::close);
+        channel = device.created(device.ibv().createCompChannel(device.context()), "ibv_create_comp_channel", "");
+        teardown.add(
+                Stage.CHANNEL,
+                () -> device.check(device.ibv().destroyCompChannel(channel), "ibv_destroy_comp_channel", ""));
+        cq = new CompletionQueue(device, path, channel, limits.cqEntries(), tuning.cqSize(), teardown);
+        sharedQueue = createSharedQueue();
+        sendBuffers = new BufferPool(new Slab(domain, teardown, tuning.sendBuffers(), tuning.bufferBytes()));
+        poster = new Poster(device, path);
+        inlineBytes = probe();
+    }
+
+    private ReceiveQueue.@Nullable Shared createSharedQueue() throws VerbsFailure {
+        int wanted = Math.min(tuning.receiveBuffers(), port.limits().sharedQueueDepth());
+        if (!tuning.useSharedQueue() || wanted < FEWEST_SHARED_BUFFERS) {
+            return null;
+        }
+        cq.growFor(0, wanted);
+        int count = Math.min(wanted, cq.receiveRoom());
+        ReceiveQueue.Shared queue =
+                ReceiveQueue.Shared.create(device, path, domain, count, tuning.bufferBytes(), teardown);
+        cq.reserveReceives(queue == null ? 0 : count);
+        return queue;
+    }
+
+    /** Proves that the device makes reliable connections, and returns how many bytes it takes inline. */
+    private int probe() throws VerbsFailure {
+        for (int step = 0; ; step++) {
+            int size = Math.min(INLINE_SIZES[step], tuning.inlineBytes());
+            ByteBuffer attributes = attributes(size, ReceiveQueue.FEWEST_OWN_BUFFERS);
+            long qp;
+            try {
+                qp = create(attributes);
+            } catch (VerbsFailure e) {
+                if (size == 0) {
+                    throw e;
+                }
+                continue;
+            }
+            destroy(qp);
+            return Math.min(size, attributes.getInt(QpInitAttr.MAX_INLINE_DATA));
+        }
+    }
+
+    /** A queue pair that is ready to be connected. It lasts until {@link #close}, so its number is never used twice. */
+    public QueuePair createQueuePair() throws VerbsFailure, Unavailable {
+        ReceiveQueue.Shared shared = sharedQueue;
+        cq.growFor((long) ++queuePairs * sendDepth, shared == null ? OWN_BUFFERS : 0);
+        int ownBuffers = shared == null ? ownBuffers() : 0;
+        long qp = create(attributes(inlineBytes, ownBuffers));
+        teardown.add(Stage.QUEUE_PAIRS, () -> destroy(qp));
+        QueuePair.initialize(device, qp, port);
+        int number = device.verbs().readInt(qp + Layout.Qp.QP_NUM);
+        SendQueue sends = new SendQueue(qp, number, sendDepth, poster, cq);
+        if (shared != null) {
+            return new QueuePair(device, qp, number, sends, shared);
+        }
+        Slab buffers = new Slab(domain, teardown, ownBuffers, tuning.bufferBytes());
+        cq.reserveReceives(ownBuffers);
+        return new QueuePair(device, qp, number, sends, new ReceiveQueue.Own(device, path, buffers, qp));
+    }
+
+    /** Takes at most a quarter of the room that is left, so that later peers find some. */
+    private int ownBuffers() throws Unavailable {
+        if (cq.receiveRoom() < ReceiveQueue.FEWEST_OWN_BUFFERS) {
+            throw new Unavailable("a completion queue of " + cq.capacity() + " entries has no room for another peer");
+        }
+        int wanted = Math.min(OWN_BUFFERS, port.limits().queueDepth());
+        return Math.max(ReceiveQueue.FEWEST_OWN_BUFFERS, Math.min(wanted, cq.receiveRoom() / 4));
+    }
+
+    private ByteBuffer attributes(int inline, int ownBuffers) {
+        ByteBuffer attributes = Layout.struct(QpInitAttr.SIZE)
+                .putLong(QpInitAttr.SEND_CQ, cq.handle())
+                .putLong(QpInitAttr.RECV_CQ, cq.handle())
+                .putInt(QpInitAttr.MAX_SEND_WR, sendDepth + 1)
+                .putInt(QpInitAttr.MAX_SEND_SGE, 1)
+                .putInt(QpInitAttr.MAX_INLINE_DATA, inline)
+                .putInt(QpInitAttr.QP_TYPE, Codes.QPT_RC);
+        if (sharedQueue != null) {
+            return attributes.putLong(QpInitAttr.SRQ, sharedQueue.handle());
+        }
+        return attributes.putInt(QpInitAttr.MAX_RECV_WR, ownBuffers).putInt(QpInitAttr.MAX_RECV_SGE, 1);
+    }
+
+    private long create(ByteBuffer attributes) throws VerbsFailure {
+        String arguments = "RC, max_send_wr=" + attributes.getInt(QpInitAttr.MAX_SEND_WR) + ", "
+                + (sharedQueue != null ? "SRQ" : "max_recv_wr=" + attributes.getInt(QpInitAttr.MAX_RECV_WR))
+                + ", max_inline_data=" + attributes.getInt(QpInitAttr.MAX_INLINE_DATA);
+        return device.created(device.ibv().createQp(domain.handle(), attributes), "ibv_create_qp", arguments);
+    }
+
+    private void destroy(long qp) throws VerbsFailure {
+        int number = device.verbs().readInt(qp + Layout.Qp.QP_NUM);
+        device.check(device.ibv().destroyQp(qp), "ibv_destroy_qp", "qp=" + number);
+    }
+
+    /** Larger buffers, for reading and writing arrays. If they cannot be had, the send buffers serve. */
+    public BufferPool bounceBuffers() {
+        if (bounceBuffers == null) {
+            try {
+                bounceBuffers = new BufferPool(new Slab(domain, teardown, BOUNCE_BUFFERS, BOUNCE_BYTES));
+            } catch (VerbsFailure e) {
+                bounceBuffers = sendBuffers;
+            }
+        }
+        return bounceBuffers;
+    }
+
+    public Port port() {
+        return port;
+    }
+
+    public Tuning tuning() {
+        return tuning;
+    }
+
+    public Teardown teardown() {
+        return teardown;
+    }
+
+    public Device device() {
+        return device;
+    }
+
+    public Registrar registrar() {
+        return domain;
+    }
+
+    public long channel() {
+        return channel;
+    }
+
+    public CompletionQueue cq() {
+        return cq;
+    }
+
+    public BufferPool sendBuffers() {
+        return sendBuffers;
+    }
+
+    public Poster poster() {
+        return poster;
+    }
+
+    public int inlineBytes() {
+        return inlineBytes;
+    }
+
+    /** For {@code braid info}. */
+    public String describe() {
+        String receives = sharedQueue == null
+                ? "a receive queue for each peer"
+                : "an SRQ of " + sharedQueue.slab().count() + " buffers";
+        return "a CQ of " + cq.capacity() + " entries, " + receives + ", send depth " + sendDepth + ", " + inlineBytes
+                + " bytes inline";
+    }
+
+    /** Returns what could not be released. */
+    public List<String> close() {
+        return teardown.run();
+    }
+}
