@@ -1,7 +1,10 @@
 package org.braidmpi.collectives;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import org.braidmpi.bml.Poller;
+import org.braidmpi.collectives.algorithm.Family;
 import org.braidmpi.collectives.algorithm.Table;
 import org.braidmpi.collectives.call.Call;
 import org.braidmpi.collectives.call.CallForm;
@@ -9,9 +12,13 @@ import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.collectives.call.HostMap;
 import org.braidmpi.collectives.call.Teams;
 import org.braidmpi.collectives.schedule.Workspace;
+import org.braidmpi.collectives.shm.BoardSettings;
+import org.braidmpi.collectives.shm.SharedCollectives;
 import org.braidmpi.core.bootstrap.Peers;
+import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.reduce.Reducer;
 import org.braidmpi.pml.Pml;
+import org.jspecify.annotations.Nullable;
 
 /** The collectives of one rank. Use it inside the rank's gate. */
 public final class Collectives {
@@ -24,16 +31,26 @@ public final class Collectives {
     private final ArrayDeque<Collective> idle = new ArrayDeque<>();
     private final ArrayDeque<Collective> ready = new ArrayDeque<>();
     private final Poller driver = new Driver();
+    private final List<Scope> withBoards = new ArrayList<>();
+    private final int mostBoardRanks;
+    private final int callsBeforeBoard;
+    /** A bit for each kind that boards offer and that has no algorithm forced on it. */
+    private final int boardKinds;
+
+    private @Nullable BoardSetUp boardSetUp;
     private boolean driving;
 
     public Collectives(Pml pml) {
         this.pml = pml;
         this.table = new Table(pml.bml().settings());
         this.workspace = new Workspace(pml.bml().blocks(), new Reducer());
-    }
-
-    public Reducer reducer() {
-        return workspace.reducer();
+        this.mostBoardRanks = pml.bml().settings().get(BoardSettings.MOST_RANKS);
+        this.callsBeforeBoard = pml.bml().settings().get(BoardSettings.AFTER_CALLS);
+        int kinds = 0;
+        for (CollectiveKind kind : CollectiveKind.values()) {
+            kinds |= SharedCollectives.offers(kind) && !table.isForced(Family.of(kind)) ? 1 << kind.ordinal() : 0;
+        }
+        this.boardKinds = kinds;
     }
 
     /**
@@ -50,11 +67,35 @@ public final class Collectives {
             nodes[member] = peers.node(members.peer(member));
             oneHost &= nodes[member] == nodes[0];
         }
-        return new Scope(context, members, new Teams(rank, size, remoteSize, oneHost ? null : new HostMap(nodes)));
+        Scope scope =
+                new Scope(context, members, new Teams(rank, size, remoteSize, oneHost ? null : new HostMap(nodes)));
+        if (oneHost && remoteSize == 0 && size > 1 && size <= mostBoardRanks) {
+            scope.boardDue = callsBeforeBoard;
+        }
+        return scope;
     }
 
-    /** The communicator has been freed. Collectives in flight on it go on. */
-    public void close(Scope scope) {}
+    /**
+     * The communicator has been freed. Collectives in flight on it go on.
+     *
+     * @throws MpiError if it turns out that the ranks made different calls
+     */
+    public void close(Scope scope) {
+        SharedCollectives shared = scope.shared;
+        scope.shared = null;
+        scope.boardDue = Long.MAX_VALUE;
+        if (shared != null) {
+            withBoards.remove(scope);
+            shared.board().leave();
+        }
+    }
+
+    /** At Finalize: {@linkplain #close closes} what is still open. */
+    public void finish() {
+        while (!withBoards.isEmpty()) {
+            close(withBoards.get(withBoards.size() - 1));
+        }
+    }
 
     /** Begins a call. Fill in its {@link Collective#call() arguments} and {@link #run} it, or just drop it. */
     public Collective prepare(Scope scope, CollectiveKind kind) {
@@ -69,18 +110,21 @@ public final class Collectives {
     /** Runs a blocking call, starts a nonblocking one, or plans a persistent one. Only the last two leave a request. */
     public Collective run(Collective collective, CallForm form) {
         Call call = collective.call();
-        long tag = collective.scope().admit(call, form);
+        boolean onBoard = admit(collective, form);
+        Scope scope = collective.scope();
         if (form != CallForm.PERSISTENT) {
             call.separateBuffers();
         }
-        collective.plan(table, form, tag);
-        if (form == CallForm.NONBLOCKING) {
-            collective.start();
+        SharedCollectives shared = scope.shared;
+        if (onBoard && shared != null && shared.serves(call)) {
+            shared.run(call, table);
+            end(collective, call.lateError());
         } else if (form == CallForm.BLOCKING) {
-            RuntimeException failure = collective.runToEnd();
-            collective.release();
-            if (failure != null) {
-                throw failure;
+            runWithMessages(collective, scope.latestTag());
+        } else {
+            collective.plan(table, form, scope.latestTag());
+            if (form == CallForm.NONBLOCKING) {
+                collective.start();
             }
         }
         return collective;
@@ -88,7 +132,46 @@ public final class Collectives {
 
     /** This rank cannot make a call that the others may complete without it. Keeps it in step with them. */
     public void skip(Collective collective, CallForm form) {
-        collective.scope().admit(collective.call(), form);
+        admit(collective, form);
+        SharedCollectives shared = collective.scope().shared;
+        if (shared != null) {
+            shared.board().end();
+        }
+    }
+
+    /** Gives the call its place in the communicator's order, and returns whether it is one for a board. */
+    private boolean admit(Collective collective, CallForm form) {
+        Scope scope = collective.scope();
+        CollectiveKind kind = collective.call().kind();
+        long tag = scope.nextTag(collective.call(), form);
+        boolean onBoard = form == CallForm.BLOCKING && (boardKinds >>> kind.ordinal() & 1) != 0;
+        if (onBoard && scope.shared == null && scope.isBoardDue(kind)) {
+            setUpBoard(scope, tag);
+        }
+        scope.admit(tag);
+        return onBoard;
+    }
+
+    private void setUpBoard(Scope scope, long tag) {
+        if (boardSetUp == null) {
+            boardSetUp = new BoardSetUp(this, pml.bml(), workspace.reducer());
+        }
+        boardSetUp.attempt(scope, tag);
+        if (scope.shared != null) {
+            withBoards.add(scope);
+        }
+    }
+
+    void runWithMessages(Collective collective, long tag) {
+        collective.plan(table, CallForm.BLOCKING, tag);
+        end(collective, collective.runToEnd());
+    }
+
+    private static void end(Collective collective, @Nullable RuntimeException failure) {
+        collective.release();
+        if (failure != null) {
+            throw failure;
+        }
     }
 
     void takeBack(Collective collective) {

@@ -74,7 +74,7 @@ class AlgorithmTest {
         "SCAN, 3, 196608, SCAN_DOUBLING, SCAN_CHAIN"
     })
     void bothSidesOfEachDefaultThreshold(CollectiveKind kind, int size, int bytes, Algorithm below, Algorithm above) {
-        Simulator simulator = new Simulator(Settings.DEFAULTS, size, new int[size]);
+        Simulator simulator = new Simulator(Settings.DEFAULTS, size, Layouts.blocks(size, 1));
         for (int extra = 0; extra <= 1; extra++) {
             Scenario scenario = new Scenario(kind, size, 0);
             scenario.count = bytes / 4 + extra;

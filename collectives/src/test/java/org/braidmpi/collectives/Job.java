@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import org.braidmpi.bml.Bml;
 import org.braidmpi.bml.BmlSettings;
 import org.braidmpi.collectives.call.Call;
@@ -87,13 +88,22 @@ final class Job {
 
     /** {@code nodes} has a host for each rank; those from {@code size} on are the second group. */
     static void run(int size, int[] nodes, Settings settings, Body body) {
+        run(size, nodes, rank -> settings, body);
+    }
+
+    static void run(int size, int[] nodes, IntFunction<Settings> settingsOfRank, Body body) {
         List<String> hosts =
                 Arrays.stream(nodes).mapToObj(node -> "host" + node).toList();
-        // Pretend hosts share this machine's cores.
-        Settings shared = settings.with(BmlSettings.YIELD.name(), nodes.length > 2);
         new InProcessJob(hosts).run(bootstrap -> {
+            Settings settings = settingsOfRank.apply(bootstrap.layout().rank());
+            // Pretend hosts share this machine's cores.
+            Settings shared = settings.isGiven(BmlSettings.YIELD)
+                    ? settings
+                    : settings.with(BmlSettings.YIELD.name(), nodes.length > 2);
             try (Bml bml = Bml.open(bootstrap, shared)) {
-                body.run(new Member(bml, size, nodes.length));
+                Member member = new Member(bml, size, nodes.length);
+                body.run(member);
+                member.collectives.finish();
                 bml.finish();
             }
             bootstrap.end();

@@ -110,6 +110,7 @@ public final class Rank implements AutoCloseable {
         while (!beforeFinish.isEmpty()) {
             beforeFinish.remove(beforeFinish.size() - 1).run();
         }
+        collectiveEngine.finish();
         bml.finish();
         close();
         bootstrap.end();

@@ -3,6 +3,7 @@ package org.braidmpi.runtime;
 import static org.braidmpi.runtime.CollectiveArguments.Side.RECEIVE;
 import static org.braidmpi.runtime.CollectiveArguments.Side.SEND;
 
+import java.util.ArrayDeque;
 import org.braidmpi.collectives.Collective;
 import org.braidmpi.collectives.Collectives;
 import org.braidmpi.collectives.call.Call;
@@ -13,6 +14,7 @@ import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.memory.BufferCheck;
 import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.core.reduce.Reducer;
 import org.braidmpi.core.reduce.Reduction;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ReductionCalls {
     private final Collectives engine;
+    private final ArrayDeque<Reducer> idleReducers = new ArrayDeque<>();
 
     ReductionCalls(Collectives engine) {
         this.engine = engine;
@@ -178,7 +181,13 @@ public final class ReductionCalls {
         BufferCheck.readable("inBuf", in, inOffset, count, type);
         BufferCheck.writable("inOutBuf", inOut, inOutOffset, count, type);
         Cursor target = new Cursor().bind(inOut, inOutOffset, count, type);
-        engine.reducer().combine(reduction, new Cursor().bind(in, inOffset, count, type), target, target.length());
+        // A user's operation may call this, so each call in progress needs a reducer of its own.
+        Reducer reducer = idleReducers.isEmpty() ? new Reducer() : idleReducers.pop();
+        try {
+            reducer.combine(reduction, new Cursor().bind(in, inOffset, count, type), target, target.length());
+        } finally {
+            idleReducers.push(reducer);
+        }
     }
 
     private Collective prepare(Communicator comm, CollectiveKind kind, Reduction reduction) {

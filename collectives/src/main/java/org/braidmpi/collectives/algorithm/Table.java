@@ -104,7 +104,10 @@ public final class Table {
             case ALLREDUCE ->
                 reducesInTwoLevels(call)
                         ? Algorithm.ALLREDUCE_TWO_LEVEL
-                        : allReduce(size, bytes, call.reduction().commutes());
+                        : allReduce(
+                                size,
+                                bytes,
+                                call.reduction().commutes() && !call.teams().isOneHost());
             case REDUCE_SCATTER ->
                 either(
                         call,
@@ -125,13 +128,14 @@ public final class Table {
         return size <= 3 || bytes <= reduceLimit ? Algorithm.REDUCE_BINOMIAL : Algorithm.REDUCE_HALVING;
     }
 
-    Algorithm allReduce(int size, long bytes, boolean commutes) {
+    /** The ring sums in an order of its own. On one host that would show, when a communicator gets its board. */
+    Algorithm allReduce(int size, long bytes, boolean mayUseRing) {
         // Two ranks that swap all their data send as much as two that halve it, and in one round.
         if (size <= 2 || bytes <= allReduceLimit) {
             return Algorithm.ALLREDUCE_DOUBLING;
         }
         boolean ringIsShorter = Integer.bitCount(size) != 1 && Math.min(bytes, wideSegment(size)) / size > halvingLimit;
-        return commutes && ringIsShorter ? Algorithm.ALLREDUCE_RING : Algorithm.ALLREDUCE_HALVING;
+        return mayUseRing && ringIsShorter ? Algorithm.ALLREDUCE_RING : Algorithm.ALLREDUCE_HALVING;
     }
 
     boolean gathersInFewRounds(long bytes) {

@@ -8,6 +8,7 @@ public final class Teams {
     private final Team all;
     private final Team others;
     private final @Nullable Levels levels;
+    private final boolean oneHost;
 
     /** The two levels of a communicator that has several hosts and several ranks on at least one of them. */
     public static final class Levels {
@@ -56,7 +57,8 @@ public final class Teams {
     public Teams(int rank, int size, int remoteSize, @Nullable HostMap hosts) {
         all = new Team(null, 0, size, rank);
         others = remoteSize == 0 ? all : new Team(null, size, remoteSize, Team.OUTSIDE);
-        levels = hosts != null && hosts.hosts() > 1 && hosts.hosts() < size ? new Levels(hosts, rank) : null;
+        oneHost = hosts == null || hosts.hosts() == 1;
+        levels = hosts != null && !oneHost && hosts.hosts() < size ? new Levels(hosts, rank) : null;
     }
 
     /** The local group. */
@@ -71,6 +73,11 @@ public final class Teams {
 
     public boolean isInter() {
         return others != all;
+    }
+
+    /** Whether the local group has one host. */
+    public boolean isOneHost() {
+        return oneHost;
     }
 
     public boolean hasLevels() {

@@ -13,15 +13,12 @@ import org.jspecify.annotations.Nullable;
 public final class Reducer {
     static final int PIECE_BYTES = 8 << 10;
 
-    private final Region scratch = Region.allocate(2 * PIECE_BYTES);
-    private final Lanes[] lanes = new Lanes[Storage.BYTE_BUFFER];
+    private final Region scratch = Region.allocate(PIECE_BYTES);
+    private final Stage[] stages = new Stage[Storage.BYTE_BUFFER];
     private final Operand[] pair = new Operand[2];
     private final Operand incoming = new Operand();
     private final Operand target = new Operand();
     private @Nullable UserStage userStage;
-
-    /** Two arrays of one kind, each with a cursor over it. */
-    private record Lanes(Cursor incoming, Cursor sum) {}
 
     /** Sets {@code inOut} to {@code in op inOut}, from the cursors' positions, and moves both on. */
     public void combine(Reduction reduction, Cursor in, Cursor inOut, long bytes) {
@@ -43,11 +40,16 @@ public final class Reducer {
     public void combine(Reduction reduction, Operand left, Operand right, Operand out, long bytes) {
         pair[0] = left;
         pair[1] = right;
-        fold(reduction, pair, 2, out, bytes);
+        fold(reduction, pair, 2, 0, out, bytes);
     }
 
-    /** Sets {@code out} to {@code ((in[0] op in[1]) op in[2]) ...}. It may be the same bytes as any of them. */
-    public void fold(Reduction reduction, Operand[] in, int count, Operand out, long bytes) {
+    /**
+     * Sets {@code out} to the reduction of the operands, in their order. It may be the same bytes as any of them.
+     *
+     * <p>The first {@code paired} pairs are combined first. Then neighbours are, and their neighbours, as in a binomial
+     * tree: {@code ((0 1) (2 3)) ((4 5) 6)}. That is how algorithms with messages round, so the bits are theirs.
+     */
+    public void fold(Reduction reduction, Operand[] in, int count, int paired, Operand out, long bytes) {
         int kind = reduction.laneKind();
         if (bytes == 0) {
             return;
@@ -56,12 +58,14 @@ public final class Reducer {
             copy(in[0], out, bytes);
         } else if (reduction.operator() == Operator.NO_OP) {
             copy(in[count - 1], out, bytes);
-        } else if (kind == Storage.NONE) {
-            foldItems(reduction, in, count, out, bytes);
+        } else if (reduction.user() != null) {
+            userStage = userStage == null ? new UserStage(scratch) : userStage;
+            foldOn(userStage, reduction, in, count, paired, out, bytes);
         } else if (count > 2
+                || kind == Storage.NONE
                 || !(combineInArrays(reduction, in[0], in[1], out, bytes)
                         || combineInArrays(reduction, in[1], in[0], out, bytes))) {
-            foldLanes(reduction, in, count, out, bytes);
+            foldOn(stage(kind), reduction, in, count, paired, out, bytes);
         }
     }
 
@@ -95,68 +99,32 @@ public final class Reducer {
         return true;
     }
 
-    private void foldLanes(Reduction reduction, Operand[] in, int count, Operand out, long bytes) {
-        int kind = reduction.laneKind();
-        Lanes own = lanes(kind);
-        for (long at = 0; at < bytes; at += PIECE_BYTES) {
-            int piece = (int) Math.min(PIECE_BYTES, bytes - at);
-            own.sum.seek(0);
-            in[0].read(at, own.sum, piece, scratch);
-            for (int i = 1; i < count; i++) {
-                own.incoming.seek(0);
-                in[i].read(at, own.incoming, piece, scratch);
-                reduction.applyToLanes(own.incoming.storage(), own.sum.storage(), 0, piece >> Storage.shift(kind));
-            }
-            own.sum.seek(0);
-            out.write(at, own.sum, piece, scratch);
-        }
-    }
-
-    private void foldItems(Reduction reduction, Operand[] in, int count, Operand out, long bytes) {
-        UserOperation user = reduction.user();
-        if (user != null) {
-            // A user's function may itself reduce; it then gets a stage of its own.
-            UserStage stage = userStage == null ? new UserStage() : userStage;
-            userStage = null;
-            try {
-                stage.fold(user, reduction.type(), in, count, out, bytes, scratch);
-            } finally {
-                userStage = stage;
-            }
-            return;
-        }
-        int most = PIECE_BYTES - (int) (PIECE_BYTES % reduction.itemBytes());
+    private static void foldOn(
+            Stage stage, Reduction reduction, Operand[] in, int count, int paired, Operand out, long bytes) {
+        long most = stage.pieceBytes(reduction);
         for (long at = 0; at < bytes; at += most) {
             int piece = (int) Math.min(most, bytes - at);
-            in[0].read(at, scratch, 0, piece);
-            for (int i = 1; i < count; i++) {
-                in[i].read(at, scratch, PIECE_BYTES, piece);
-                PairKernel.apply(reduction, scratch.bytes(), PIECE_BYTES, 0, piece);
+            int depth = 0;
+            for (int next = 0, leaves = 1; next < count; leaves++) {
+                stage.load(reduction, depth++, in[next++], at, piece);
+                if (leaves <= paired) {
+                    stage.load(reduction, depth, in[next++], at, piece);
+                    stage.merge(reduction, depth - 1, piece);
+                }
+                // As in counting in binary: each carry joins two subtrees of one size.
+                int carries = next == count ? depth - 1 : Integer.numberOfTrailingZeros(leaves);
+                for (; carries > 0; carries--) {
+                    stage.merge(reduction, --depth - 1, piece);
+                }
             }
-            out.write(at, scratch, 0, piece);
+            stage.store(out, at, piece);
         }
     }
 
-    private Lanes lanes(int kind) {
-        Lanes known = lanes[kind];
-        if (known == null) {
-            known = new Lanes(newLane(kind), newLane(kind));
-            lanes[kind] = known;
+    private Stage stage(int laneKind) {
+        if (stages[laneKind] == null) {
+            stages[laneKind] = laneKind == Storage.NONE ? new PairStage() : new LaneStage(laneKind, scratch);
         }
-        return known;
-    }
-
-    private static Cursor newLane(int kind) {
-        int length = PIECE_BYTES >> Storage.shift(kind);
-        Object array = switch (kind) {
-            case Storage.DOUBLES -> new double[length];
-            case Storage.FLOATS -> new float[length];
-            case Storage.LONGS -> new long[length];
-            case Storage.INTS -> new int[length];
-            case Storage.SHORTS -> new short[length];
-            case Storage.CHARS -> new char[length];
-            default -> new byte[length];
-        };
-        return new Cursor().bindBytes(array, 0, PIECE_BYTES);
+        return stages[laneKind];
     }
 }

@@ -2,6 +2,7 @@ package org.braidmpi.core.reduce;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Objects;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
@@ -9,16 +10,16 @@ import org.braidmpi.core.memory.Cursor;
 import org.braidmpi.core.memory.Region;
 
 /** Lays packed items out as their datatype does, which is how a user's operation expects them. */
-final class UserStage {
+final class UserStage implements Stage {
     /** Large enough to spread the cost of a call, and small enough for the second-level cache. */
     private static final int PIECE_BYTES = 64 << 10;
 
     private static final long MOST_BYTES = Integer.MAX_VALUE - 256;
 
-    private Bench sum = new Bench();
-    private Bench next = new Bench();
+    private final Region scratch;
+    private final Slot[] slots = new Slot[SLOTS];
 
-    private static final class Bench {
+    private static final class Slot {
         private final Cursor cursor = new Cursor();
         private Region memory = Region.EMPTY;
         /** The user may move its position and limit, so it is not the region's own. */
@@ -26,14 +27,11 @@ final class UserStage {
 
         private int span;
 
-        Cursor layOut(Type type, int items) {
+        Cursor layOut(Type type, long items) {
             long origin = Math.max(0, -type.lowestByte(items));
             long needed = Math.max(origin + type.highestByte(items), items * type.extent());
             if (needed > MOST_BYTES) {
-                throw new MpiError(
-                        ErrorClass.TYPE,
-                        "one item of the type " + type + " spans " + needed
-                                + " bytes, which is more than a buffer for a user's operation can hold");
+                throw tooLarge(type);
             }
             span = (int) needed;
             if (memory.size() < span) {
@@ -48,21 +46,46 @@ final class UserStage {
         }
     }
 
-    void fold(UserOperation operation, Type type, Operand[] in, int count, Operand out, long bytes, Region scratch) {
-        long most = Math.max(1, PIECE_BYTES / Math.max(type.size(), Math.abs(type.extent()))) * type.size();
-        for (long at = 0; at < bytes; at += most) {
-            long piece = Math.min(most, bytes - at);
-            int items = (int) (piece / type.size());
-            in[0].read(at, sum.layOut(type, items), (int) piece, scratch);
-            for (int i = 1; i < count; i++) {
-                in[i].read(at, next.layOut(type, items), (int) piece, scratch);
-                operation.combine(sum.show(), next.show(), items);
-                Bench result = next;
-                next = sum;
-                sum = result;
-            }
-            sum.cursor.seek(0);
-            out.write(at, sum.cursor, (int) piece, scratch);
+    UserStage(Region scratch) {
+        this.scratch = scratch;
+    }
+
+    @Override
+    public long pieceBytes(Reduction reduction) {
+        Type type = reduction.type();
+        if (type.size() > MOST_BYTES) {
+            throw tooLarge(type);
         }
+        return Math.max(1, PIECE_BYTES / Math.max(type.size(), Math.abs(type.extent()))) * type.size();
+    }
+
+    @Override
+    public void load(Reduction reduction, int slot, Operand from, long at, int bytes) {
+        if (slots[slot] == null) {
+            slots[slot] = new Slot();
+        }
+        from.read(at, slots[slot].layOut(reduction.type(), bytes / reduction.itemBytes()), bytes, scratch);
+    }
+
+    @Override
+    public void merge(Reduction reduction, int slot, int bytes) {
+        Slot left = slots[slot];
+        Slot right = slots[slot + 1];
+        Objects.requireNonNull(reduction.user())
+                .combine(left.show(), right.show(), (int) (bytes / reduction.itemBytes()));
+        slots[slot] = right;
+        slots[slot + 1] = left;
+    }
+
+    @Override
+    public void store(Operand to, long at, int bytes) {
+        slots[0].cursor.seek(0);
+        to.write(at, slots[0].cursor, bytes, scratch);
+    }
+
+    private static MpiError tooLarge(Type type) {
+        return new MpiError(
+                ErrorClass.TYPE,
+                "one item of the type " + type + " spans more than the 2 GiB that a user's operation can be given");
     }
 }

@@ -129,7 +129,7 @@ class ReducerTest {
             Arrays.fill(digits[i], i + 1);
             in[i] = new Operand().of(new Cursor().bind(digits[i], 0, count, Type.INT));
         }
-        reducer.fold(Reduction.of(append, false, Type.INT), in, 3, in[1], 4L * count);
+        reducer.fold(Reduction.of(append, false, Type.INT), in, 3, 0, in[1], 4L * count);
         assertTrue(Arrays.stream(digits[1]).allMatch(value -> value == 123));
     }
 

@@ -2,12 +2,35 @@ package org.braidmpi.core.reduce;
 
 import java.nio.ByteBuffer;
 import org.braidmpi.core.datatype.Primitive;
+import org.braidmpi.core.memory.Region;
 
 /** MINLOC and MAXLOC on packed pairs. Equal values take the lower index, and a NaN wins, as it does in MIN and MAX. */
-final class PairKernel {
-    private PairKernel() {}
+final class PairStage implements Stage {
+    private static final int SLOT_BYTES = 1 << 10;
 
-    static void apply(Reduction reduction, ByteBuffer memory, int in, int inOut, int bytes) {
+    private final Region slots = Region.allocate(SLOTS * SLOT_BYTES);
+
+    @Override
+    public long pieceBytes(Reduction reduction) {
+        return SLOT_BYTES - SLOT_BYTES % reduction.itemBytes();
+    }
+
+    @Override
+    public void load(Reduction reduction, int slot, Operand from, long at, int bytes) {
+        from.read(at, slots, slot * SLOT_BYTES, bytes);
+    }
+
+    @Override
+    public void merge(Reduction reduction, int slot, int bytes) {
+        apply(reduction, slots.bytes(), (slot + 1) * SLOT_BYTES, slot * SLOT_BYTES, bytes);
+    }
+
+    @Override
+    public void store(Operand to, long at, int bytes) {
+        to.write(at, slots, 0, bytes);
+    }
+
+    private static void apply(Reduction reduction, ByteBuffer memory, int in, int inOut, int bytes) {
         Primitive value = reduction.type().first();
         Primitive index = reduction.type().second();
         int valueBytes = value.width();

@@ -1,0 +1,97 @@
+package org.braidmpi.collectives;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.Route;
+import org.braidmpi.collectives.call.CollectiveKind;
+import org.braidmpi.collectives.call.CollectiveTag;
+import org.braidmpi.collectives.call.Team;
+import org.braidmpi.collectives.shm.Board;
+import org.braidmpi.collectives.shm.BoardPool;
+import org.braidmpi.collectives.shm.SharedCollectives;
+import org.braidmpi.core.datatype.Type;
+import org.braidmpi.core.memory.Region;
+import org.braidmpi.core.reduce.Operator;
+import org.braidmpi.core.reduce.Reducer;
+import org.braidmpi.core.reduce.Reduction;
+
+/**
+ * Gives communicators their boards. Rank 0 offers a segment and all vote, so either all ranks use it or none does:
+ * one may lack the space, or a route over shared memory, by which alone a sleeper can be woken.
+ */
+final class BoardSetUp {
+    private static final String SHARED_MEMORY = "sm";
+    private static final int OFFER_BYTES = 256;
+
+    private static final int RETRY_FACTOR = 100;
+
+    private final Collectives collectives;
+    private final Bml bml;
+    private final Reducer reducer;
+    private final BoardPool pool;
+
+    BoardSetUp(Collectives collectives, Bml bml, Reducer reducer) {
+        this.collectives = collectives;
+        this.bml = bml;
+        this.reducer = reducer;
+        this.pool = new BoardPool(bml.segments(), bml.settings());
+    }
+
+    void attempt(Scope scope, long tag) {
+        Team team = scope.teams().all();
+        scope.boardDue = (scope.calls() + 1) * RETRY_FACTOR;
+        Route[] routes = sharedRoutes(scope);
+        BoardPool.Lease lease = team.rank() == 0 && routes.length > 0 ? pool.lease(team.size()) : null;
+        ByteBuffer offer = ByteBuffer.allocate(OFFER_BYTES);
+        if (lease != null) {
+            byte[] name = lease.name().getBytes(StandardCharsets.UTF_8);
+            offer.putInt(lease.ringBytes())
+                    .putInt(bml.progress().isYielding() ? 1 : 0)
+                    .putInt(name.length)
+                    .put(name);
+        }
+        Collective bcast = collectives.prepare(scope, CollectiveKind.BCAST);
+        bcast.call().setRoot(0, team.rank() == 0);
+        bcast.call().receive().setRegular(offer.array(), 0, OFFER_BYTES, Type.BYTE, 1);
+        collectives.runWithMessages(bcast, CollectiveTag.forSetUp(tag));
+        int ringBytes = offer.rewind().getInt();
+        if (ringBytes == 0) {
+            return;
+        }
+        boolean crowded = offer.getInt() != 0;
+        byte[] name = new byte[offer.getInt()];
+        offer.get(name);
+        Region memory = routes.length > 0 ? pool.attach(new String(name, StandardCharsets.UTF_8)) : null;
+        if (allAgree(scope, tag, memory != null) && memory != null) {
+            BoardWait wait = new BoardWait(scope, bml.progress(), routes);
+            Board board = new Board(memory, team.rank(), team.size(), ringBytes, wait);
+            scope.shared = new SharedCollectives(board, reducer, bml.settings(), crowded);
+        } else if (lease != null) {
+            lease.cancel();
+        }
+    }
+
+    private boolean allAgree(Scope scope, long tag, boolean vote) {
+        int[] votes = {vote ? 1 : 0};
+        Collective all = collectives.prepare(scope, CollectiveKind.ALL_REDUCE);
+        all.call().setInPlace();
+        all.call().setReduction(Reduction.of(Operator.MIN, Type.INT));
+        all.call().receive().setRegular(votes, 0, 1, Type.INT, 1);
+        collectives.runWithMessages(all, CollectiveTag.forSetUp(tag));
+        return votes[0] == 1;
+    }
+
+    /** The routes to all other ranks, or none unless all are over shared memory. */
+    private Route[] sharedRoutes(Scope scope) {
+        Team team = scope.teams().all();
+        Route[] routes = new Route[team.size() - 1];
+        for (int i = 0; i < routes.length; i++) {
+            routes[i] = bml.route(scope.peer(team.after(team.rank(), i + 1)));
+            if (!routes[i].btl().equals(SHARED_MEMORY)) {
+                return new Route[0];
+            }
+        }
+        return routes;
+    }
+}

@@ -1,0 +1,251 @@
+package org.braidmpi.collectives.shm;
+
+import org.braidmpi.collectives.schedule.Runner;
+import org.braidmpi.core.memory.Region;
+
+/**
+ * One rank's view of a communicator's shared memory. In each call a rank posts numbered records, which any other may
+ * read, and says how far it has read itself. Space is used again once all have read past it, so a writer can run ahead.
+ *
+ * <p>Two orderings carry it: a record's id is stored with release after its payload, and "done" is stored with release
+ * after the reads. Both are loaded with acquire.
+ */
+public final class Board {
+    private static final long LAST_INDEX = (1L << BoardLayout.INDEX_BITS) - 1;
+    private static final int CACHE_LINE = 64;
+    /** Looks at the awaited word before the slower wait that also polls the transports. */
+    private static final int QUICK_LOOKS = 2000;
+
+    private static final int LOOKS_PER_HISTORY_CHECK = 64;
+
+    private final Region memory;
+    private final int rank;
+    private final int ranks;
+    private final int ringBytes;
+    private final Waiting waiting;
+    private final CallHistory history;
+
+    private final long[] cellIds = new long[BoardLayout.CELLS];
+    /** The records in the ring, the oldest first: their ids, and where they start in an endless ring. */
+    private final long[] ringIds = new long[BoardLayout.CELLS];
+
+    private final long[] ringStarts = new long[BoardLayout.CELLS];
+    private long oldestInRing;
+    private long nextInRing;
+    private long ringEnd;
+    /** All others are known to have read up to this id. */
+    private long readByAll;
+
+    private long firstId;
+    private long digest;
+    private boolean newsUntold;
+
+    private int awaitedRank;
+    private int awaitedWord;
+    private long awaitedId;
+    private int looks;
+
+    /** How a rank waits, and wakes others. */
+    public interface Waiting {
+        /** Whether it has a core to spin on, and holds no lock that another thread may want. */
+        boolean maySpin();
+
+        /** Returns once {@link Board#hasNews} does. */
+        void await();
+
+        /** Wakes the ranks that sleep. It starts with a full fence. */
+        void wakeOthers();
+    }
+
+    /** The control parts of the memory must be zero before the first rank comes. */
+    public Board(Region memory, int rank, int ranks, int ringBytes, Waiting waiting) {
+        this.memory = memory;
+        this.rank = rank;
+        this.ranks = ranks;
+        this.ringBytes = ringBytes;
+        this.waiting = waiting;
+        this.history = new CallHistory(memory, rank, ranks);
+    }
+
+    public Region memory() {
+        return memory;
+    }
+
+    int rank() {
+        return rank;
+    }
+
+    int ranks() {
+        return ranks;
+    }
+
+    /** The longest payload. Three such records fit the ring wherever it wraps. */
+    int longestPayload() {
+        return ringBytes / 4;
+    }
+
+    /** Starts a call. Every collective of the communicator does, even one that sends messages. */
+    public void begin(long call, long tag) {
+        firstId = (call + 1) << BoardLayout.INDEX_BITS;
+        digest = history.add(call, tag);
+    }
+
+    /** Waits for room for a record, and returns where its payload goes. */
+    public int claim(int index, int bytes) {
+        long id = firstId + index;
+        int cell = BoardLayout.cellIndex(id);
+        awaitReaders(cellIds[cell]);
+        cellIds[cell] = id;
+        return bytes <= BoardLayout.INLINE_BYTES
+                ? BoardLayout.cell(rank, id) + BoardLayout.INLINE
+                : claimRing(id, bytes);
+    }
+
+    private int claimRing(long id, int bytes) {
+        int length = (bytes + CACHE_LINE - 1) & -CACHE_LINE;
+        long start = (ringEnd & (ringBytes - 1)) + length > ringBytes ? (ringEnd | (ringBytes - 1)) + 1 : ringEnd;
+        ringEnd = start + length;
+        for (; oldestInRing < nextInRing; oldestInRing++) {
+            int oldest = (int) oldestInRing & (BoardLayout.CELLS - 1);
+            if (ringEnd - ringStarts[oldest] <= ringBytes && nextInRing - oldestInRing < BoardLayout.CELLS) {
+                break;
+            }
+            awaitReaders(ringIds[oldest]);
+        }
+        int newest = (int) nextInRing++ & (BoardLayout.CELLS - 1);
+        ringIds[newest] = id;
+        ringStarts[newest] = start;
+        return BoardLayout.ring(rank, ranks, ringBytes) + (int) (start & (ringBytes - 1));
+    }
+
+    /** Posts a claimed record. {@code callBytes} lets readers see that they disagree about the size. */
+    public void post(int index, int payload, long callBytes) {
+        int cell = BoardLayout.cell(rank, firstId + index);
+        memory.putLong(cell + BoardLayout.DIGEST, digest);
+        memory.putLong(cell + BoardLayout.CALL_BYTES, callBytes);
+        memory.putInt(cell + BoardLayout.PAYLOAD_AT, payload);
+        memory.putLongRelease(cell + BoardLayout.ID, firstId + index);
+        newsUntold = true;
+    }
+
+    /** Waits for another rank's record, and returns its cell. */
+    public int awaitRecord(int writer, int index) {
+        long id = firstId + index;
+        int cell = BoardLayout.cell(writer, id);
+        if (memory.getLongAcquire(cell) != id) {
+            await(writer, cell, id);
+        }
+        if (memory.getLong(cell + BoardLayout.DIGEST) != digest) {
+            throw history.mismatchWith(writer);
+        }
+        return cell;
+    }
+
+    /** Waits for the record of a rank that must have given the same size, and returns where its payload lies. */
+    int awaitPayload(int writer, int index, long callBytes) {
+        int cell = awaitRecord(writer, index);
+        if (callBytes(cell) != callBytes) {
+            throw Runner.sizesDiffer(writer, callBytes, callBytes(cell));
+        }
+        return payload(cell);
+    }
+
+    public int payload(int cell) {
+        return memory.getInt(cell + BoardLayout.PAYLOAD_AT);
+    }
+
+    long callBytes(int cell) {
+        return memory.getLong(cell + BoardLayout.CALL_BYTES);
+    }
+
+    /** Every rank has posted in this call, so all have read the earlier ones; that saves looking. */
+    void allHavePosted() {
+        if (readByAll - firstId < 0) {
+            readByAll = firstId - 1;
+        }
+    }
+
+    /** This rank needs no record up to this one any more, and the call goes on. */
+    void doneWith(int index) {
+        memory.putLongRelease(BoardLayout.control(rank) + BoardLayout.DONE, firstId + index);
+        tell();
+    }
+
+    /** Ends the call, however far it got. */
+    public void end() {
+        doneWith((int) LAST_INDEX);
+    }
+
+    /** Waits until all others have ended this call. */
+    void awaitEnd() {
+        awaitReaders(firstId + LAST_INDEX);
+    }
+
+    /**
+     * Wakes sleepers now. Otherwise that is put off until this rank waits or reads on, to keep the fence off the way.
+     */
+    void tell() {
+        newsUntold = false;
+        waiting.wakeOthers();
+    }
+
+    /** This rank will not touch the memory again. Throws if one that left earlier made other calls. */
+    public void leave() {
+        history.leave();
+    }
+
+    /** For {@link Waiting#await}: whether the awaited word has come, or never will. */
+    public boolean hasNews() {
+        return hasCome()
+                || (++looks % LOOKS_PER_HISTORY_CHECK == 0
+                        ? history.conflictsWith(awaitedRank)
+                        : history.hasConflict());
+    }
+
+    public int awaitedRank() {
+        return awaitedRank;
+    }
+
+    private void awaitReaders(long id) {
+        if (readByAll - id < 0) {
+            askReaders(id);
+        }
+    }
+
+    private void askReaders(long id) {
+        long least = firstId + LAST_INDEX;
+        for (int reader = 0; reader < ranks; reader++) {
+            int word = BoardLayout.control(reader) + BoardLayout.DONE;
+            if (reader != rank) {
+                if (memory.getLongAcquire(word) - id < 0) {
+                    await(reader, word, id);
+                }
+                long done = memory.getLongAcquire(word);
+                least = done - least < 0 ? done : least;
+            }
+        }
+        readByAll = least;
+    }
+
+    private boolean hasCome() {
+        return memory.getLongAcquire(awaitedWord) - awaitedId >= 0;
+    }
+
+    private void await(int other, int word, long id) {
+        for (int i = waiting.maySpin() ? QUICK_LOOKS : 0; i > 0; i--) {
+            if (memory.getLongAcquire(word) - id >= 0) {
+                return;
+            }
+        }
+        if (newsUntold) {
+            tell();
+        }
+        awaitedRank = other;
+        awaitedWord = word;
+        awaitedId = id;
+        waiting.await();
+        if (!hasCome()) {
+            throw history.mismatchWith(other);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package org.braidmpi.collectives.shm;
+
+/**
+ * Where things lie in a communicator's segment. Each rank has an outbox that only it writes, so nothing needs an atomic
+ * operation. The control parts of all ranks come first, then their rings.
+ *
+ * <pre>
+ * control part                          cell
+ *    0  done: the last record read         0  id, stored last
+ *  128  left: it has freed the board       8  digest of all calls so far
+ *  136  its digest when it left           16  the call's size in bytes
+ *  256  history: its last 64 tags         24  where the payload lies
+ *  768  64 cells                          32  a short payload
+ * </pre>
+ */
+public final class BoardLayout {
+    /** Two cache lines, because processors fetch them in pairs. */
+    static final int LINE = 128;
+
+    static final int DONE = 0;
+    static final int LEFT = LINE;
+    static final int LAST_DIGEST = LINE + 8;
+    static final int HISTORY = 2 * LINE;
+    static final int HISTORY_LENGTH = 64;
+    static final int FIRST_CELL = HISTORY + HISTORY_LENGTH * Long.BYTES;
+    static final int CELLS = 64;
+    static final int CONTROL_BYTES = FIRST_CELL + CELLS * LINE;
+
+    static final int ID = 0;
+    static final int DIGEST = 8;
+    static final int CALL_BYTES = 16;
+    static final int PAYLOAD_AT = 24;
+    static final int INLINE = 32;
+    static final int INLINE_BYTES = LINE - INLINE;
+
+    static final int SMALLEST_RING = 16 << 10;
+
+    /** A record's id is the number of its call, and in the low bits its number within the call. */
+    static final int INDEX_BITS = 24;
+
+    private BoardLayout() {}
+
+    public static int segmentBytes(int ranks, int ringBytes) {
+        return ranks * (CONTROL_BYTES + ringBytes);
+    }
+
+    static int control(int rank) {
+        return rank * CONTROL_BYTES;
+    }
+
+    static int ring(int rank, int ranks, int ringBytes) {
+        return ranks * CONTROL_BYTES + rank * ringBytes;
+    }
+
+    /** The odd factor takes successive calls through all cells, and keeps them clear of each other's first records. */
+    static int cellIndex(long id) {
+        return (int) ((id >>> INDEX_BITS) * 13 + id) & (CELLS - 1);
+    }
+
+    static int cell(int rank, long id) {
+        return control(rank) + FIRST_CELL + cellIndex(id) * LINE;
+    }
+
+    static int history(int rank, long call) {
+        return control(rank) + HISTORY + (int) (call & (HISTORY_LENGTH - 1)) * Long.BYTES;
+    }
+}

@@ -1,0 +1,124 @@
+package org.braidmpi.collectives.shm;
+
+import org.braidmpi.collectives.call.CollectiveTag;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.memory.Region;
+
+/**
+ * Each rank's last calls, where the others can read them. Records carry a digest of all calls so far, so ranks that
+ * once disagreed find out when one next reads from the other, or when both have left, even if neither read anything in
+ * that call.
+ */
+final class CallHistory {
+    /** Tells an entry from the zero of one that was never written. */
+    private static final long WRITTEN = 1L << 62;
+
+    /** A rank's "left" word: its last digest is there, but it is still reading; and then, it is not. */
+    private static final long LEAVING = 1;
+
+    private static final long GONE = 2;
+
+    private final Region memory;
+    private final int rank;
+    private final int ranks;
+    private long latest;
+
+    private long digest;
+    private boolean conflict;
+
+    CallHistory(Region memory, int rank, int ranks) {
+        this.memory = memory;
+        this.rank = rank;
+        this.ranks = ranks;
+    }
+
+    /** Returns the new digest. */
+    long add(long call, long tag) {
+        latest = call;
+        memory.putLongRelease(BoardLayout.history(rank, call), tag | WRITTEN);
+        digest = (digest ^ tag ^ digest >>> 31) * 0x9e37_79b9_7f4a_7c15L + 1;
+        return digest;
+    }
+
+    /** Whether the other rank is in, or has just made, another call in place of this rank's latest. */
+    boolean conflictsWith(int other) {
+        conflict |= differ(other, latest);
+        return conflict;
+    }
+
+    boolean hasConflict() {
+        return conflict;
+    }
+
+    /** The last to leave sees all the others, since each stores its mark before it looks. */
+    void leave() {
+        int own = BoardLayout.control(rank);
+        memory.putLong(own + BoardLayout.LAST_DIGEST, digest);
+        memory.putLongVolatile(own + BoardLayout.LEFT, LEAVING);
+        try {
+            for (int other = 0; other < ranks; other++) {
+                int theirs = BoardLayout.control(other);
+                if (memory.getLongVolatile(theirs + BoardLayout.LEFT) != 0
+                        && memory.getLong(theirs + BoardLayout.LAST_DIGEST) != digest) {
+                    throw mismatchWith(other);
+                }
+            }
+        } finally {
+            memory.putLongRelease(own + BoardLayout.LEFT, GONE);
+        }
+    }
+
+    /** Whether the memory may be cleared for another communicator. */
+    static boolean allHaveGone(Region memory, int ranks) {
+        for (int rank = 0; rank < ranks; rank++) {
+            if (memory.getLongAcquire(BoardLayout.control(rank) + BoardLayout.LEFT) != GONE) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    MpiError mismatchWith(int other) {
+        conflict = false;
+        for (long call = Math.max(0, latest - BoardLayout.HISTORY_LENGTH + 1); call <= latest; call++) {
+            if (differ(other, call)) {
+                return mismatch("rank " + rank + " called " + CollectiveTag.describe(entry(rank, call)) + " where rank "
+                        + other + " called " + CollectiveTag.describe(entry(other, call)) + ", as collective number "
+                        + (call + 1) + " of the communicator");
+            }
+        }
+        for (int who : new int[] {rank, other}) {
+            long call = who == rank ? latest : latest + 1;
+            long theirs = entry(who == rank ? other : rank, call);
+            long made = entry(who, call);
+            if (isFor(made, call) && !isFor(theirs, call)) {
+                return mismatch("rank " + who + " called " + CollectiveTag.describe(made) + " as collective number "
+                        + (call + 1) + " of the communicator, but rank " + (rank + other - who) + " never did");
+            }
+        }
+        return mismatch(
+                "ranks " + rank + " and " + other + " have not called the same collectives on the communicator");
+    }
+
+    private static MpiError mismatch(String what) {
+        return new MpiError(
+                ErrorClass.NOT_SAME,
+                "mismatched collectives: " + what
+                        + "; all ranks must call the same ones in the same order, with the same root");
+    }
+
+    private boolean differ(int other, long call) {
+        long own = entry(rank, call);
+        long theirs = entry(other, call);
+        return own != 0 && theirs != 0 && CollectiveTag.conflict(own, theirs);
+    }
+
+    private static boolean isFor(long entry, long call) {
+        return entry != 0 && CollectiveTag.sequence(entry) == (call & CollectiveTag.SEQUENCE_MASK);
+    }
+
+    private long entry(int who, long call) {
+        return memory.getLongAcquire(BoardLayout.history(who, call));
+    }
+}

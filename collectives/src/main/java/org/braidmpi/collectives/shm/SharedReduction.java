@@ -1,0 +1,174 @@
+package org.braidmpi.collectives.shm;
+
+import org.braidmpi.collectives.algorithm.Algorithm;
+import org.braidmpi.collectives.algorithm.Table;
+import org.braidmpi.collectives.call.Call;
+import org.braidmpi.collectives.call.CollectiveKind;
+import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.core.memory.Region;
+import org.braidmpi.core.reduce.Operand;
+import org.braidmpi.core.reduce.Reducer;
+import org.braidmpi.core.reduce.Reduction;
+import org.braidmpi.core.settings.Settings;
+import org.jspecify.annotations.Nullable;
+
+/** Reduce and allReduce on a board, straight out of the other ranks' records. */
+final class SharedReduction {
+    private final Board board;
+    private final Region memory;
+    private final Chunks chunks;
+    private final Reducer reducer;
+    private final Cursor input;
+    private final Cursor output;
+    private final long wholeLimit;
+    private final int rank;
+    private final int ranks;
+    private final Operand[] operands;
+    private final Operand result = new Operand();
+    private final int[] payloads;
+
+    /** The order of the operands: the rank that comes first, and the pairs that are combined first. */
+    private int first;
+
+    private int paired;
+    private @Nullable RuntimeException failure;
+
+    SharedReduction(Board board, Chunks chunks, Reducer reducer, Settings settings, Cursor input, Cursor output) {
+        this.board = board;
+        this.memory = board.memory();
+        this.chunks = chunks;
+        this.reducer = reducer;
+        this.input = input;
+        this.output = output;
+        this.wholeLimit = settings.get(BoardSettings.WHOLE_LIMIT);
+        this.rank = board.rank();
+        this.ranks = board.ranks();
+        this.payloads = new int[ranks];
+        this.operands = new Operand[ranks];
+        for (int i = 0; i < ranks; i++) {
+            operands[i] = new Operand();
+        }
+    }
+
+    void run(Call call, Table table) {
+        boolean toAll = call.kind() == CollectiveKind.ALL_REDUCE;
+        boolean keeps = toAll || call.isRoot();
+        long bytes = call.input().bind(input).length();
+        if (keeps) {
+            call.receive().bind(output);
+        }
+        boolean binomial = !toAll && ranks > 2 && table.pick(call) == Algorithm.REDUCE_BINOMIAL;
+        first = binomial && call.reduction().commutes() ? call.root() : 0;
+        paired = binomial ? 0 : ranks - Integer.highestOneBit(ranks);
+        failure = null;
+        if (ranks == 2 || bytes <= wholeLimit) {
+            whole(call.reduction(), bytes, toAll || !keeps, keeps);
+        } else {
+            divided(call.reduction(), bytes, keeps);
+        }
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    /** Each rank that wants the result reduces all of it: one hand-over, and for two ranks no more bytes moved. */
+    private void whole(Reduction reduction, long bytes, boolean gives, boolean keeps) {
+        int chunk = chunks.ofItems(bytes, 1, reduction.itemBytes());
+        int posted = 0;
+        int index = 0;
+        for (long at = 0; at < bytes; at += chunk, index++) {
+            if (index > 0) {
+                board.doneWith(index - 1);
+            }
+            for (; gives && posted < index + chunks.ahead() && (long) posted * chunk < bytes; posted++) {
+                int length = (int) Math.min(chunk, bytes - (long) posted * chunk);
+                int payload = board.claim(posted, length);
+                input.seek((long) posted * chunk);
+                input.read(memory, payload, length);
+                board.post(posted, payload, bytes);
+            }
+            if (keeps) {
+                awaitPayloads(index, bytes);
+                fold(reduction, 0, at, result.of(output, at), Math.min(chunk, bytes - at));
+            }
+        }
+    }
+
+    /**
+     * Each rank reduces one piece of every segment. Record i holds the writer's operands for the others' pieces of
+     * segment i, and in the place of its own piece, its result for segment i - 1. So a segment costs one hand-over.
+     */
+    private void divided(Reduction reduction, long bytes, boolean keeps) {
+        long item = reduction.itemBytes();
+        int piece = chunks.ofItems((bytes / item + ranks - 1) / ranks * item, ranks, item);
+        long segment = (long) piece * ranks;
+        int segments = (int) ((bytes + segment - 1) / segment);
+        for (int index = 0; index <= segments + (keeps ? 1 : 0); index++) {
+            int payload = index <= segments ? board.claim(index, (int) segment) : 0;
+            for (int other = 0; index < segments && other < ranks; other++) {
+                long at = index * segment + (long) other * piece;
+                if (other != rank && at < bytes) {
+                    input.seek(at);
+                    input.read(memory, payload + other * piece, (int) Math.min(piece, bytes - at));
+                }
+            }
+            if (index > 0) {
+                awaitPayloads(index - 1, bytes);
+            }
+            if (index <= segments) {
+                long at = (index - 1) * segment + (long) rank * piece;
+                int length = index == 0 ? 0 : (int) Math.min(piece, bytes - at);
+                fold(reduction, rank * piece, at, result.of(memory, payload + rank * piece), length);
+                board.post(index, payload, bytes);
+                if (keeps) {
+                    keep(at, payload + rank * piece, length);
+                }
+            }
+            for (int other = 0; keeps && index > 1 && other < ranks; other++) {
+                long at = (index - 2) * segment + (long) other * piece;
+                if (other != rank) {
+                    keep(at, payloads[other] + other * piece, (int) Math.min(piece, bytes - at));
+                }
+            }
+            if (index > 0) {
+                board.doneWith(index - 1);
+            }
+        }
+    }
+
+    private void keep(long at, int from, int length) {
+        if (length > 0) {
+            output.seek(at);
+            output.write(memory, from, length);
+        }
+    }
+
+    private void awaitPayloads(int index, long bytes) {
+        for (int other = 0; other < ranks; other++) {
+            if (other != rank) {
+                payloads[other] = board.awaitPayload(other, index, bytes);
+            }
+        }
+        board.allHavePosted();
+    }
+
+    /** Reduces this rank's input at {@code at} with what lies {@code within} the others' payloads. */
+    private void fold(Reduction reduction, int within, long at, Operand out, long length) {
+        if (length <= 0) {
+            return;
+        }
+        for (int i = 0, other = first; i < ranks; i++, other = other + 1 == ranks ? 0 : other + 1) {
+            if (other == rank) {
+                operands[i].of(input, at);
+            } else {
+                operands[i].of(memory, payloads[other] + within);
+            }
+        }
+        try {
+            reducer.fold(reduction, operands, ranks, paired, out, length);
+        } catch (RuntimeException e) {
+            // The others still need this rank's records.
+            failure = failure == null ? e : failure;
+        }
+    }
+}
