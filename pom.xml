@@ -25,6 +25,7 @@
     <module>btl-openib</module>
     <module>pml</module>
     <module>collectives</module>
+    <module>rma</module>
     <module>runtime</module>
     <module>mpi</module>
     <module>launcher</module>

@@ -35,5 +35,9 @@
       <artifactId>braid-btl-tcp</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
+      <artifactId>braid-rma</artifactId>
+    </dependency>
   </dependencies>
 </project>

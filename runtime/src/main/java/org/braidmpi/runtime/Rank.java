@@ -16,6 +16,7 @@ import org.braidmpi.core.error.JobFailed;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.settings.Settings;
 import org.braidmpi.pml.Pml;
+import org.braidmpi.rma.Windows;
 import org.braidmpi.runtime.io.OpenFiles;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,7 @@ public final class Rank implements AutoCloseable {
     private final Thread mainThread = Thread.currentThread();
     private final List<Runnable> beforeFinish = new ArrayList<>();
     private @Nullable OpenFiles files;
+    private @Nullable Windows windows;
     private long contextsMade;
     private volatile boolean open = true;
 
@@ -181,6 +183,14 @@ public final class Rank implements AutoCloseable {
 
     public Communicator self() {
         return self;
+    }
+
+    /** Made on first use, so that a program with no windows loads none of their classes. */
+    Windows windows() {
+        if (windows == null) {
+            windows = new Windows(bml);
+        }
+        return windows;
     }
 
     public OpenFiles files() {

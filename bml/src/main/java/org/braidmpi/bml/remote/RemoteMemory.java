@@ -1,0 +1,121 @@
+package org.braidmpi.bml.remote;
+
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.Protocol;
+import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.core.memory.Region;
+import org.jspecify.annotations.Nullable;
+
+/** The areas of one rank, and both ends of its one-sided traffic with each peer. Use it inside the gate. */
+public final class RemoteMemory {
+    private static final int ID_MASK = (1 << (Integer.SIZE - Protocol.SPARE_SHIFT)) - 1;
+
+    final Bml bml;
+    final Cursor nothing = new Cursor();
+
+    private final Accumulator accumulator = new Accumulator();
+    private final ArrayDeque<Completion> completions = new ArrayDeque<>();
+    private final int depth;
+    private @Nullable Area[] areas = new Area[8];
+    private @Nullable Requester[] requesters = {};
+    private @Nullable Responder[] responders = {};
+    private int openAreas;
+    private int lastId;
+
+    /** Make it before any peer can know of an area here. */
+    public RemoteMemory(Bml bml) {
+        this.bml = bml;
+        depth = bml.settings().get(RemoteMemorySettings.DEPTH);
+        bml.register(Protocol.REMOTE_MEMORY, this::onFragment);
+    }
+
+    /** An empty area. Ids come round only after millions, so a late fragment cannot hit a newer area. */
+    public Area open() {
+        if (2 * ++openAreas > areas.length) {
+            @Nullable Area[] old = areas;
+            areas = new Area[2 * old.length];
+            for (Area area : old) {
+                if (area != null) {
+                    areas[indexOf(area.id())] = area;
+                }
+            }
+        }
+        do {
+            lastId = (lastId + 1) & ID_MASK;
+        } while (areas[indexOf(lastId)] != null);
+        Area area = new Area(lastId);
+        areas[indexOf(lastId)] = area;
+        return area;
+    }
+
+    /** Call it once every peer has flushed its accesses. */
+    public void close(Area area) {
+        areas[indexOf(area.id())] = null;
+        openAreas--;
+        area.closeExposures();
+    }
+
+    /** The open area with this id, or null. */
+    public @Nullable Area area(int id) {
+        Area area = areas[indexOf(id)];
+        return area != null && area.id() == id ? area : null;
+    }
+
+    private int indexOf(int id) {
+        return id & (areas.length - 1);
+    }
+
+    /**
+     * The way to an area of another rank.
+     *
+     * @param rank what error messages call the peer
+     * @param fixedSize the size of an area that is one stretch at address 0 for life, or {@link RemoteArea#CHANGING}
+     */
+    public RemoteArea reach(int peer, int rank, int id, long fixedSize) {
+        if (peer >= requesters.length) {
+            requesters = Arrays.copyOf(requesters, bml.peers().count());
+        }
+        Requester requester = requesters[peer];
+        if (requester == null) {
+            requester = new Requester(this, bml.route(peer), depth);
+            requesters[peer] = requester;
+        }
+        return new RemoteArea(requester, rank, id, fixedSize);
+    }
+
+    /** Pass it to one call of an {@link Access}, and then tell it that it has {@linkplain Completion#started}. */
+    public Completion newCompletion() {
+        Completion idle = completions.poll();
+        return (idle != null ? idle : new Completion(completions)).open();
+    }
+
+    public Accumulator accumulator() {
+        return accumulator;
+    }
+
+    private void onFragment(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
+        if (Protocol.type(kind) < Wire.DATA) {
+            responder(peer).onRequest(kind, h0, h1, h2, data, offset, length);
+            return;
+        }
+        Requester requester = peer < requesters.length ? requesters[peer] : null;
+        if (requester == null) {
+            throw bml.brokenProtocol(peer, "a one-sided answer to a rank that never asked");
+        }
+        requester.onAnswer(kind, h0, h1, h2, data, offset, length);
+    }
+
+    private Responder responder(int peer) {
+        if (peer >= responders.length) {
+            responders = Arrays.copyOf(responders, bml.peers().count());
+        }
+        Responder responder = responders[peer];
+        if (responder == null) {
+            responder = new Responder(this, bml.route(peer));
+            responders[peer] = responder;
+        }
+        return responder;
+    }
+}

@@ -1,0 +1,103 @@
+package org.braidmpi.rma;
+
+import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.remote.Access;
+import org.braidmpi.bml.remote.Area;
+import org.braidmpi.bml.remote.RemoteArea;
+import org.braidmpi.core.datatype.Type;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.memory.Region;
+import org.jspecify.annotations.Nullable;
+
+/** One member's part of a window, as this rank sees it: its shape, the ways to it, and this rank's epochs with it. */
+final class Target {
+    final int rank;
+    final int peer;
+    final int area;
+    final long size;
+    final long unit;
+
+    private final boolean dynamic;
+    private final long largestDisplacement;
+
+    /** The part as this rank can load and store it, or null. */
+    @Nullable
+    Region mapped;
+
+    int mappedOffset;
+
+    /** The way for puts and gets. Null until its first use, if it is {@link #remote}. */
+    @Nullable
+    Access copies;
+
+    /** The way for accumulates, likewise. */
+    @Nullable
+    Access atomics;
+
+    @Nullable
+    RemoteArea remote;
+
+    Hold hold = Hold.NONE;
+    boolean granted;
+    boolean started;
+
+    /** Its calls of post that named this rank, and that no start here has yet used. */
+    int posts;
+
+    final Condition posted = () -> posts > 0;
+
+    /** This rank's claim on the part's lock. */
+    enum Hold {
+        NONE,
+        /** A thread is inside lock or unlock. */
+        CHANGING,
+        SHARED,
+        EXCLUSIVE,
+        /** Locked with MODE_NOCHECK, so there is nothing to give back. */
+        UNCHECKED
+    }
+
+    Target(int rank, int peer, Offer offer) {
+        this.rank = rank;
+        this.peer = peer;
+        area = offer.area();
+        size = offer.size();
+        unit = offer.unit();
+        dynamic = offer.flavor() == Flavor.DYNAMIC;
+        largestDisplacement = Area.ADDRESS_LIMIT / unit;
+    }
+
+    long fixedSize() {
+        return dynamic ? RemoteArea.CHANGING : size;
+    }
+
+    /** The address of some items, which hold at least one byte. Only its owner can check a dynamic part. */
+    long locate(long displacement, int count, Type type) {
+        long address = displacement * unit;
+        if (displacement < 0
+                || displacement > largestDisplacement
+                || count > type.maxCount()
+                || (!dynamic && (address + type.lowestByte(count) < 0 || address + type.highestByte(count) > size))) {
+            throw outside(displacement, count, type);
+        }
+        return address;
+    }
+
+    private MpiError outside(long displacement, int count, Type type) {
+        String window = "the window at rank " + rank + (dynamic ? "" : " has " + size + " bytes");
+        if (displacement < 0) {
+            return new MpiError(
+                    ErrorClass.DISP, "targetDisp is " + displacement + ", but must not be negative; " + window);
+        }
+        String range = "bytes beyond any address";
+        if (displacement <= largestDisplacement && count <= type.maxCount()) {
+            long address = displacement * unit;
+            range = "bytes " + (address + type.lowestByte(count)) + " to " + (address + type.highestByte(count) - 1);
+        }
+        return new MpiError(
+                ErrorClass.RMA_RANGE,
+                count + " " + type + " at targetDisp " + displacement + " are " + range + ", but " + window
+                        + (dynamic ? " ends below them" : ", in units of " + unit));
+    }
+}

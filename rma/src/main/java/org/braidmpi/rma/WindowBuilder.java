@@ -1,0 +1,231 @@
+package org.braidmpi.rma;
+
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.function.Supplier;
+import org.braidmpi.bml.remote.Access;
+import org.braidmpi.bml.remote.Area;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.JobFailed;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.error.Unavailable;
+import org.braidmpi.core.memory.Region;
+import org.braidmpi.core.shm.SharedHeap;
+import org.braidmpi.core.shm.SharedSegments;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes one window, together with the other members. They exchange offers, map what they can, and vote. Only if all
+ * have mapped everything do locks and atomics work on shared memory; otherwise each rank applies all those on its own
+ * part, so that near and far origins never use two mechanisms on one value.
+ */
+final class WindowBuilder {
+    private static final String SHARED_MEMORY_BTL = "sm";
+
+    private final Windows windows;
+    private final Members members;
+    private final WindowRequest request;
+    private final Holdings holdings;
+    private final Target[] targets;
+    private final boolean mayMap;
+    private Object memory = Region.EMPTY;
+    private String segment = "";
+    private int offset;
+    private @Nullable Region lockMemory;
+
+    WindowBuilder(Windows windows, Members members, WindowRequest request) {
+        this.windows = windows;
+        this.members = members;
+        this.request = request;
+        holdings = new Holdings(windows);
+        targets = new Target[members.size()];
+        mayMap = windows.bml.settings().get(WindowSettings.DIRECT);
+    }
+
+    Window build() {
+        try {
+            byte[][] offers = members.allGather(tryTo(this::offer));
+            Offer[] all = new Offer[offers.length];
+            for (int rank = 0; rank < all.length; rank++) {
+                all[rank] = Offer.decode(rank, offers[rank]);
+            }
+            byte[][] votes = members.allGather(tryTo(() -> Offer.encodeVote(map(all))));
+            boolean direct = true;
+            for (int rank = 0; rank < all.length; rank++) {
+                direct &= Offer.decodeVote(rank, votes[rank]);
+            }
+            Window window = assemble(direct ? lockMemory : null);
+            // Nobody may send to a window that a member has not yet assembled.
+            members.barrier();
+            return window;
+        } catch (MpiError e) {
+            holdings.release();
+            throw e;
+        }
+    }
+
+    private static byte[] tryTo(Supplier<byte[]> step) {
+        try {
+            return step.get();
+        } catch (JobFailed e) {
+            throw e;
+        } catch (MpiError e) {
+            return Offer.encode(e);
+        }
+    }
+
+    private byte[] offer() {
+        request.check();
+        int near = 0;
+        for (int rank = 0; rank < members.size(); rank++) {
+            near += isNear(rank) ? 1 : 0;
+            if (request.flavor() == Flavor.SHARED && !windows.bml.peers().sameHost(members.peer(rank))) {
+                throw new MpiError(
+                        ErrorClass.RMA_SHARED,
+                        "a shared window needs all its ranks on one host, but rank " + rank + " is on "
+                                + windows.bml.peers().hostName(members.peer(rank))
+                                + "; use splitType(Comm.TYPE_SHARED, ...) first");
+            }
+        }
+        if (request.bytes() > 0 && request.flavor() == Flavor.CREATED) {
+            adopt(Objects.requireNonNull(request.base()));
+        } else if (request.bytes() > 0) {
+            allocate((int) request.bytes(), near > 0);
+        }
+        boolean mayBeDirect = near > 0
+                && near == members.size() - 1
+                && request.flavor() != Flavor.DYNAMIC
+                && (request.bytes() == 0 || !segment.isEmpty());
+        String lockSegment = mayBeDirect && members.ownRank() == 0 ? makeLocks() : "";
+        int area = holdings.area.id();
+        return new Offer(request.flavor(), area, request.bytes(), request.unitBytes(), segment, offset, lockSegment)
+                .encode();
+    }
+
+    /** Only a link through shared memory can wake a neighbour that sleeps on a lock. */
+    private boolean isNear(int rank) {
+        int peer = members.peer(rank);
+        return mayMap
+                && rank != members.ownRank()
+                && windows.bml.peers().sameHost(peer)
+                && windows.bml.route(peer).btl().equals(SHARED_MEMORY_BTL);
+    }
+
+    private void adopt(Object base) {
+        SharedHeap.Place place = windows.bml.segments().heap().locate(base);
+        memory = base;
+        if (place != null) {
+            segment = place.segment().name();
+            offset = place.offset();
+        }
+    }
+
+    private void allocate(int bytes, boolean hasNeighbours) {
+        boolean mustShare = request.flavor() == Flavor.SHARED && members.size() > 1;
+        try {
+            if (hasNeighbours || mustShare) {
+                SharedSegments.Segment taken = holdings.takeSegment(bytes);
+                memory = taken.region();
+                segment = taken.name();
+                return;
+            }
+        } catch (Unavailable e) {
+            if (mustShare) {
+                throw new MpiError(ErrorClass.NO_MEM, e.reason(), e);
+            }
+        }
+        try {
+            memory = Region.allocate(bytes);
+        } catch (OutOfMemoryError e) {
+            throw new MpiError(
+                    ErrorClass.NO_MEM,
+                    "cannot allocate " + bytes + " bytes (" + e.getMessage() + "); raise -XX:MaxDirectMemorySize",
+                    e);
+        }
+    }
+
+    private String makeLocks() {
+        try {
+            SharedSegments.Segment taken = holdings.takeSegment(SharedLocks.bytesFor(members.size()));
+            lockMemory = taken.region();
+            return taken.name();
+        } catch (Unavailable e) {
+            return "";
+        }
+    }
+
+    /** Returns whether this rank has mapped every part, and the locks. */
+    private boolean map(Offer[] offers) {
+        boolean all = true;
+        for (int rank = 0; rank < offers.length; rank++) {
+            Offer offer = offers[rank];
+            if (offer.flavor() != request.flavor()) {
+                throw new MpiError(
+                        ErrorClass.RMA_FLAVOR,
+                        "the window is " + request.flavor() + ", but at rank " + rank + " it is " + offer.flavor());
+            }
+            Target target = new Target(rank, members.peer(rank), offer);
+            targets[rank] = target;
+            if (rank == members.ownRank()) {
+                mapOwn(target);
+            } else if (request.flavor() == Flavor.SHARED || isNear(rank)) {
+                target.mapped = offer.size() == 0 ? Region.EMPTY : attach(offer.segment());
+                target.mappedOffset = offer.offset();
+            }
+            all &= target.mapped != null && (rank == members.ownRank() || isNear(rank));
+        }
+        if (all && members.ownRank() != 0 && !offers[0].lockSegment().isEmpty()) {
+            lockMemory = attach(offers[0].lockSegment());
+        }
+        return all && lockMemory != null;
+    }
+
+    private void mapOwn(Target own) {
+        if (request.flavor() != Flavor.DYNAMIC) {
+            // The user's own object, not the segment's region: a transport can expose it, and it must stay alive.
+            holdings.area.add(new Area.Stretch(memory, 0, 0, request.bytes()));
+            SharedHeap.Place place = windows.bml.segments().heap().locate(memory);
+            if (place != null) {
+                own.mapped = place.segment().region();
+                own.mappedOffset = place.offset();
+            } else if (memory instanceof Region region) {
+                own.mapped = region;
+            } else if (memory instanceof ByteBuffer buffer && buffer.isDirect()) {
+                own.mapped = new Region(buffer);
+            }
+        }
+    }
+
+    private @Nullable Region attach(String name) {
+        try {
+            return name.isEmpty() ? null : windows.segments.attach(name);
+        } catch (Unavailable e) {
+            if (request.flavor() == Flavor.SHARED) {
+                throw new MpiError(ErrorClass.RMA_SHARED, e.reason(), e);
+            }
+            return null;
+        }
+    }
+
+    private Window assemble(@Nullable Region sharedLocks) {
+        int ownRank = members.ownRank();
+        for (Target target : targets) {
+            AtomicsLock lock = sharedLocks == null
+                    ? null
+                    : new AtomicsLock(sharedLocks, target.rank, windows.progress.isYielding());
+            Access near = target.rank == ownRank ? new OwnAccess(windows, holdings.area, ownRank) : null;
+            if (target.mapped != null) {
+                near = new MappedAccess(windows, target.mapped, target.mappedOffset, lock);
+            }
+            target.copies = near;
+            target.atomics = lock != null || target.rank == ownRank ? near : null;
+        }
+        Locks locks = sharedLocks == null
+                ? new MessageLocks(windows, targets, ownRank)
+                : new SharedLocks(windows, targets, sharedLocks);
+        Epochs epochs = new Epochs(windows, members, targets, locks, request.flavor());
+        holdings.area.setOwner(epochs.inbox());
+        epochs.setNoLocks(request.noLocks());
+        return new Window(windows, request.flavor(), holdings, targets, ownRank, epochs);
+    }
+}

@@ -1,0 +1,67 @@
+package org.braidmpi.rma;
+
+import java.nio.Buffer;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.memory.Storage;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one member asks of a new window, not yet checked.
+ *
+ * @param base the memory of a created window
+ * @param size in units of {@code width} bytes, as is {@code dispUnit}
+ * @param noLocks the user's promise that the window is never locked
+ */
+public record WindowRequest(
+        Flavor flavor, @Nullable Object base, long size, long dispUnit, int width, boolean noLocks) {
+    /** The bytes of one element of an array or buffer; 1 for anything else. */
+    public static int widthOf(@Nullable Object storage) {
+        return 1 << Storage.shift(Storage.kindOf(storage));
+    }
+
+    long bytes() {
+        return size * width;
+    }
+
+    long unitBytes() {
+        return dispUnit * width;
+    }
+
+    void check() {
+        if (dispUnit <= 0) {
+            throw new MpiError(ErrorClass.DISP, "dispUnit is " + dispUnit + ", but must be positive");
+        }
+        if (flavor == Flavor.CREATED) {
+            checkMemory(base, size);
+        } else if (size < 0 || size > SegmentPool.LARGEST_BYTES / width) {
+            throw new MpiError(
+                    ErrorClass.SIZE,
+                    "size is " + size + ", but must be from 0 to " + SegmentPool.LARGEST_BYTES / width);
+        }
+    }
+
+    /** Checks that other ranks may be let at the first {@code elements} elements of a user's storage. */
+    static void checkMemory(@Nullable Object base, long elements) {
+        if (elements < 0) {
+            throw new MpiError(ErrorClass.SIZE, "size is " + elements + ", but must not be negative");
+        }
+        if (elements == 0) {
+            return;
+        }
+        int kind = Storage.kindOf(base);
+        if (base == null || kind == Storage.NONE) {
+            String what = base == null ? "null" : "a " + base.getClass().getSimpleName();
+            throw new MpiError(
+                    ErrorClass.BUFFER, "base is " + what + ", but must be a primitive array or an NIO buffer");
+        }
+        if (base instanceof Buffer buffer && buffer.isReadOnly()) {
+            throw new MpiError(ErrorClass.BUFFER, "base is a read-only buffer, but other ranks may write to a window");
+        }
+        if (elements > Storage.capacity(kind, base)) {
+            throw new MpiError(
+                    ErrorClass.SIZE,
+                    "size is " + elements + ", but base has " + Storage.capacity(kind, base) + " elements");
+        }
+    }
+}

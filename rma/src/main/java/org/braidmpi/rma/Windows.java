@@ -1,0 +1,57 @@
+package org.braidmpi.rma;
+
+import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.Progress;
+import org.braidmpi.bml.remote.Accumulator;
+import org.braidmpi.bml.remote.RemoteMemory;
+import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.core.memory.Region;
+import org.braidmpi.core.memory.Storage;
+
+/** What the windows of one rank share. Make it before any peer can know of a window here. */
+public final class Windows {
+    final Bml bml;
+    final Progress progress;
+    final RemoteMemory remote;
+    final SegmentPool segments;
+    final Signals signals;
+    final Region stage = Region.allocate(Accumulator.PIECE_BYTES);
+    final Region secondStage = Region.allocate(Accumulator.PIECE_BYTES);
+    final Cursor fetched = new Cursor();
+    final Cursor source = new Cursor();
+    final Cursor sink = new Cursor();
+
+    public Windows(Bml bml) {
+        this.bml = bml;
+        progress = bml.progress();
+        remote = new RemoteMemory(bml);
+        segments = new SegmentPool(bml.segments(), bml.settings().get(WindowSettings.POOL));
+        signals = new Signals(bml, remote);
+    }
+
+    /** Collective. If any member's request is wrong or cannot be met, all get the error. */
+    public Window open(Members members, WindowRequest request) {
+        return new WindowBuilder(this, members, request).build();
+    }
+
+    /** The first value of a checked buffer, as {@link Bits} gives it. */
+    long load(Object buffer, int width) {
+        int kind = Storage.kindOf(buffer);
+        if (Values.fits(kind, buffer, width)) {
+            return Values.load(kind, buffer, width);
+        }
+        long bits = remote.accumulator().peek(source.bindBytes(buffer, 0, width), width);
+        source.release();
+        return bits;
+    }
+
+    void store(Object buffer, int width, long bits) {
+        int kind = Storage.kindOf(buffer);
+        if (Values.fits(kind, buffer, width)) {
+            Values.store(kind, buffer, width, bits);
+        } else {
+            remote.accumulator().write(sink.bindBytes(buffer, 0, width), width, bits);
+            sink.release();
+        }
+    }
+}

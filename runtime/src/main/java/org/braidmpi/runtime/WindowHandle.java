@@ -1,0 +1,102 @@
+package org.braidmpi.runtime;
+
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.rma.Window;
+import org.braidmpi.rma.WindowRequest;
+import org.braidmpi.rma.Windows;
+
+/** A window with what a dialect needs around it: its group, its name and its error handler. */
+public final class WindowHandle implements ErrorScope {
+    private final Rank rank;
+    private final WindowMembers members;
+    private final Window window;
+    private volatile ErrorMode errorMode = ErrorMode.FATAL;
+    private volatile String name = "";
+    private volatile boolean freed;
+
+    private WindowHandle(Rank rank, WindowMembers members, Window window) {
+        this.rank = rank;
+        this.members = members;
+        this.window = window;
+    }
+
+    /** Collective. */
+    @SuppressWarnings("ReferenceEquality")
+    public static WindowHandle open(Communicator comm, WindowRequest request) {
+        if (comm.local() != comm.remote()) {
+            throw new MpiError(ErrorClass.COMM, "comm is an intercommunicator, but a window needs one group; merge it");
+        }
+        Windows windows = comm.rank().windows();
+        WindowMembers members = new WindowMembers(comm);
+        try {
+            return new WindowHandle(comm.rank(), members, windows.open(members, request));
+        } catch (MpiError e) {
+            members.release();
+            throw e;
+        }
+    }
+
+    public Window window() {
+        return window;
+    }
+
+    public Group group() {
+        return members.group();
+    }
+
+    public int ownRank() {
+        return members.ownRank();
+    }
+
+    /** The members of a group, as ranks of the window. */
+    public int[] ranksOf(Group group) {
+        int[] ranks = new int[group.size()];
+        for (int i = 0; i < ranks.length; i++) {
+            ranks[i] = group().rankOf(group.peer(i));
+            if (ranks[i] == Group.UNDEFINED) {
+                throw new MpiError(
+                        ErrorClass.GROUP,
+                        "member " + i + " of group is " + rank.bml().peers().describe(group.peer(i))
+                                + ", which is not in the window");
+            }
+        }
+        return ranks;
+    }
+
+    /** Collective. The window is gone if {@link #isFreed}, even when this throws the error of a last access. */
+    public void free() {
+        MpiError late = window.free();
+        freed = true;
+        members.release();
+        if (late != null) {
+            throw late;
+        }
+    }
+
+    public boolean isFreed() {
+        return freed;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public void setName(String newName) {
+        name = newName;
+    }
+
+    @Override
+    public Rank rank() {
+        return rank;
+    }
+
+    @Override
+    public ErrorMode errorMode() {
+        return errorMode;
+    }
+
+    public void setErrorMode(ErrorMode mode) {
+        errorMode = mode;
+    }
+}
