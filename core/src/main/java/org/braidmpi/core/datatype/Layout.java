@@ -115,6 +115,11 @@ final class Layout {
         return offsets.length != 0;
     }
 
+    /** Whether this is a list of nothing but runs. */
+    boolean isPlainList() {
+        return parts == null && isList();
+    }
+
     /** A part of a list, or null if it is a plain run. */
     @Nullable
     Layout part(int index) {

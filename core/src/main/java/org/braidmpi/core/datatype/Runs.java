@@ -102,6 +102,59 @@ public final class Runs {
         }
     }
 
+    /** If a run in a list of nothing but runs starts here, how many the list has from this one on; otherwise 0. */
+    public int listed() {
+        if (used != 0 || depth == 0 || !enclosing[depth - 1].isPlainList()) {
+            return 0;
+        }
+        return (int) (enclosing[depth - 1].count - indexes[depth - 1]);
+    }
+
+    /** Where one of the {@link #listed()} runs lies; the current one is number 0. */
+    public long listedOffset(int number) {
+        return bases[depth - 1] + enclosing[depth - 1].offsets[(int) indexes[depth - 1] + number];
+    }
+
+    public long listedLength(int number) {
+        return enclosing[depth - 1].sizeOfPart((int) indexes[depth - 1] + number);
+    }
+
+    /** Moves past some of the {@link #listed()} runs, at least one. */
+    public void skipListed(int runs) {
+        indexes[depth - 1] += runs - 1;
+        next();
+    }
+
+    /**
+     * If the {@link #listed()} runs are a whole list, how many copies of it follow each other at {@link #listStride()}.
+     */
+    public long listRepeats() {
+        if (indexes[depth - 1] != 0 || (depth > 1 && enclosing[depth - 2].isList())) {
+            return 0;
+        }
+        return depth == 1 ? ENDLESS : enclosing[depth - 2].count - indexes[depth - 2];
+    }
+
+    public long listStride() {
+        return depth == 1 ? type.extent() : enclosing[depth - 2].stride;
+    }
+
+    /** The packed bytes of the whole list that the {@link #listed()} runs are in. */
+    public long listSize() {
+        return enclosing[depth - 1].size;
+    }
+
+    /** Moves past some of the {@link #listRepeats()} copies, at least one. */
+    public void skipLists(long copies) {
+        if (depth == 1) {
+            item += copies - 1;
+        } else {
+            indexes[depth - 2] += copies - 1;
+        }
+        depth--;
+        next();
+    }
+
     private void next() {
         for (; depth > 0; depth--) {
             int top = depth - 1;
