@@ -75,4 +75,27 @@ final class Calls {
             return body;
         });
     }
+
+    /** Runs a body that touches no state of the rank. Its errors go to the world's handler. */
+    static <T> T local(String call, Supplier<T> body) throws MPIException {
+        ErrorScope world = world(call);
+        try {
+            return body.get();
+        } catch (MpiError e) {
+            throw raise(world, call, e);
+        }
+    }
+
+    /** For {@code clone}, which cannot declare the exception. */
+    static <T> T unchecked(Checked<T> body) {
+        try {
+            return body.get();
+        } catch (MPIException e) {
+            throw new RuntimeException(e.getMessage(), e);
+        }
+    }
+
+    interface Checked<T> {
+        T get() throws MPIException;
+    }
 }

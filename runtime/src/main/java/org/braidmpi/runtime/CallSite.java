@@ -32,7 +32,12 @@ public final class CallSite {
 
     /** A line to append to a message about the present call, or nothing. */
     public static String here() {
-        StackTraceElement frame = in(new Throwable().getStackTrace());
+        return of(new Throwable());
+    }
+
+    /** As {@link #here}, for the place where something was thrown. */
+    public static String of(Throwable thrown) {
+        StackTraceElement frame = in(thrown.getStackTrace());
         return frame == null ? "" : "\n    at " + frame;
     }
 }

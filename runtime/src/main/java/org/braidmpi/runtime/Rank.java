@@ -47,6 +47,7 @@ public final class Rank implements AutoCloseable {
     private final List<Runnable> beforeFinish = new ArrayList<>();
     private @Nullable OpenFiles files;
     private @Nullable Windows windows;
+    private final Keyvals keyvals = new Keyvals();
     private long contextsMade;
     private volatile boolean open = true;
 
@@ -218,6 +219,10 @@ public final class Rank implements AutoCloseable {
 
     public Collectives collectiveEngine() {
         return collectiveEngine;
+    }
+
+    public Keyvals keyvals() {
+        return keyvals;
     }
 
     public Pml pml() {

@@ -2,8 +2,10 @@ package org.braidmpi.runtime;
 
 import org.braidmpi.bml.Condition;
 import org.braidmpi.bml.Operation;
+import org.braidmpi.bml.Progress;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.pml.RecvRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,6 +90,49 @@ public final class Requests {
         operation.whenDone(starter == null ? RECYCLE : new Abandoned(starter));
     }
 
+    /** As {@link #free}, but a receive that has no message yet will never get one. */
+    public static void abandon(RequestHandle request) {
+        if (request.operation instanceof RecvRequest receive) {
+            receive.cancel();
+        }
+        free(request);
+    }
+
+    /** Waits at most {@code nanos}, of which 0 makes it a test. Returns whether the request is done. */
+    public static boolean await(Rank rank, @Nullable RequestHandle request, long nanos) {
+        if (nanos == Progress.FOREVER) {
+            await(rank, request);
+            return true;
+        }
+        return nanos == 0 ? test(rank, request) : rank.progress().await(operation(request), nanos);
+    }
+
+    /** As {@link #await(Rank, RequestHandle, long)}, for all of them. */
+    public static boolean awaitAll(Rank rank, @Nullable RequestHandle[] requests, long nanos) {
+        if (nanos == Progress.FOREVER) {
+            awaitAll(rank, requests);
+            return true;
+        }
+        long start = nanos == 0 ? 0 : System.nanoTime();
+        for (int i = 0; nanos > 0 && i < requests.length; i++) {
+            if (!await(rank, requests[i], Math.max(1, nanos - (System.nanoTime() - start)))) {
+                return false;
+            }
+        }
+        return testAll(rank, requests);
+    }
+
+    /** As {@link #testAny}, after waiting at most {@code nanos} for one. */
+    public static int awaitAny(Rank rank, @Nullable RequestHandle[] requests, long nanos) {
+        if (nanos == Progress.FOREVER) {
+            return awaitAny(rank, requests);
+        }
+        if (nanos > 0) {
+            rank.progress().await(new AnyDone(requests), nanos);
+        }
+        return testAny(rank, requests);
+    }
+
     public static void await(Rank rank, @Nullable RequestHandle request) {
         Operation operation = operation(request);
         if (!operation.isMet()) {
@@ -128,9 +173,11 @@ public final class Requests {
 
     /** The index of a done request, {@link #NONE_DONE} or {@link #NONE_ACTIVE}. */
     public static int testAny(Rank rank, @Nullable RequestHandle[] requests) {
-        if (firstDone(requests) == NONE_DONE) {
-            rank.progress().pollOrYield();
+        int index = firstDone(requests);
+        if (index != NONE_DONE) {
+            return index;
         }
+        rank.progress().pollOrYield();
         return firstDone(requests);
     }
 

@@ -1,0 +1,41 @@
+package org.braidmpi.runtime;
+
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.jspecify.annotations.Nullable;
+
+/** Checks of plain arguments, with errors that name them. */
+public final class Arguments {
+    private Arguments() {}
+
+    public static <T> T given(ErrorClass errorClass, String name, @Nullable T value) {
+        if (value == null) {
+            throw new MpiError(errorClass, name + " is null");
+        }
+        return value;
+    }
+
+    public static <T> T given(String name, @Nullable T value) {
+        return given(ErrorClass.ARG, name, value);
+    }
+
+    public static void requireLength(String name, int length, int needed) {
+        if (length < needed) {
+            throw new MpiError(ErrorClass.ARG, name + " has " + length + " entries, but needs " + needed);
+        }
+    }
+
+    /** An array with at least {@code needed} entries. */
+    public static int[] entries(String name, int @Nullable [] array, int needed) {
+        int[] entries = given(name, array);
+        requireLength(name, entries.length, needed);
+        return entries;
+    }
+
+    /** The error for a value outside 0 to {@code size - 1}; {@code owner} is, say, "the group has ranks". */
+    public static MpiError outOfRange(ErrorClass errorClass, String name, long value, String owner, int size) {
+        return new MpiError(
+                errorClass,
+                name + " is " + value + ", but " + owner + (size == 0 ? " none at all" : " 0 to " + (size - 1)));
+    }
+}
