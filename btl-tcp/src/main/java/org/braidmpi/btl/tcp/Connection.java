@@ -114,6 +114,7 @@ final class Connection {
                 if (peerInBurst && open && !reader.hasFrame()) {
                     bursts.acknowledge();
                 }
+                all.onRead();
             }
             reader.settle();
         } catch (IOException e) {

@@ -5,6 +5,7 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.braidmpi.bml.BtlContext;
 import org.braidmpi.core.error.ErrorClass;
@@ -18,6 +19,7 @@ final class Connections implements Consumer<SelectionKey> {
     private static final int FEW = 2;
 
     private static final int FRAGMENTS_PER_TURN = 64;
+    private static final int READS_BEFORE_LEAVING_SELECTOR = 200;
 
     final Chunks chunks = new Chunks();
     final DirectView view = new DirectView();
@@ -31,6 +33,7 @@ final class Connections implements Consumer<SelectionKey> {
     private final List<Connection> ready = new ArrayList<>();
     private @Nullable Selector selector;
     private int sleepers;
+    private int readsSinceSleep;
     private boolean draining;
 
     Connections(BtlContext context) {
@@ -79,6 +82,26 @@ final class Connections implements Consumer<SelectionKey> {
         }
     }
 
+    /**
+     * A socket that a selector watches adds a twentieth to the latency of each packet, even while nobody selects. So a
+     * rank that has not slept for a while takes its few sockets out of the sleep selector until it next does.
+     */
+    void onRead() {
+        if (++readsSinceSleep != READS_BEFORE_LEAVING_SELECTOR || selector != null || sleepers > 0) {
+            return;
+        }
+        Selector sleeping = null;
+        for (Connection connection : open) {
+            sleeping = Objects.requireNonNull(connection.wakeKey).interestOps(0).selector();
+            markBusy(connection);
+        }
+        if (sleeping != null) {
+            // Only a select applies the change, and it may use up a wake-up that was meant for the next sleep.
+            select(sleeping);
+            context.wakeUp();
+        }
+    }
+
     int progress() {
         Selector many = selector;
         if (many != null) {
@@ -101,11 +124,7 @@ final class Connections implements Consumer<SelectionKey> {
             }
             unlistIfIdle(i);
         }
-        try {
-            many.selectNow(this);
-        } catch (IOException e) {
-            throw new MpiError(ErrorClass.INTERN, "the TCP sockets cannot be polled: " + Sockets.reason(e), e);
-        }
+        select(many);
         int events = 0;
         for (int i = 0; i < ready.size(); i++) {
             events += ready.get(i).advance(FRAGMENTS_PER_TURN);
@@ -113,13 +132,24 @@ final class Connections implements Consumer<SelectionKey> {
         return events;
     }
 
+    private void select(Selector any) {
+        try {
+            any.selectNow(this);
+        } catch (IOException e) {
+            throw new MpiError(ErrorClass.INTERN, "the TCP sockets cannot be polled: " + Sockets.reason(e), e);
+        }
+    }
+
     @Override
     public void accept(SelectionKey key) {
-        ready.add((Connection) key.attachment());
+        if (key.attachment() instanceof Connection connection) {
+            ready.add(connection);
+        }
     }
 
     boolean prepareToSleep() {
         sleepers++;
+        readsSinceSleep = 0;
         view.release();
         boolean idle = true;
         for (int i = busy.size() - 1; i >= 0; i--) {
