@@ -28,6 +28,10 @@
       <groupId>org.braidmpi</groupId>
       <artifactId>braid-launcher</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
+      <artifactId>braid-btl-openib</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

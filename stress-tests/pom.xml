@@ -31,6 +31,11 @@
       <artifactId>braid-test-support</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
+      <artifactId>braid-btl-openib</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,18 +1,27 @@
 package org.braidmpi.btl.openib;
 
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import org.braidmpi.bml.BtlProvider;
 import org.braidmpi.bml.Rdma;
+import org.braidmpi.collectives.call.CallForm;
+import org.braidmpi.core.bootstrap.InProcessJob;
+import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.Unavailable;
 import org.braidmpi.core.memory.Cursor;
 import org.braidmpi.core.settings.Settings;
+import org.braidmpi.runtime.Communicator;
+import org.braidmpi.runtime.Rank;
+import org.braidmpi.runtime.SendMode;
 
 /**
  * One life of the job in which Open MPI's Finalize failed now and then: four ranks send to rank 0, gather to it, run
- * allGathers of up to 1000 bytes and finalize at once. To force the race, a write to rank 3 is still on its way.
+ * allGathers of up to 1000 bytes and finalize at once. Each form returns what went wrong.
  */
 public final class ShutdownRace {
     /** Small buffers, since most of a short life goes into clearing and pinning them. */
@@ -26,13 +35,49 @@ public final class ShutdownRace {
 
     private ShutdownRace() {}
 
-    /** Returns what went wrong. */
-    public static List<String> cycle(BtlProvider provider, Settings settings, long seed, boolean draining)
-            throws Unavailable {
+    /** Each rank is a thread with the whole library. */
+    public static List<String> cycleOfWholeRanks(BtlProvider provider, long seed) {
+        WatchedProvider watched = new WatchedProvider(provider);
+        InProcessJob.onOneHost(RANKS).run(bootstrap -> {
+            try (Rank rank = Rank.open(bootstrap, SMALL, List.of(watched), Rank.THREAD_SINGLE)) {
+                rank.enter("test");
+                communicate(rank, new Random(seed));
+                rank.finish();
+            }
+        });
+        return watched.complaints();
+    }
+
+    private static void communicate(Rank rank, Random random) {
+        Communicator world = rank.world();
+        int self = rank.layout().rank();
+        for (int round = 0; round < 10; round++) {
+            int length = random.nextInt(MOST_BYTES + 1);
+            byte[] all = SteppedRank.payload(random.nextInt(), RANKS * length);
+            byte[] got = new byte[all.length];
+            long own = (long) self * length;
+            if (round == 0) {
+                rank.pointToPoint().send(world, SendMode.STANDARD, all, own, length, Type.BYTE, 0, 0);
+                for (int from = 0; from < RANKS && self == 0; from++) {
+                    rank.pointToPoint().receive(world, got, (long) from * length, length, Type.BYTE, from, 0);
+                }
+            } else if (round == 1) {
+                rank.collectives()
+                        .gather(CallForm.BLOCKING, world, all, own, length, Type.BYTE, got, 0, length, Type.BYTE, 0);
+            } else {
+                rank.collectives()
+                        .allGather(CallForm.BLOCKING, world, all, own, length, Type.BYTE, got, 0, length, Type.BYTE);
+            }
+            assertTrue(Arrays.equals(all, got) || (round < 2 && self != 0), "round " + round + " at rank " + self);
+        }
+    }
+
+    /** Only the transport, in seeded turns. To force the race, a write to rank 3 is still on its way. */
+    public static List<String> cycle(BtlProvider provider, long seed, boolean draining) throws Unavailable {
         Random random = new Random(seed);
         List<String> outcomes = new ArrayList<>();
         ByteBuffer window = ByteBuffer.allocateDirect(MOST_BYTES);
-        try (SteppedJob job = new SteppedJob(RANKS, settings, provider, seed)) {
+        try (SteppedJob job = new SteppedJob(RANKS, SMALL, provider, seed)) {
             for (int round = 0; round < 2; round++) {
                 for (int rank = 1; rank < RANKS; rank++) {
                     transfer(job, rank, 0, random.nextInt(), random.nextInt(MOST_BYTES + 1));

@@ -26,8 +26,7 @@ class ShutdownTest {
 
     private static List<String> cycle(long seed, boolean draining) throws Unavailable {
         Fabric fabric = new Fabric(CARDS.get((int) (seed & 1))).delayed(seed);
-        List<String> problems =
-                new ArrayList<>(ShutdownRace.cycle(fabric.provider(), ShutdownRace.SMALL, seed, draining));
+        List<String> problems = new ArrayList<>(ShutdownRace.cycle(fabric.provider(), seed, draining));
         problems.addAll(fabric.errors());
         fabric.assertReleased();
         return problems;
@@ -49,6 +48,15 @@ class ShutdownTest {
     @Timeout(900)
     void norDoTenThousandCycles() throws Unavailable {
         cycles(10_000);
+    }
+
+    @Test
+    void wholeRanksFinalizeAsCleanly() {
+        for (long seed = Seed.VALUE; seed < Seed.VALUE + 20; seed++) {
+            Fabric fabric = new Fabric(CARDS.get((int) (seed & 1))).delayed(seed);
+            assertEquals(List.of(), ShutdownRace.cycleOfWholeRanks(fabric.provider(), seed));
+            fabric.assertClean();
+        }
     }
 
     @Test
