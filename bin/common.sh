@@ -68,6 +68,8 @@ run_tool() {
   if [ -n "$cache" ] && [ "$BRAID_ARCHIVES/tools.jsa" -nt "$lib/braid-tools.jar" ]; then
     set -- "-XX:SharedArchiveFile=$BRAID_ARCHIVES/tools.jsa" '-Xlog:cds*=off' "$@"
   fi
+  # Or Java 24 and later warn when `braid info` loads libibverbs.
+  if [ -d /dev/infiniband ]; then set -- --enable-native-access=ALL-UNNAMED "$@"; fi
   # A collector that the user chose for every JVM would clash with a second one.
   case ${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-}${_JAVA_OPTIONS:-} in *+Use*GC*) ;; *) set -- -XX:+UseSerialGC "$@" ;; esac
   exec "$java" -XX:TieredStopAtLevel=1 -XX:-UsePerfData "-Dbraid.lib=$lib" "$@"

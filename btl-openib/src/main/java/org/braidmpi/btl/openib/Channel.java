@@ -9,6 +9,7 @@ import org.braidmpi.btl.openib.queue.QueuePair;
 import org.braidmpi.btl.openib.queue.ReceiveQueue;
 import org.braidmpi.btl.openib.queue.SendQueue;
 import org.braidmpi.btl.openib.queue.Slab;
+import org.braidmpi.btl.openib.verbs.Codes;
 import org.braidmpi.btl.openib.verbs.CompletionStatus;
 import org.braidmpi.btl.openib.verbs.VerbsFailure;
 import org.braidmpi.core.memory.Cursor;
@@ -52,6 +53,7 @@ final class Channel {
     private int owed;
     private boolean probeDue;
     private boolean probeUnderWay;
+    private boolean heardProbe;
     private boolean heardData;
     private boolean saidFarewell;
     private boolean heardFarewell;
@@ -157,6 +159,7 @@ final class Channel {
     void onSignal(int buffer, int signal) {
         release(buffer);
         if (signal == PROBE) {
+            heardProbe = true;
             connection.handshake().onPeerProbe();
         } else if (signal == FAREWELL) {
             heardFarewell = true;
@@ -180,7 +183,11 @@ final class Channel {
     void onFailedCompletion(long id, int status, int vendorError) {
         if (!halted) {
             String what = id >= 0 ? "a receive" : probeUnderWay ? "the first message" : sends.describe(id);
-            connection.fail(what + " failed: " + CompletionStatus.explain(status, vendorError));
+            String cause = what + " failed: " + CompletionStatus.explain(status, vendorError);
+            if (probeUnderWay && !heardProbe && status == Codes.WC_RETRY_EXC_ERR) {
+                rail.noteSilence(connection.ports().remote(), cause);
+            }
+            connection.fail(cause);
         }
         if (id < 0) {
             sends.retire(id);

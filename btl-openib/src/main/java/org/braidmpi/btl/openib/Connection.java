@@ -124,6 +124,7 @@ final class Connection extends Endpoint {
         String reason = "from " + ports.local().name() + " to " + ports.remote().name() + ", " + cause;
         if (state == State.UNCONNECTED) {
             handshake.refuse(reason);
+            rail.warnOfFallback(peer, reason);
         }
         end(reason);
     }

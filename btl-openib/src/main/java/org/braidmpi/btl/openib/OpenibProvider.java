@@ -13,6 +13,7 @@ public final class OpenibProvider implements BtlProvider {
     public static final String NAME = "openib";
 
     private static final String DEVICES = "/sys/class/infiniband";
+    private static final String DEVICE_FILES = "/dev/infiniband";
 
     @Override
     public String name() {
@@ -32,13 +33,21 @@ public final class OpenibProvider implements BtlProvider {
     }
 
     public static boolean hostHasDevice() {
+        return kernelHasDevice() && new File(DEVICE_FILES).exists();
+    }
+
+    private static boolean kernelHasDevice() {
         String[] devices = new File(DEVICES).list();
         return devices != null && devices.length > 0;
     }
 
     private static void requireDevice() throws Unavailable {
-        if (!hostHasDevice()) {
+        if (!kernelHasDevice()) {
             throw new Unavailable("this host has no RDMA device (nothing in " + DEVICES + ")");
+        }
+        if (!new File(DEVICE_FILES).exists()) {
+            throw new Unavailable("this host has an RDMA device but no " + DEVICE_FILES
+                    + "; load the module ib_uverbs, or pass that folder into the container");
         }
     }
 }

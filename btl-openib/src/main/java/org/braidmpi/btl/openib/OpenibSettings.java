@@ -17,8 +17,8 @@ public final class OpenibSettings implements SettingGroup {
             Setting.text("btl_openib_if_exclude", "", "Devices or ports not to use.");
     public static final Setting<Integer> MAX_PORTS =
             Setting.integer("btl_openib_max_btls", 2, 1, 16, "How many ports a rank opens, the fastest first.");
-    public static final Setting<Integer> GID_INDEX =
-            Setting.integer("btl_openib_gid_index", -1, -1, 255, "The entry of the GID table to use; -1 to choose one.");
+    public static final Setting<Integer> GID_INDEX = Setting.integer(
+            "btl_openib_gid_index", -1, -1, 255, "The entry of the GID table to use; -1 to choose one.");
     public static final Setting<Integer> PKEY =
             Setting.integer("btl_openib_pkey", 0, 0, 0xffff, "The partition key; 0 for the port's first.");
     public static final Setting<Integer> SERVICE_LEVEL =
@@ -35,6 +35,7 @@ public final class OpenibSettings implements SettingGroup {
     /** Not the usual 7, which Soft-RoCE takes for "for ever": a peer out of reach would hang the job. */
     public static final Setting<Integer> RETRY_COUNT = Setting.integer(
             "btl_openib_ib_retry_count", 6, 0, 7, "How often a packet is sent again before the peer counts as lost.");
+
     public static final Setting<Integer> CQ_SIZE = Setting.integer(
             "btl_openib_cq_size",
             0,
@@ -52,7 +53,11 @@ public final class OpenibSettings implements SettingGroup {
     public static final Setting<Long> FRAGMENT_BYTES = Setting.bytes(
             "btl_openib_max_send_size", "16k", 256, 128 << 10, "The payload of one send or receive buffer.");
     public static final Setting<Integer> MAX_INLINE = Setting.integer(
-            "btl_openib_max_inline_data", 256, 0, 256, "The most bytes, header included, to put inside a work request.");
+            "btl_openib_max_inline_data",
+            256,
+            0,
+            256,
+            "The most bytes, header included, to put inside a work request.");
     public static final Setting<Integer> READS = Setting.integer(
             "btl_openib_ib_max_rdma_dst_ops",
             16,

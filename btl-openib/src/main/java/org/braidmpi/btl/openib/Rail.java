@@ -2,9 +2,12 @@ package org.braidmpi.btl.openib;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.braidmpi.bml.BtlContext;
 import org.braidmpi.btl.openib.port.Port;
+import org.braidmpi.btl.openib.port.PortAddress;
 import org.braidmpi.btl.openib.queue.CompletionQueue;
 import org.braidmpi.btl.openib.queue.PortResources;
 import org.braidmpi.btl.openib.queue.QueuePair;
@@ -33,7 +36,9 @@ final class Rail {
     private final ChannelTable channels = new ChannelTable();
     private final List<Connection> started = new ArrayList<>();
     private final ArrayDeque<Channel> waiting = new ArrayDeque<>();
+    private final Map<String, String> silentPorts = new HashMap<>();
     private @Nullable String failure;
+    private boolean warnedOfFallback;
     private boolean polling = true;
     private boolean draining;
     private boolean closed;
@@ -90,9 +95,26 @@ final class Rail {
         if (failure != null) {
             throw new Unavailable(failure);
         }
+        String silence = silentPorts.get(connection.ports().remote().toString());
+        if (silence != null) {
+            throw new Unavailable("as on an earlier try, " + silence);
+        }
         QueuePair qp = resources.createQueuePair();
         started.add(connection);
         return qp;
+    }
+
+    /** A probe got no answer. That takes seconds, so the other ranks behind the same port are not tried. */
+    void noteSilence(PortAddress remote, String cause) {
+        silentPorts.put(remote.toString(), cause);
+    }
+
+    /** A job that leaves the fabric runs many times slower, which a user should hear of, but once. */
+    void warnOfFallback(int peer, String reason) {
+        if (!warnedOfFallback && !draining) {
+            warnedOfFallback = true;
+            context.warn("openib cannot reach " + context.peers().describe(peer) + ": " + reason);
+        }
     }
 
     void add(Channel channel) {

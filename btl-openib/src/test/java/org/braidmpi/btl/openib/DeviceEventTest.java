@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import org.braidmpi.bml.BtlProvider;
 import org.braidmpi.bml.Endpoint;
 import org.braidmpi.btl.openib.fake.Card;
 import org.braidmpi.btl.openib.fake.Fabric;
@@ -111,6 +112,22 @@ class DeviceEventTest {
     }
 
     @Test
+    void aPortThatNeverAnsweredIsNotTriedAgainAndIsWarnedOfOnce() throws Unavailable {
+        Fabric split = new Fabric(host -> List.of(Card.with(card -> card.cable = host)));
+        BtlProvider twoHosts = Fabric.provider(rank -> split.host(Math.min(rank, 1)));
+        try (SteppedJob apart = new SteppedJob(3, ShutdownRace.SMALL, twoHosts, Seed.VALUE)) {
+            apart.rank(0).send(1, 0, 8);
+            apart.runUntil(
+                    () -> apart.rank(0).btl().progress() > 0 || apart.rank(0).hasFailed());
+            apart.rank(0).endpoint(2).send(1, 0, 0, 0, new Cursor(), 0);
+            assertTrue(apart.rank(0).failures().get(1).contains("as on an earlier try, the first message failed"));
+            assertEquals(1, apart.rank(0).warnings().size());
+            assertTrue(apart.rank(0).warnings().get(0).startsWith("openib cannot reach rank 1 on "));
+        }
+        split.assertReleased();
+    }
+
+    @Test
     void aLostControlConnectionEndsAHandshakeButNotAConnection() {
         assertEquals(Endpoint.REFUSED, job.rank(0).endpoint(2).send(1, 0, 0, 0, new Cursor(), 0));
         job.rank(0).btl().onControlLost(1, "reset");
@@ -118,6 +135,6 @@ class DeviceEventTest {
         assertEquals(
                 List.of("no connection to rank 2: from fake0:1 to fake0:1, the control connection broke during set-up:"
                         + " reset"),
-                job.complaints());
+                job.rank(0).failures());
     }
 }

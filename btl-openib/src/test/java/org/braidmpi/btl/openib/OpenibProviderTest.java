@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.braidmpi.bml.BtlProvider;
@@ -15,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class OpenibProviderTest {
     @Test
     void aHostWithNoDeviceLoadsNothingButTheProvider() throws Exception {
-        Assumptions.assumeFalse(OpenibProvider.hostHasDevice());
+        Assumptions.assumeFalse(Files.exists(Path.of("/sys/class/infiniband")), "needs a host with no RDMA driver");
         List<String> loaded = new ArrayList<>();
         URL classes = OpenibProvider.class.getProtectionDomain().getCodeSource().getLocation();
         try (URLClassLoader loader =

@@ -54,6 +54,10 @@ public final class RankJvm {
         if (settings.get(LaunchSettings.TUNE_JVM)) {
             options.addAll(tuning(chosen, localRanks, cores));
         }
+        // Or Java 24 and later warn when libibverbs loads. The option slows the start, so other hosts go without.
+        if (new File("/dev/infiniband").exists()) {
+            options.add("--enable-native-access=ALL-UNNAMED");
+        }
         options.addAll(command.options());
         return new JavaCommand(
                         java, options, command.classPath(), command.form(), command.target(), command.arguments())

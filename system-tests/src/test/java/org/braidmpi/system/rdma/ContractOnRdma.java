@@ -3,13 +3,10 @@ package org.braidmpi.system.rdma;
 import org.braidmpi.bml.BtlProvider;
 import org.braidmpi.btl.openib.OpenibContract;
 import org.braidmpi.btl.openib.OpenibProvider;
-import org.braidmpi.core.settings.Settings;
 
 class ContractOnRdma extends OpenibContract {
     @Override
     protected BtlProvider provider() {
         return new OpenibProvider();
     }
-
-    
 }

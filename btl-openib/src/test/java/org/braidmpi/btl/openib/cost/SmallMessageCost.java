@@ -14,12 +14,14 @@ import org.braidmpi.core.error.Unavailable;
 import org.braidmpi.core.memory.Cursor;
 import org.braidmpi.core.settings.Settings;
 import org.braidmpi.testing.Seed;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 /**
  * A benchmark of what the transport's Java code costs for one message of 8 bytes, sender and receiver together: a
  * ping-pong between two ranks on one thread, over a device that does next to nothing.
  */
-public final class SmallMessageCost implements AutoCloseable {
+final class SmallMessageCost implements AutoCloseable {
     /** Each figure is for one message. */
     record Cost(double nanos, double allocatedBytes, double sendPosts, double receivePosts, double fruitfulPolls) {}
 
@@ -72,31 +74,32 @@ public final class SmallMessageCost implements AutoCloseable {
         }
     }
 
+    @AfterEach
     @Override
     public void close() {
         job.close();
     }
 
-    public static void main(String[] arguments) throws Unavailable {
-        try (SmallMessageCost benchmark = new SmallMessageCost()) {
-            List<Cost> rounds = new ArrayList<>();
-            for (int round = 0; round < 30; round++) {
-                rounds.add(benchmark.measure(1_000_000));
-            }
-            List<Cost> warm = new ArrayList<>(rounds.subList(9, rounds.size()));
-            warm.sort(Comparator.comparingDouble(Cost::nanos));
-            Cost median = warm.get(warm.size() / 2);
-            System.out.printf(
-                    "%.0f ns a message (median of %d rounds; %.0f to %.0f)%n"
-                            + "%.3f bytes allocated, %.3f sends posted, %.3f chains of receives posted, %.3f polls%n",
-                    median.nanos,
-                    warm.size(),
-                    warm.get(0).nanos,
-                    warm.get(warm.size() - 1).nanos,
-                    median.allocatedBytes,
-                    median.sendPosts,
-                    median.receivePosts,
-                    median.fruitfulPolls);
+    /** Runs only when named, as in {@code -Dtest=SmallMessageCost}. {@code -DargLine=} turns the best compiler on. */
+    @Test
+    void report() {
+        List<Cost> rounds = new ArrayList<>();
+        for (int round = 0; round < 30; round++) {
+            rounds.add(measure(1_000_000));
         }
+        List<Cost> warm = new ArrayList<>(rounds.subList(9, rounds.size()));
+        warm.sort(Comparator.comparingDouble(Cost::nanos));
+        Cost median = warm.get(warm.size() / 2);
+        System.out.printf(
+                "%.0f ns a message (median of %d rounds; %.0f to %.0f)%n"
+                        + "%.3f bytes allocated, %.3f sends posted, %.3f chains of receives posted, %.3f polls%n",
+                median.nanos,
+                warm.size(),
+                warm.get(0).nanos,
+                warm.get(warm.size() - 1).nanos,
+                median.allocatedBytes,
+                median.sendPosts,
+                median.receivePosts,
+                median.fruitfulPolls);
     }
 }
