@@ -85,7 +85,10 @@ public final class Bml implements AutoCloseable {
         Router chooser = new Router(this, bootstrap, transports, card);
         router = chooser;
         control().listen(ControlPlane.Service.ROUTING, chooser);
+        DeathWatch watch = new DeathWatch(this, bootstrap);
+        control().listen(ControlPlane.Service.WATCH, watch);
         new JobBarrier(progress).passStill(bootstrap);
+        watch.start();
         if (transports.isEmpty() && selection.isDemand()) {
             failWithoutTransport(card);
         }
@@ -160,6 +163,10 @@ public final class Bml implements AutoCloseable {
         JobFailed failure = new JobFailed(peers.describe(peer) + " sent " + what);
         progress.fail(failure);
         return failure;
+    }
+
+    boolean peersMayLeave() {
+        return peersMayLeave;
     }
 
     void peerFailed(int peer, String btl, String reason) {

@@ -114,13 +114,13 @@ public final class AgentBootstrap extends ProcessBootstrap {
     }
 
     @Override
-    void reportAbort(int code, String message) {
+    int reportAbort(int code, String message) {
         String bounded = message.length() > 1 << 20 ? message.substring(0, 1 << 20) : message;
         if (send(Frame.of(Kind.ABORT, layout.rank(), code, bounded))) {
-            pause(ABORT_WAIT_MS);
-        } else {
-            print(message);
+            return ABORT_WAIT_MS;
         }
+        print(message);
+        return 0;
     }
 
     @Override

@@ -15,6 +15,11 @@ public interface Bootstrap {
         return layout().oneHost();
     }
 
+    /** False if the launcher may let the job go on when a rank dies, so that ranks must watch each other. */
+    default boolean noticesDeaths() {
+        return true;
+    }
+
     /** The job's secret, which every connection must prove. */
     byte[] secret();
 

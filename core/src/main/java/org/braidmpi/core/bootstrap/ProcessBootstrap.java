@@ -15,13 +15,14 @@ abstract class ProcessBootstrap implements Bootstrap {
     private final Map<String, byte[]> values = new HashMap<>();
     private final AtomicBoolean ending = new AtomicBoolean();
     private boolean valuesChanged;
+    private volatile boolean abortReported;
     private volatile @Nullable Consumer<String> abortListener;
 
     /** The thread that called Init; null outside Init and Finalize. */
     private volatile @Nullable Thread initThread;
 
-    /** Tells the launcher, which should end this process; it is halted when this returns. */
-    abstract void reportAbort(int code, String message);
+    /** Tells the launcher. Returns how many milliseconds to wait for it to end this process, before halting. */
+    abstract int reportAbort(int code, String message);
 
     /** The JVM is shutting down between Init and Finalize. */
     abstract void reportEarlyExit(String message);
@@ -54,13 +55,21 @@ abstract class ProcessBootstrap implements Bootstrap {
     @Override
     public final void abort(int code, String message) {
         if (!ending.compareAndSet(false, true)) {
-            // The thread that came first halts the process.
+            // The process is ending already, and this may be only the echo of that.
             pause(10_000);
         }
+        endJob(code, message);
+    }
+
+    final void endJob(int code, String message) {
         try {
             System.out.flush();
             System.err.flush();
-            reportAbort(Bootstraps.exitStatus(code), message);
+            // The launcher may kill this process as soon as it hears.
+            tellListener(message);
+            int lingerMillis = reportAbort(Bootstraps.exitStatus(code), message);
+            abortReported = true;
+            pause(lingerMillis);
         } finally {
             halt(Bootstraps.exitStatus(code), message);
         }
@@ -116,6 +125,7 @@ abstract class ProcessBootstrap implements Bootstrap {
     }
 
     final void halt(int status, String message) {
+        ending.set(true);
         try {
             tellListener(message);
             disconnect();
@@ -189,12 +199,14 @@ abstract class ProcessBootstrap implements Bootstrap {
             if (active() && !ending.get()) {
                 awaitFinalizeInAnotherHook();
             }
-            if (active()) {
+            if (active() && ending.compareAndSet(false, true)) {
                 String message = who() + " exited without calling MPI.Finalize";
-                if (!ending.get()) {
-                    reportEarlyExit(message);
-                }
+                reportEarlyExit(message);
                 tellListener(message);
+            } else {
+                for (int waited = 0; ending.get() && !abortReported && waited < HOOK_FINALIZE_MS; waited++) {
+                    pause(1);
+                }
             }
             disconnect();
         }

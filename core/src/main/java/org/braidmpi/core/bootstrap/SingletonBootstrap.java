@@ -40,8 +40,9 @@ final class SingletonBootstrap extends ProcessBootstrap {
     }
 
     @Override
-    void reportAbort(int code, String message) {
+    int reportAbort(int code, String message) {
         print(message);
+        return 0;
     }
 
     @Override

@@ -15,7 +15,8 @@ public interface ControlPlane extends AutoCloseable {
     /** Who a message is for. The ordinal goes on the wire, so add at the end. */
     enum Service {
         ROUTING,
-        DIAGNOSIS
+        DIAGNOSIS,
+        WATCH
     }
 
     /** Runs on the control plane's thread, and must not block. */
