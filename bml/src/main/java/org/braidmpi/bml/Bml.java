@@ -35,6 +35,7 @@ public final class Bml implements AutoCloseable {
     private @Nullable ControlPlane control;
     private @Nullable Router router;
     private @Nullable Route[] routes;
+    private long[] received;
     private volatile boolean peersMayLeave;
     private boolean closed;
 
@@ -44,6 +45,7 @@ public final class Bml implements AutoCloseable {
         peers = new Peers(bootstrap);
         segments = new SharedSegments(settings, peers.self());
         routes = new Route[peers.count()];
+        received = new long[peers.count()];
         receivers[Protocol.GUESTS] = guests;
         progress = new Progress(settings, peers.layout());
     }
@@ -155,7 +157,21 @@ public final class Bml implements AutoCloseable {
         if (receiver == null) {
             throw brokenProtocol(peer, "a fragment of the unknown kind " + kind);
         }
+        if (peer >= received.length) {
+            received = Arrays.copyOf(received, peers.count());
+        }
+        received[peer]++;
         receiver.onFragment(peer, kind, h0, h1, h2, data, offset, length);
+    }
+
+    /** Held against the peer's {@link #fragmentsReceived}, this shows whether anything is on its way. */
+    public long fragmentsSent(int peer) {
+        Route route = peer < routes.length ? routes[peer] : null;
+        return route == null ? 0 : route.fragments();
+    }
+
+    public long fragmentsReceived(int peer) {
+        return peer < received.length ? received[peer] : 0;
     }
 
     /** Fails the job, and returns the error to throw, when a peer sends what no sound peer would. */
@@ -195,6 +211,11 @@ public final class Bml implements AutoCloseable {
         peersMayLeave = true;
         if (!new JobBarrier(progress).pass(bootstrap, 2 * limit)) {
             throw new JobFailed("another rank did not finish closing within twice " + BmlSettings.DRAIN_SECONDS.name());
+        }
+        // The barrier may have overtaken the last fragments, which the checks of Finalize should see.
+        int events = 1;
+        while (events > 0) {
+            events = progress.poll();
         }
     }
 

@@ -41,6 +41,11 @@ public abstract class Operation implements Condition {
         }
     }
 
+    /** Whether its end will set something else going. */
+    public final boolean hasListener() {
+        return listener != null;
+    }
+
     /** For the status: the sender's rank. */
     public int source() {
         return ANY;

@@ -28,6 +28,13 @@ public final class Progress {
     /** After this long, spinning gives way to yielding, so that the compiler and the collector get the core. */
     private static final long YIELD_AFTER_NANOS = 50_000;
 
+    /**
+     * A yield that takes between these times ran another rank: alone it is quicker, and a busy thread keeps the core.
+     */
+    private static final long SHORTEST_HAND_OVER_NANOS = 1_500;
+
+    private static final long LONGEST_HAND_OVER_NANOS = 200_000;
+
     private static final int PASSES_PER_CLOCK_READ = 16;
 
     private final Gate gate = new Gate(this);
@@ -36,27 +43,56 @@ public final class Progress {
     private final Backlog backlog = new Backlog();
     private final Queue<Runnable> mailbox = new ConcurrentLinkedQueue<>();
     private final List<Poller> pollers = new ArrayList<>();
-    private final boolean yielding;
+    private final boolean oversubscribed;
     private final long spinNanos;
     private final int sleepMillis;
     private Btl[] btls = {};
     private volatile boolean hasMail;
     private volatile @Nullable JobFailed failure;
+    private boolean yielding;
     private boolean polling;
     private boolean sleeping;
     private int passes;
     private int fullPolls;
+    private long activity;
+    private @Nullable IdleListener idleListener;
     private @Nullable ProgressHelper helper;
     private @Nullable Consumer<MpiError> helperFailureHandler;
 
+    /** Told, inside the gate, each time that a whole pass has found nothing to do and the rank is about to sleep. */
+    public interface IdleListener {
+        void beforeSleep(long idleNanos);
+    }
+
     Progress(Settings settings, JobLayout layout) {
-        yielding = settings.isGiven(BmlSettings.YIELD) ? settings.get(BmlSettings.YIELD) : layout.oversubscribed();
+        oversubscribed =
+                settings.isGiven(BmlSettings.YIELD) ? settings.get(BmlSettings.YIELD) : layout.oversubscribed();
+        yielding = oversubscribed;
         spinNanos = settings.get(BmlSettings.SPIN_MICROS) * 1000L;
         sleepMillis = settings.get(BmlSettings.SLEEP_MILLIS);
     }
 
     public Gate gate() {
         return gate;
+    }
+
+    public void setIdleListener(IdleListener listener) {
+        idleListener = listener;
+    }
+
+    /** For diagnosis: the threads that are waiting. */
+    public List<Waiter> waiters() {
+        return waiters.snapshot();
+    }
+
+    /** For diagnosis: grows whenever a thread starts to wait or a poller gets on. */
+    public long activity() {
+        return activity;
+    }
+
+    /** Whether anything waits for a transport to take it. */
+    public boolean hasBacklog() {
+        return !backlog.isEmpty();
     }
 
     /** Whether this rank hands its core over as soon as it has nothing to do. */
@@ -135,9 +171,23 @@ public final class Progress {
     /** For a caller that tests in a loop: one pass, after which an idle rank with no core of its own gives it up. */
     public void pollOrYield() {
         if (poll() == 0 && yielding) {
-            int held = gate.suspend();
-            Thread.yield();
-            gate.resume(held);
+            onLeave();
+            yieldCore();
+        }
+    }
+
+    /**
+     * Even with a core for each rank, the scheduler may put two on one for a while; spinning then only delays the
+     * other.
+     */
+    private void yieldCore() {
+        long before = oversubscribed ? 0 : System.nanoTime();
+        int held = gate.release();
+        Thread.yield();
+        gate.resume(held);
+        if (!oversubscribed) {
+            long away = System.nanoTime() - before;
+            yielding = away > SHORTEST_HAND_OVER_NANOS && away < LONGEST_HAND_OVER_NANOS;
         }
     }
 
@@ -166,7 +216,9 @@ public final class Progress {
     private int pushOn() {
         int events = backlog.push();
         for (int i = pollers.size() - 1; i >= 0; i = Math.min(i, pollers.size()) - 1) {
-            events += pollers.get(i).progress();
+            int happened = pollers.get(i).progress();
+            activity += happened;
+            events += happened;
         }
         return events;
     }
@@ -219,6 +271,7 @@ public final class Progress {
         if (polling) {
             throw new MpiError(ErrorClass.OTHER, "a callback, such as a user's reduction, must not wait for MPI");
         }
+        activity++;
         long start = System.nanoTime();
         boolean interrupted = false;
         try {
@@ -229,7 +282,7 @@ public final class Progress {
                     interrupted |= drive(condition, start, nanos);
                 } else if (left > 0) {
                     onLeave();
-                    waiters.park(condition, gate, left);
+                    waiters.park(condition, gate, left, nanos != FOREVER);
                     throwIfFailed();
                 }
             } while (!condition.isMet() && System.nanoTime() - start < nanos);
@@ -250,7 +303,7 @@ public final class Progress {
         boolean virtual = Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread");
         boolean guest = virtual || condition instanceof ProgressHelper;
         long patience = guest ? Math.min(spinNanos, YIELD_AFTER_NANOS) : spinNanos;
-        waiters.startDriving(condition);
+        waiters.startDriving(condition, nanos != FOREVER);
         try {
             waiters.signalSatisfied();
             while (true) {
@@ -262,11 +315,9 @@ public final class Progress {
                 idleSince = busy ? now : idleSince;
                 if (!busy && now - idleSince >= patience) {
                     interrupted |= Thread.interrupted();
-                    sleep(condition, Math.min(sleepMillis, (nanos - (now - start)) / 1_000_000 + 1));
+                    sleep(condition, now - idleSince, Math.min(sleepMillis, (nanos - (now - start)) / 1_000_000 + 1));
                 } else if (virtual || (!busy && (yielding || guest || now - idleSince >= YIELD_AFTER_NANOS))) {
-                    int held = gate.release();
-                    Thread.yield();
-                    gate.resume(held);
+                    yieldCore();
                 }
             }
         } finally {
@@ -292,7 +343,7 @@ public final class Progress {
     }
 
     /** Announces the sleep and only then looks once more, so that news is either seen now or rings a bell. */
-    private void sleep(Condition condition, long millis) {
+    private void sleep(Condition condition, long idleNanos, long millis) {
         boolean quiet = true;
         try {
             for (Btl btl : btls) {
@@ -301,6 +352,9 @@ public final class Progress {
             quiet &= poll() == 0;
             waiters.signalSatisfied();
             if (quiet && !condition.isMet()) {
+                if (idleListener != null) {
+                    idleListener.beforeSleep(idleNanos);
+                }
                 sleeping = true;
                 int held = gate.release();
                 try {

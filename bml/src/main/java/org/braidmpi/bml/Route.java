@@ -18,7 +18,8 @@ public final class Route {
     private Endpoint lane;
     private Endpoint[] rails;
     private int nextRail;
-    private int events;
+    private long fragments;
+    private int otherEvents;
     private boolean laneUsed;
     private boolean inBacklog;
 
@@ -65,7 +66,7 @@ public final class Route {
         int taken = lane.send(kind, h0, h1, h2, data, length);
         if (taken != Endpoint.REFUSED) {
             laneUsed = true;
-            events++;
+            fragments++;
         }
         return taken;
     }
@@ -79,16 +80,11 @@ public final class Route {
             nextRail = nextRail + 1 < rails.length ? nextRail + 1 : 0;
             int taken = rails[nextRail].send(kind, h0, h1, h2, data, length);
             if (taken != Endpoint.REFUSED) {
-                events++;
+                fragments++;
                 return taken;
             }
         }
         return Endpoint.REFUSED;
-    }
-
-    /** Counts as something having happened, for an {@link Outgoing} that got on by other means than sending. */
-    public void noteProgress() {
-        events++;
     }
 
     /** Whether all that was taken will arrive with no further help from this rank. */
@@ -126,7 +122,7 @@ public final class Route {
     }
 
     private void finish(Outgoing item) {
-        events++;
+        otherEvents++;
         if (flushed()) {
             item.sent();
         } else {
@@ -148,15 +144,20 @@ public final class Route {
     }
 
     int push() {
-        events = 0;
+        long before = fragments;
+        otherEvents = 0;
         for (Outgoing item = unflushed.peek(); item != null && flushed(); item = unflushed.peek()) {
             unflushed.remove(item);
-            events++;
+            otherEvents++;
             item.sent();
         }
         push(ordered);
         push(bulk);
-        return events;
+        return otherEvents + (int) (fragments - before);
+    }
+
+    long fragments() {
+        return fragments;
     }
 
     private void push(OutgoingQueue queue) {

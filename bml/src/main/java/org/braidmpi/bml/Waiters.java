@@ -12,13 +12,17 @@ import org.jspecify.annotations.Nullable;
 final class Waiters {
     private final List<Parked> parked = new ArrayList<>();
     private @Nullable Condition driverCondition;
+    private @Nullable Thread driver;
+    private boolean driverTimed;
 
     private static final class Parked {
         final Thread thread = Thread.currentThread();
         final Condition condition;
+        final boolean timed;
         boolean signalled;
 
-        Parked(Condition condition) {
+        Parked(Condition condition, boolean timed) {
+            this.timed = timed;
             this.condition = condition;
         }
 
@@ -39,7 +43,23 @@ final class Waiters {
         return driverCondition != null || !parked.isEmpty();
     }
 
-    void startDriving(Condition condition) {
+    /** The helper is left out, since it waits for nothing of its own. */
+    List<Waiter> snapshot() {
+        List<Waiter> all = new ArrayList<>();
+        if (driver != null && driverCondition != null && !(driverCondition instanceof ProgressHelper)) {
+            all.add(new Waiter(driver, driverCondition, driverTimed));
+        }
+        for (Parked waiter : parked) {
+            if (!(waiter.condition instanceof ProgressHelper)) {
+                all.add(new Waiter(waiter.thread, waiter.condition, waiter.timed));
+            }
+        }
+        return all;
+    }
+
+    void startDriving(Condition condition, boolean timed) {
+        driver = Thread.currentThread();
+        driverTimed = timed;
         driverCondition = condition;
     }
 
@@ -48,8 +68,8 @@ final class Waiters {
     }
 
     /** Parks outside the gate, at most once; the caller looks at its condition again. */
-    void park(Condition condition, Gate gate, long nanos) {
-        Parked self = new Parked(condition);
+    void park(Condition condition, Gate gate, long nanos, boolean timed) {
+        Parked self = new Parked(condition, timed);
         parked.add(self);
         int held = gate.release();
         LockSupport.parkNanos(condition, nanos);

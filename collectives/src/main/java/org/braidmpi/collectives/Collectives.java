@@ -30,6 +30,7 @@ public final class Collectives {
     private final Workspace workspace;
     private final ArrayDeque<Collective> idle = new ArrayDeque<>();
     private final ArrayDeque<Collective> ready = new ArrayDeque<>();
+    private final CallHistory history = new CallHistory();
     private final Poller driver = new Driver();
     private final List<Scope> withBoards = new ArrayList<>();
     private final int mostBoardRanks;
@@ -90,6 +91,10 @@ public final class Collectives {
         }
     }
 
+    public CallHistory history() {
+        return history;
+    }
+
     /** At Finalize: {@linkplain #close closes} what is still open. */
     public void finish() {
         while (!withBoards.isEmpty()) {
@@ -133,6 +138,7 @@ public final class Collectives {
     /** This rank cannot make a call that the others may complete without it. Keeps it in step with them. */
     public void skip(Collective collective, CallForm form) {
         admit(collective, form);
+        history.markLatestSkipped();
         SharedCollectives shared = collective.scope().shared;
         if (shared != null) {
             shared.board().end();
@@ -144,6 +150,7 @@ public final class Collectives {
         Scope scope = collective.scope();
         CollectiveKind kind = collective.call().kind();
         long tag = scope.nextTag(collective.call(), form);
+        history.add(scope.context(), tag);
         boolean onBoard = form == CallForm.BLOCKING && (boardKinds >>> kind.ordinal() & 1) != 0;
         if (onBoard && scope.shared == null && scope.isBoardDue(kind)) {
             setUpBoard(scope, tag);

@@ -26,6 +26,8 @@ public final class Pml {
     /** A message shorter than this may be eager. */
     final int eagerBelow;
 
+    int fetches;
+
     private final Pool<Arrival> arrivals = new Pool<>();
     private final long[] words = new long[2];
     private final Cursor wordsCursor = new Cursor();
@@ -88,6 +90,16 @@ public final class Pml {
     /** For reports: the sends that wait for their receive. */
     public List<SendRequest> unansweredSends() {
         return offered.snapshot();
+    }
+
+    /** For reports: whether any receive is matched but not yet whole. */
+    public boolean isReceiving() {
+        for (Conversation conversation : conversations) {
+            if (conversation != null && conversation.headRequest != null) {
+                return true;
+            }
+        }
+        return fetches > 0 || !cleared.snapshot().isEmpty();
     }
 
     Conversation conversation(int peer) {

@@ -250,6 +250,7 @@ public final class RecvRequest extends Operation {
             starting = true;
             if (fetch) {
                 fetchSteps = 2;
+                pml.fetches++;
                 data.seek(0);
                 route.submitBulk(get);
             } else {
@@ -271,6 +272,7 @@ public final class RecvRequest extends Operation {
 
         private void fetchStepDone() {
             if (--fetchSteps == 0) {
+                pml.fetches--;
                 pml.bml.route(peer).submit(this);
             }
         }

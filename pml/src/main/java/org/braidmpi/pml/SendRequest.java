@@ -35,6 +35,7 @@ public final class SendRequest extends Operation {
     private int id = Wire.NO_ID;
     private int headBytes;
     private int charge;
+    private boolean waitsByMode;
     private boolean envelopeSent;
     private boolean headSent;
     private boolean answered;
@@ -64,6 +65,11 @@ public final class SendRequest extends Operation {
         return key;
     }
 
+    /** For a send that waits for its receive: whether the caller asked for that. */
+    public boolean isSynchronous() {
+        return waitsByMode;
+    }
+
     /**
      * Sends all the bytes of {@link #data()}.
      *
@@ -79,6 +85,7 @@ public final class SendRequest extends Operation {
         key = withKey;
         data.seek(0);
         if (synchronous || length >= pml.eagerBelow || !pml.spend(conversation, (int) length)) {
+            waitsByMode = synchronous;
             offer(route, conversation);
             return;
         }

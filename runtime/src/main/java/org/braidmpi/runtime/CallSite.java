@@ -23,11 +23,30 @@ public final class CallSite {
     /** The innermost frame outside Braid and the JDK, or null. */
     public static @Nullable StackTraceElement in(StackTraceElement[] stack) {
         for (StackTraceElement frame : stack) {
-            if (LIBRARY.stream().noneMatch(frame.getClassName()::startsWith)) {
+            if (!isLibrary(frame)) {
                 return frame;
             }
         }
         return null;
+    }
+
+    /** The name of the method of the API that the program called. */
+    public static String callIn(StackTraceElement[] stack) {
+        String call = "MPI";
+        for (StackTraceElement frame : stack) {
+            if (!isLibrary(frame)) {
+                break;
+            } else if (frame.getClassName().startsWith("mpi.")) {
+                call = frame.getMethodName().equals("<init>")
+                        ? "new " + frame.getClassName().substring(4)
+                        : frame.getMethodName();
+            }
+        }
+        return call;
+    }
+
+    private static boolean isLibrary(StackTraceElement frame) {
+        return LIBRARY.stream().anyMatch(frame.getClassName()::startsWith);
     }
 
     /** A line to append to a message about the present call, or nothing. */

@@ -28,6 +28,7 @@ public final class Communicator implements ErrorScope {
         this.remote = remote;
         this.name = name;
         ownRank = local.rankOf(rank.layout().rank());
+        rank.communicatorTable().add(this);
     }
 
     @Override
@@ -59,8 +60,9 @@ public final class Communicator implements ErrorScope {
         return scope != null ? scope : openCollectives();
     }
 
-    /** Gives back what the collectives hold, when the communicator is freed. It waits for nobody. */
+    /** Gives back what the rank holds for it, when the communicator is freed. It waits for nobody. */
     public void releaseCollectives() {
+        rank.communicatorTable().remove(this);
         if (collectiveScope != null) {
             rank.collectiveEngine().close(collectiveScope);
         }

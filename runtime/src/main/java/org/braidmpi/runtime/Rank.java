@@ -17,6 +17,8 @@ import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.settings.Settings;
 import org.braidmpi.pml.Pml;
 import org.braidmpi.rma.Windows;
+import org.braidmpi.runtime.diagnosis.CollectiveAudit;
+import org.braidmpi.runtime.diagnosis.DeadlockWatch;
 import org.braidmpi.runtime.io.OpenFiles;
 import org.jspecify.annotations.Nullable;
 
@@ -40,10 +42,13 @@ public final class Rank implements AutoCloseable {
     private final CollectiveCalls collectives;
     private final ReductionCalls reductions;
     private final NeighborCalls neighborCalls;
+    private final CommunicatorTable communicatorTable = new CommunicatorTable();
+    private final DeadlockWatch deadlockWatch;
     private final Communicator world;
     private final Communicator self;
     private final int threadLevel;
     private final Thread mainThread = Thread.currentThread();
+    private final @Nullable ThreadGroup mainThreadGroup = mainThread.getThreadGroup();
     private final List<Runnable> beforeFinish = new ArrayList<>();
     private @Nullable OpenFiles files;
     private @Nullable Windows windows;
@@ -67,6 +72,7 @@ public final class Rank implements AutoCloseable {
         Group alone = Group.range(layout.rank(), 1);
         world = new Communicator(this, 0, everyone, everyone, "MPI_COMM_WORLD");
         self = new Communicator(this, CONTEXT_STEP, alone, alone, "MPI_COMM_SELF");
+        deadlockWatch = new DeadlockWatch(this);
         if (threadLevel == THREAD_MULTIPLE) {
             gate.share();
         }
@@ -79,6 +85,7 @@ public final class Rank implements AutoCloseable {
             bml = Bml.open(bootstrap, settings, providers);
             Rank rank = new Rank(bootstrap, bml, threadLevel);
             bml.progress().setHelperFailureHandler(rank.new HelperFailure());
+            rank.deadlockWatch.start();
             if (settings.get(BmlSettings.ASYNC_PROGRESS)) {
                 bml.progress().startHelper();
             }
@@ -115,6 +122,7 @@ public final class Rank implements AutoCloseable {
         }
         collectiveEngine.finish();
         bml.finish();
+        CollectiveAudit.finish(this);
         close();
         bootstrap.end();
     }
@@ -123,6 +131,7 @@ public final class Rank implements AutoCloseable {
     @Override
     public void close() {
         open = false;
+        deadlockWatch.close();
         bml.close();
         if (files != null) {
             files.release();
@@ -138,6 +147,19 @@ public final class Rank implements AutoCloseable {
         String message = describe() + ": " + reason + CallSite.here();
         bootstrap.abort(code, message);
         return new JobFailed(message);
+    }
+
+    /** From any thread: ends the job with a message that is about no one rank. */
+    public void abortJob(int code, String message) {
+        bootstrap.abort(code, message);
+    }
+
+    public CommunicatorTable communicatorTable() {
+        return communicatorTable;
+    }
+
+    public @Nullable ThreadGroup mainThreadGroup() {
+        return mainThreadGroup;
     }
 
     /** Applies an error handler: ends the job, or returns the text for the exception that the dialect throws. */

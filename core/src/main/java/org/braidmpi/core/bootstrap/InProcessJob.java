@@ -59,6 +59,22 @@ public final class InProcessJob {
         }
     }
 
+    /** The threads that a rank starts inherit it, which is how diagnosis knows whose they are. */
+    private static final class RankGroup extends ThreadGroup {
+        RankGroup(String name) {
+            super(name);
+        }
+    }
+
+    /** The group of the rank that the threads of this group belong to, or null if they are no rank's. */
+    public static @Nullable ThreadGroup rankGroupOf(@Nullable ThreadGroup group) {
+        ThreadGroup candidate = group;
+        while (candidate != null && !(candidate instanceof RankGroup)) {
+            candidate = candidate.getParent();
+        }
+        return candidate;
+    }
+
     public Bootstrap bootstrap(int rank) {
         return members.get(rank);
     }
@@ -67,7 +83,8 @@ public final class InProcessJob {
     public void run(Body body) {
         List<Thread> threads = new ArrayList<>();
         for (Member member : members) {
-            Thread thread = new Thread(() -> runRank(member, body), "rank " + member.layout.rank());
+            String name = "rank " + member.layout.rank();
+            Thread thread = new Thread(new RankGroup(name), () -> runRank(member, body), name);
             thread.setDaemon(true);
             threads.add(thread);
             thread.start();

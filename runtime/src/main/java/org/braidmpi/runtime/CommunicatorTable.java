@@ -1,0 +1,34 @@
+package org.braidmpi.runtime;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rank's communicators by context, so that a report can name one from a message's envelope. Use it inside the gate.
+ */
+public final class CommunicatorTable {
+    private final Map<Long, Communicator> live = new HashMap<>();
+
+    void add(Communicator comm) {
+        live.put(comm.context(), comm);
+    }
+
+    void remove(Communicator comm) {
+        live.remove(comm.context());
+    }
+
+    /** Also by the context of its collectives. Null once it is freed. */
+    public @Nullable Communicator find(long context) {
+        return live.get(context & -Rank.CONTEXT_STEP);
+    }
+
+    public String nameOf(long context) {
+        Communicator comm = find(context);
+        return comm == null
+                ? "a freed communicator"
+                : comm.name().isEmpty()
+                        ? "an unnamed communicator of " + comm.local().size()
+                        : comm.name();
+    }
+}

@@ -1,0 +1,62 @@
+package org.braidmpi.runtime.diagnosis;
+
+import org.braidmpi.collectives.CallHistory;
+import org.braidmpi.collectives.call.CollectiveTag;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.pml.Arrival;
+import org.braidmpi.pml.Key;
+import org.braidmpi.runtime.Rank;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds calls that do not match from the messages of collectives that nothing here has taken. Use it inside the gate.
+ */
+public final class CollectiveAudit {
+    private CollectiveAudit() {}
+
+    static boolean isCollective(Arrival message) {
+        return (message.context() & (Rank.CONTEXT_STEP - 1)) == 1;
+    }
+
+    /** Says what is wrong if another rank made a different call where this one made one; or returns null. */
+    public static @Nullable String findMismatch(Rank rank) {
+        for (Arrival message : rank.pml().unexpectedMessages()) {
+            long theirs = Key.tag(message.key());
+            long own = isCollective(message)
+                    ? rank.collectiveEngine().history().tagOf(message.context(), theirs)
+                    : CallHistory.UNKNOWN;
+            if (own >= 0 && CollectiveTag.conflict(own, theirs)) {
+                return mismatch(rank.layout().rank(), own, message.peer(), theirs) + " (collective number "
+                        + (CollectiveTag.sequence(own) + 1) + " on "
+                        + rank.communicatorTable().nameOf(message.context()) + ")";
+            }
+        }
+        return null;
+    }
+
+    /** At the end of Finalize, when everything has arrived: throws for a mismatch, and warns of a call left out. */
+    public static void finish(Rank rank) {
+        String mismatch = findMismatch(rank);
+        if (mismatch != null) {
+            throw new MpiError(ErrorClass.NOT_SAME, mismatch);
+        }
+        for (Arrival message : rank.pml().unexpectedMessages()) {
+            long theirs = Key.tag(message.key());
+            if (isCollective(message)
+                    && rank.collectiveEngine().history().tagOf(message.context(), theirs) == CallHistory.UNKNOWN) {
+                rank.bml()
+                        .warn("mismatched collectives: rank " + message.peer() + " called "
+                                + CollectiveTag.describe(theirs) + " on "
+                                + rank.communicatorTable().nameOf(message.context())
+                                + ", but this rank reached Finalize without a matching call");
+                return;
+            }
+        }
+    }
+
+    static String mismatch(int rank, long tag, int otherRank, long otherTag) {
+        return "mismatched collectives: rank " + rank + " called " + CollectiveTag.describe(tag) + " where rank "
+                + otherRank + " called " + CollectiveTag.describe(otherTag);
+    }
+}
