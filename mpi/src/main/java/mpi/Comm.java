@@ -1,16 +1,31 @@
 package mpi;
 
 import java.nio.Buffer;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.memory.Packing;
+import org.braidmpi.core.reduce.Reduction;
+import org.braidmpi.runtime.Arguments;
+import org.braidmpi.runtime.CollectiveCalls;
 import org.braidmpi.runtime.Communicator;
+import org.braidmpi.runtime.Communicators;
+import org.braidmpi.runtime.Duplication;
+import org.braidmpi.runtime.Environment;
+import org.braidmpi.runtime.ErrorScope;
+import org.braidmpi.runtime.Intercommunicators;
+import org.braidmpi.runtime.Keyvals;
 import org.braidmpi.runtime.Probe;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.SendMode;
+import org.braidmpi.runtime.topology.Graph;
+import org.braidmpi.runtime.topology.Grid;
+import org.braidmpi.runtime.topology.Topology;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,8 +34,18 @@ import org.jspecify.annotations.Nullable;
  * <p>A buffer argument is a primitive array, or a heap or direct NIO buffer. Data starts at index 0 whatever the
  * position and limit; use {@link MPI#slice(double[], int) MPI.slice} to start elsewhere. A count is in items of the
  * datatype beside it.
+ *
+ * <p>All ranks must call the collectives in the same order. What a collective ignores at a rank may be null there. On
+ * an intercommunicator data moves between the groups: the root passes {@link MPI#ROOT}, the rest of its group {@link
+ * MPI#PROC_NULL}, and the other group the root's rank.
  */
-public class Comm {
+public class Comm implements Freeable, Cloneable {
+    /** For {@link Intracomm#splitType}: the ranks that can share memory. */
+    public static final int TYPE_SHARED = 0;
+
+    static final Object IN_PLACE = CollectiveCalls.IN_PLACE;
+    private static final int[] NONE = {};
+
     /** The predefined communicators have no state, and look up the calling thread's rank. */
     enum Predefined {
         WORLD,
@@ -29,6 +54,11 @@ public class Comm {
 
     private final @Nullable Predefined predefined;
     private @Nullable Communicator bound;
+
+    /** Of a copy from {@link #iDup}, until its first use. */
+    private volatile @Nullable Duplication pending;
+
+    private @Nullable Request request;
 
     Comm(Predefined predefined) {
         this.predefined = predefined;
@@ -58,10 +88,19 @@ public class Comm {
             return comm;
         }
         if (predefined == null) {
-            return resolve(call, "the communicator", null);
+            return resolvePending(call);
         }
         Rank rank = Calls.rank(call);
         return predefined == Predefined.WORLD ? rank.world() : rank.self();
+    }
+
+    private Communicator resolvePending(String call) throws MPIException {
+        Duplication duplication = pending;
+        if (duplication != null) {
+            bound = Calls.call(duplication.scope(), call, duplication::result);
+            pending = null;
+        }
+        return bound != null ? bound : resolve(call, "the communicator", null);
     }
 
     /** Runs a call that is not hot inside the gate. */
@@ -87,12 +126,176 @@ public class Comm {
 
     /** Whether this has been freed, or was given to a rank that is no member. */
     public final boolean isNull() {
-        return bound == null && predefined == null;
+        return pending == null && bound == null && predefined == null;
     }
 
     /** This rank's own group. */
     public final Group getGroup() throws MPIException {
         return new Group(resolve("getGroup").local());
+    }
+
+    /** Whether this joins two groups. */
+    public final boolean isInter() throws MPIException {
+        return resolve("isInter").isInter();
+    }
+
+    /** Gives {@link MPI#IDENT}, {@link MPI#CONGRUENT}, {@link MPI#SIMILAR} or {@link MPI#UNEQUAL}. */
+    public static int compare(Comm comm1, Comm comm2) throws MPIException {
+        return Communicators.compare(resolve("compare", "comm1", comm1), resolve("compare", "comm2", comm2))
+                .ordinal();
+    }
+
+    /** Gives {@link MPI#CART}, {@link MPI#GRAPH}, {@link MPI#DIST_GRAPH} or {@link MPI#UNDEFINED}. */
+    public final int getTopology() throws MPIException {
+        Topology topology = resolve("getTopology").topology();
+        if (topology == null) {
+            return MPI.UNDEFINED;
+        }
+        return topology instanceof Grid ? MPI.CART : topology instanceof Graph ? MPI.GRAPH : MPI.DIST_GRAPH;
+    }
+
+    // ---- Making and freeing
+
+    /** Collective. The same ranks in a new context, with the same attributes, topology, hints and error handler. */
+    public Comm dup() throws MPIException {
+        return new Comm(call("dup", Communicators::duplicate));
+    }
+
+    /** Starts a {@link #dup}. Wait for the copy's {@link #getRequest request} before using it. */
+    public Comm iDup() throws MPIException {
+        return startDup(new Comm((Communicator) null));
+    }
+
+    /** As {@link #dup}, with other hints. */
+    public Comm dupWithInfo(Info info) throws MPIException {
+        return new Comm(duplicateWith(info));
+    }
+
+    /** As {@link #dup}, but a failure is unchecked. */
+    @Override
+    public Comm clone() {
+        return Calls.unchecked(this::dup);
+    }
+
+    final <C extends Comm> C startDup(C copy) throws MPIException {
+        Comm handle = copy;
+        run("iDup", comm -> {
+            Duplication duplication = new Duplication(comm);
+            handle.request = new Request(comm, duplication);
+            handle.pending = duplication;
+        });
+        return copy;
+    }
+
+    final Communicator duplicateWith(Info info) throws MPIException {
+        return call("dupWithInfo", comm -> {
+            Communicator copy = Communicators.duplicate(comm);
+            copy.setHints(Info.hints(comm.rank(), info));
+            return copy;
+        });
+    }
+
+    /** The request of the {@link #iDup} that made this, or null if none did. */
+    public final @Nullable Request getRequest() {
+        return request;
+    }
+
+    /**
+     * Collective over two groups, which it joins. Each passes its own communicator and leader. The leaders meet over
+     * this communicator, in which {@code remoteLeader} is a rank; the other ranks ignore it.
+     */
+    public final Intercomm createIntercomm(Comm localComm, int localLeader, int remoteLeader, int tag)
+            throws MPIException {
+        Communicator local = resolve("createIntercomm", "localComm", localComm);
+        Communicator bridge = isNull() ? null : resolve("createIntercomm");
+        return Calls.call(
+                local,
+                "createIntercomm",
+                () -> new Intercomm(Intercommunicators.create(local, localLeader, bridge, remoteLeader, tag)));
+    }
+
+    /** Makes this null. It waits for no other rank, and what is in flight goes on. */
+    @Override
+    public final void free() throws MPIException {
+        run("free", comm -> {
+            if (predefined != null) {
+                throw new MpiError(ErrorClass.COMM, comm + " is predefined, and cannot be freed");
+            }
+            bound = null;
+            comm.free();
+        });
+    }
+
+    /** Frees this, unless it is null or predefined or MPI has ended. It waits for no other rank. */
+    @Override
+    public final void close() throws MPIException {
+        Duplication duplication = pending;
+        if (duplication != null && !duplication.isMet()) {
+            pending = null;
+        }
+        ErrorScope scope = duplication != null ? duplication.scope() : bound;
+        if (scope != null && !isNull() && scope.rank().isOpen()) {
+            free();
+        }
+    }
+
+    // ---- Names, hints and attributes
+
+    /** Names this at the calling rank, for messages. */
+    public final void setName(String name) throws MPIException {
+        run(
+                "setName",
+                comm -> comm.setName(
+                        Arguments.given("name", name).substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1))));
+    }
+
+    /** The name, which is empty for a new communicator. */
+    public final String getName() throws MPIException {
+        return resolve("getName").name();
+    }
+
+    /** Adds hints, or replaces their values. */
+    public final void setInfo(Info info) throws MPIException {
+        run("setInfo", comm -> {
+            Map<String, String> hints = new LinkedHashMap<>(comm.hints());
+            hints.putAll(Info.hints(comm.rank(), info));
+            comm.setHints(hints);
+        });
+    }
+
+    /** A copy of the hints. */
+    public final Info getInfo() throws MPIException {
+        return call("getInfo", comm -> new Info(comm.hints()));
+    }
+
+    /** A new key for attributes of communicators. */
+    public static int createKeyval() throws MPIException {
+        ErrorScope world = Calls.world("createKeyval");
+        return Calls.call(world, "createKeyval", () -> world.rank().keyvals().create(Keyvals.Kind.COMMUNICATOR));
+    }
+
+    /** Ends a key's use. */
+    public static void freeKeyval(int keyval) throws MPIException {
+        ErrorScope world = Calls.world("freeKeyval");
+        Calls.run(world, "freeKeyval", () -> world.rank().keyvals().free(Keyvals.Kind.COMMUNICATOR, keyval));
+    }
+
+    /** Attaches a copy of a serializable value. */
+    public final void setAttr(int keyval, @Nullable Object value) throws MPIException {
+        run("setAttr", comm -> comm.attributes().set(comm.rank(), keyval, value));
+    }
+
+    /** A copy of the attached value, or null. Keys such as {@link MPI#TAG_UB} work on every communicator. */
+    public final @Nullable Object getAttr(int keyval) throws MPIException {
+        return this.<@Nullable Object>call("getAttr", comm -> {
+            Object own = Environment.attribute(comm.rank(), keyval);
+            return own != null ? own : comm.attributes().get(comm.rank(), keyval);
+        });
+    }
+
+    /** Removes the attached value. */
+    public final void deleteAttr(int keyval) throws MPIException {
+        run("deleteAttr", comm -> comm.attributes().delete(comm.rank(), keyval));
     }
 
     // ---- Errors
@@ -435,5 +638,2076 @@ public class Comm {
     /** The bytes that so many items take when packed. */
     public final int packSize(int incount, Datatype type) throws MPIException {
         return call("packSize", comm -> Packing.packSize(incount, Datatype.committed("type", type)));
+    }
+
+    // ---- Collectives
+
+    /** Returns when every rank has called it. */
+    public final void barrier() throws MPIException {
+        barrier("barrier", CallForm.BLOCKING);
+    }
+
+    /** Starts {@code barrier}. */
+    public final Request iBarrier() throws MPIException {
+        return barrier("iBarrier", CallForm.NONBLOCKING);
+    }
+
+    /** Collective. Prepares {@code barrier}, to be started many times. */
+    public final Prequest barrierInit() throws MPIException {
+        return (Prequest) barrier("barrierInit", CallForm.PERSISTENT);
+    }
+
+    private Request barrier(String call, CallForm form) throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            return Request.of(form, comm, rank.collectives().barrier(form, comm));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** Copies the root's items to every rank. */
+    public final void bcast(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
+        bcast("bcast", CallForm.BLOCKING, buf, count, type, root);
+    }
+
+    /** Starts {@code bcast}. Leave its data alone until the request is done. */
+    public final Request iBcast(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
+        return bcast("iBcast", CallForm.NONBLOCKING, buf, count, type, root);
+    }
+
+    /** The same, for buffers. */
+    public final Request iBcast(@Nullable Buffer buf, int count, Datatype type, int root) throws MPIException {
+        return iBcast((Object) buf, count, type, root);
+    }
+
+    /** Collective. Prepares {@code bcast}, to be started many times. */
+    public final Prequest bcastInit(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
+        return (Prequest) bcast("bcastInit", CallForm.PERSISTENT, buf, count, type, root);
+    }
+
+    private Request bcast(String call, CallForm form, @Nullable Object buf, int count, Datatype type, int root)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Type items = Datatype.ifCommitted(type);
+            return Request.of(form, comm, rank.collectives().bcast(form, comm, buf, 0, count, items, root));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** Collects a block from each rank at the root, in rank order. {@code recvcount} is for one block. */
+    public final void gather(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        gather("gather", CallForm.BLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root);
+    }
+
+    /** In place: the root's own block is in its slot already, and the others send from index 0. */
+    public final void gather(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
+        gather(IN_PLACE, 0, type, buf, count, type, root);
+    }
+
+    /** Starts the same form of {@code gather}. Leave its data alone until the request is done. */
+    public final Request iGather(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        return gather(
+                "iGather", CallForm.NONBLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root);
+    }
+
+    /** The same, for buffers. */
+    public final Request iGather(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        return iGather((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype, root);
+    }
+
+    /** Starts the same form of {@code gather}. Leave its data alone until the request is done. */
+    public final Request iGather(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
+        return iGather(IN_PLACE, 0, type, buf, count, type, root);
+    }
+
+    /** The same, for buffers. */
+    public final Request iGather(@Nullable Buffer buf, int count, Datatype type, int root) throws MPIException {
+        return iGather((Object) buf, count, type, root);
+    }
+
+    /** Collective. Prepares the same form of {@code gather}, to be started many times. */
+    public final Prequest gatherInit(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        return (Prequest) gather(
+                "gatherInit", CallForm.PERSISTENT, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root);
+    }
+
+    /** Collective. Prepares the same form of {@code gather}, to be started many times. */
+    public final Prequest gatherInit(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
+        return gatherInit(IN_PLACE, 0, type, buf, count, type, root);
+    }
+
+    private Request gather(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Type sent = Datatype.ifCommitted(sendtype);
+            Type received = Datatype.ifCommitted(recvtype);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.collectives()
+                            .gather(form, comm, sendbuf, 0, sendcount, sent, recvbuf, 0, recvcount, received, root));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /**
+     * As {@link #gather(Object, int, Datatype, Object, int, Datatype, int) gather}, with a count and a place, in items,
+     * for each block.
+     */
+    public final void gatherv(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] displs,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        gatherv(
+                "gatherv",
+                CallForm.BLOCKING,
+                sendbuf,
+                sendcount,
+                sendtype,
+                recvbuf,
+                recvcounts,
+                displs,
+                recvtype,
+                root);
+    }
+
+    /** In place, for the root, whose own block is in its slot already. */
+    public final void gatherv(@Nullable Object recvbuf, int[] recvcounts, int[] displs, Datatype recvtype, int root)
+            throws MPIException {
+        gatherv(IN_PLACE, 0, recvtype, recvbuf, recvcounts, displs, recvtype, root);
+    }
+
+    /** The short form for ranks other than the root. */
+    public final void gatherv(@Nullable Object sendbuf, int sendcount, Datatype sendtype, int root)
+            throws MPIException {
+        gatherv(sendbuf, sendcount, sendtype, null, NONE, NONE, sendtype, root);
+    }
+
+    /** Starts the same form of {@code gatherv}. Leave its data alone until the request is done. */
+    public final Request iGatherv(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] displs,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        return gatherv(
+                "iGatherv",
+                CallForm.NONBLOCKING,
+                sendbuf,
+                sendcount,
+                sendtype,
+                recvbuf,
+                recvcounts,
+                displs,
+                recvtype,
+                root);
+    }
+
+    /** The same, for buffers. */
+    public final Request iGatherv(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int[] recvcounts,
+            int[] displs,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        return iGatherv((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcounts, displs, recvtype, root);
+    }
+
+    /** Starts the same form of {@code gatherv}. Leave its data alone until the request is done. */
+    public final Request iGatherv(@Nullable Object recvbuf, int[] recvcounts, int[] displs, Datatype recvtype, int root)
+            throws MPIException {
+        return iGatherv(IN_PLACE, 0, recvtype, recvbuf, recvcounts, displs, recvtype, root);
+    }
+
+    /** The same, for buffers. */
+    public final Request iGatherv(@Nullable Buffer recvbuf, int[] recvcounts, int[] displs, Datatype recvtype, int root)
+            throws MPIException {
+        return iGatherv((Object) recvbuf, recvcounts, displs, recvtype, root);
+    }
+
+    /** Starts the same form of {@code gatherv}. Leave its data alone until the request is done. */
+    public final Request iGatherv(@Nullable Object sendbuf, int sendcount, Datatype sendtype, int root)
+            throws MPIException {
+        return iGatherv(sendbuf, sendcount, sendtype, null, NONE, NONE, sendtype, root);
+    }
+
+    /** The same, for buffers. */
+    public final Request iGatherv(@Nullable Buffer sendbuf, int sendcount, Datatype sendtype, int root)
+            throws MPIException {
+        return iGatherv((Object) sendbuf, sendcount, sendtype, root);
+    }
+
+    /** Collective. Prepares the same form of {@code gatherv}, to be started many times. */
+    public final Prequest gathervInit(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] displs,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        return (Prequest) gatherv(
+                "gathervInit",
+                CallForm.PERSISTENT,
+                sendbuf,
+                sendcount,
+                sendtype,
+                recvbuf,
+                recvcounts,
+                displs,
+                recvtype,
+                root);
+    }
+
+    /** Collective. Prepares the same form of {@code gatherv}, to be started many times. */
+    public final Prequest gathervInit(
+            @Nullable Object recvbuf, int[] recvcounts, int[] displs, Datatype recvtype, int root) throws MPIException {
+        return gathervInit(IN_PLACE, 0, recvtype, recvbuf, recvcounts, displs, recvtype, root);
+    }
+
+    /** Collective. Prepares the same form of {@code gatherv}, to be started many times. */
+    public final Prequest gathervInit(@Nullable Object sendbuf, int sendcount, Datatype sendtype, int root)
+            throws MPIException {
+        return gathervInit(sendbuf, sendcount, sendtype, null, NONE, NONE, sendtype, root);
+    }
+
+    private Request gatherv(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] displs,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Type sent = Datatype.ifCommitted(sendtype);
+            Type received = Datatype.ifCommitted(recvtype);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.collectives()
+                            .gatherv(
+                                    form,
+                                    comm,
+                                    sendbuf,
+                                    0,
+                                    sendcount,
+                                    sent,
+                                    recvbuf,
+                                    0,
+                                    recvcounts,
+                                    displs,
+                                    received,
+                                    root));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** Deals the root's blocks out, one to each rank. {@code sendcount} is for one block. */
+    public final void scatter(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        scatter("scatter", CallForm.BLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root);
+    }
+
+    /** In place: the root's own block stays where it is, and the others receive at index 0. */
+    public final void scatter(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
+        scatter(buf, count, type, IN_PLACE, 0, type, root);
+    }
+
+    /** Starts the same form of {@code scatter}. Leave its data alone until the request is done. */
+    public final Request iScatter(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        return scatter(
+                "iScatter", CallForm.NONBLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root);
+    }
+
+    /** The same, for buffers. */
+    public final Request iScatter(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        return iScatter((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype, root);
+    }
+
+    /** Starts the same form of {@code scatter}. Leave its data alone until the request is done. */
+    public final Request iScatter(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
+        return iScatter(buf, count, type, IN_PLACE, 0, type, root);
+    }
+
+    /** The same, for buffers. */
+    public final Request iScatter(@Nullable Buffer buf, int count, Datatype type, int root) throws MPIException {
+        return iScatter((Object) buf, count, type, root);
+    }
+
+    /** Collective. Prepares the same form of {@code scatter}, to be started many times. */
+    public final Prequest scatterInit(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        return (Prequest) scatter(
+                "scatterInit", CallForm.PERSISTENT, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, root);
+    }
+
+    /** Collective. Prepares the same form of {@code scatter}, to be started many times. */
+    public final Prequest scatterInit(@Nullable Object buf, int count, Datatype type, int root) throws MPIException {
+        return scatterInit(buf, count, type, IN_PLACE, 0, type, root);
+    }
+
+    private Request scatter(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Type sent = Datatype.ifCommitted(sendtype);
+            Type received = Datatype.ifCommitted(recvtype);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.collectives()
+                            .scatter(form, comm, sendbuf, 0, sendcount, sent, recvbuf, 0, recvcount, received, root));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** Deals the root's blocks out, with a count and a place, in items, for each. */
+    public final void scatterv(
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] displs,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        scatterv(
+                "scatterv",
+                CallForm.BLOCKING,
+                sendbuf,
+                sendcounts,
+                displs,
+                sendtype,
+                recvbuf,
+                recvcount,
+                recvtype,
+                root);
+    }
+
+    /** In place, for the root, whose own block stays where it is. */
+    public final void scatterv(@Nullable Object sendbuf, int[] sendcounts, int[] displs, Datatype sendtype, int root)
+            throws MPIException {
+        scatterv(sendbuf, sendcounts, displs, sendtype, IN_PLACE, 0, sendtype, root);
+    }
+
+    /** The short form for ranks other than the root. */
+    public final void scatterv(@Nullable Object recvbuf, int recvcount, Datatype recvtype, int root)
+            throws MPIException {
+        scatterv(null, NONE, NONE, recvtype, recvbuf, recvcount, recvtype, root);
+    }
+
+    /** Starts the same form of {@code scatterv}. Leave its data alone until the request is done. */
+    public final Request iScatterv(
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] displs,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        return scatterv(
+                "iScatterv",
+                CallForm.NONBLOCKING,
+                sendbuf,
+                sendcounts,
+                displs,
+                sendtype,
+                recvbuf,
+                recvcount,
+                recvtype,
+                root);
+    }
+
+    /** The same, for buffers. */
+    public final Request iScatterv(
+            @Nullable Buffer sendbuf,
+            int[] sendcounts,
+            int[] displs,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        return iScatterv((Object) sendbuf, sendcounts, displs, sendtype, (Object) recvbuf, recvcount, recvtype, root);
+    }
+
+    /** Starts the same form of {@code scatterv}. Leave its data alone until the request is done. */
+    public final Request iScatterv(
+            @Nullable Object sendbuf, int[] sendcounts, int[] displs, Datatype sendtype, int root) throws MPIException {
+        return iScatterv(sendbuf, sendcounts, displs, sendtype, IN_PLACE, 0, sendtype, root);
+    }
+
+    /** The same, for buffers. */
+    public final Request iScatterv(
+            @Nullable Buffer sendbuf, int[] sendcounts, int[] displs, Datatype sendtype, int root) throws MPIException {
+        return iScatterv((Object) sendbuf, sendcounts, displs, sendtype, root);
+    }
+
+    /** Starts the same form of {@code scatterv}. Leave its data alone until the request is done. */
+    public final Request iScatterv(@Nullable Object recvbuf, int recvcount, Datatype recvtype, int root)
+            throws MPIException {
+        return iScatterv(null, NONE, NONE, recvtype, recvbuf, recvcount, recvtype, root);
+    }
+
+    /** The same, for buffers. */
+    public final Request iScatterv(@Nullable Buffer recvbuf, int recvcount, Datatype recvtype, int root)
+            throws MPIException {
+        return iScatterv((Object) recvbuf, recvcount, recvtype, root);
+    }
+
+    /** Collective. Prepares the same form of {@code scatterv}, to be started many times. */
+    public final Prequest scattervInit(
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] displs,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        return (Prequest) scatterv(
+                "scattervInit",
+                CallForm.PERSISTENT,
+                sendbuf,
+                sendcounts,
+                displs,
+                sendtype,
+                recvbuf,
+                recvcount,
+                recvtype,
+                root);
+    }
+
+    /** Collective. Prepares the same form of {@code scatterv}, to be started many times. */
+    public final Prequest scattervInit(
+            @Nullable Object sendbuf, int[] sendcounts, int[] displs, Datatype sendtype, int root) throws MPIException {
+        return scattervInit(sendbuf, sendcounts, displs, sendtype, IN_PLACE, 0, sendtype, root);
+    }
+
+    /** Collective. Prepares the same form of {@code scatterv}, to be started many times. */
+    public final Prequest scattervInit(@Nullable Object recvbuf, int recvcount, Datatype recvtype, int root)
+            throws MPIException {
+        return scattervInit(null, NONE, NONE, recvtype, recvbuf, recvcount, recvtype, root);
+    }
+
+    private Request scatterv(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] displs,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype,
+            int root)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Type sent = Datatype.ifCommitted(sendtype);
+            Type received = Datatype.ifCommitted(recvtype);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.collectives()
+                            .scatterv(
+                                    form,
+                                    comm,
+                                    sendbuf,
+                                    0,
+                                    sendcounts,
+                                    displs,
+                                    sent,
+                                    recvbuf,
+                                    0,
+                                    recvcount,
+                                    received,
+                                    root));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** Gives every rank a block from each rank, in rank order. */
+    public final void allGather(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        allGather("allGather", CallForm.BLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
+    }
+
+    /** In place: each rank's own block is in its slot already. */
+    public final void allGather(@Nullable Object buf, int count, Datatype type) throws MPIException {
+        allGather(IN_PLACE, 0, type, buf, count, type);
+    }
+
+    /** Starts the same form of {@code allGather}. Leave its data alone until the request is done. */
+    public final Request iAllGather(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        return allGather(
+                "iAllGather", CallForm.NONBLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
+    }
+
+    /** The same, for buffers. */
+    public final Request iAllGather(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        return iAllGather((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+    }
+
+    /** Starts the same form of {@code allGather}. Leave its data alone until the request is done. */
+    public final Request iAllGather(@Nullable Object buf, int count, Datatype type) throws MPIException {
+        return iAllGather(IN_PLACE, 0, type, buf, count, type);
+    }
+
+    /** The same, for buffers. */
+    public final Request iAllGather(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
+        return iAllGather((Object) buf, count, type);
+    }
+
+    /** Collective. Prepares the same form of {@code allGather}, to be started many times. */
+    public final Prequest allGatherInit(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        return (Prequest) allGather(
+                "allGatherInit", CallForm.PERSISTENT, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
+    }
+
+    /** Collective. Prepares the same form of {@code allGather}, to be started many times. */
+    public final Prequest allGatherInit(@Nullable Object buf, int count, Datatype type) throws MPIException {
+        return allGatherInit(IN_PLACE, 0, type, buf, count, type);
+    }
+
+    private Request allGather(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Type sent = Datatype.ifCommitted(sendtype);
+            Type received = Datatype.ifCommitted(recvtype);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.collectives()
+                            .allGather(form, comm, sendbuf, 0, sendcount, sent, recvbuf, 0, recvcount, received));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** Gives every rank a block from each rank, with a count and a place, in items, for each. */
+    public final void allGatherv(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] displs,
+            Datatype recvtype)
+            throws MPIException {
+        allGatherv(
+                "allGatherv", CallForm.BLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype);
+    }
+
+    /** In place: each rank's own block is in its slot already. */
+    public final void allGatherv(@Nullable Object recvbuf, int[] recvcounts, int[] displs, Datatype recvtype)
+            throws MPIException {
+        allGatherv(IN_PLACE, 0, recvtype, recvbuf, recvcounts, displs, recvtype);
+    }
+
+    /** Starts the same form of {@code allGatherv}. Leave its data alone until the request is done. */
+    public final Request iAllGatherv(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] displs,
+            Datatype recvtype)
+            throws MPIException {
+        return allGatherv(
+                "iAllGatherv",
+                CallForm.NONBLOCKING,
+                sendbuf,
+                sendcount,
+                sendtype,
+                recvbuf,
+                recvcounts,
+                displs,
+                recvtype);
+    }
+
+    /** The same, for buffers. */
+    public final Request iAllGatherv(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int[] recvcounts,
+            int[] displs,
+            Datatype recvtype)
+            throws MPIException {
+        return iAllGatherv((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcounts, displs, recvtype);
+    }
+
+    /** Starts the same form of {@code allGatherv}. Leave its data alone until the request is done. */
+    public final Request iAllGatherv(@Nullable Object recvbuf, int[] recvcounts, int[] displs, Datatype recvtype)
+            throws MPIException {
+        return iAllGatherv(IN_PLACE, 0, recvtype, recvbuf, recvcounts, displs, recvtype);
+    }
+
+    /** The same, for buffers. */
+    public final Request iAllGatherv(@Nullable Buffer recvbuf, int[] recvcounts, int[] displs, Datatype recvtype)
+            throws MPIException {
+        return iAllGatherv((Object) recvbuf, recvcounts, displs, recvtype);
+    }
+
+    /** Collective. Prepares the same form of {@code allGatherv}, to be started many times. */
+    public final Prequest allGathervInit(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] displs,
+            Datatype recvtype)
+            throws MPIException {
+        return (Prequest) allGatherv(
+                "allGathervInit",
+                CallForm.PERSISTENT,
+                sendbuf,
+                sendcount,
+                sendtype,
+                recvbuf,
+                recvcounts,
+                displs,
+                recvtype);
+    }
+
+    /** Collective. Prepares the same form of {@code allGatherv}, to be started many times. */
+    public final Prequest allGathervInit(@Nullable Object recvbuf, int[] recvcounts, int[] displs, Datatype recvtype)
+            throws MPIException {
+        return allGathervInit(IN_PLACE, 0, recvtype, recvbuf, recvcounts, displs, recvtype);
+    }
+
+    private Request allGatherv(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] displs,
+            Datatype recvtype)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Type sent = Datatype.ifCommitted(sendtype);
+            Type received = Datatype.ifCommitted(recvtype);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.collectives()
+                            .allGatherv(
+                                    form, comm, sendbuf, 0, sendcount, sent, recvbuf, 0, recvcounts, displs, received));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** Sends block j of rank i to block i of rank j. */
+    public final void allToAll(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        allToAll("allToAll", CallForm.BLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
+    }
+
+    /** Starts {@code allToAll}. Leave its data alone until the request is done. */
+    public final Request iAllToAll(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        return allToAll("iAllToAll", CallForm.NONBLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
+    }
+
+    /** The same, for buffers. */
+    public final Request iAllToAll(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        return iAllToAll((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+    }
+
+    /** Collective. Prepares {@code allToAll}, to be started many times. */
+    public final Prequest allToAllInit(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        return (Prequest) allToAll(
+                "allToAllInit", CallForm.PERSISTENT, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
+    }
+
+    private Request allToAll(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Type sent = Datatype.ifCommitted(sendtype);
+            Type received = Datatype.ifCommitted(recvtype);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.collectives()
+                            .allToAll(form, comm, sendbuf, 0, sendcount, sent, recvbuf, 0, recvcount, received));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** As {@link #allToAll}, with a count and a place, in items, for each block. */
+    public final void allToAllv(
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype recvtype)
+            throws MPIException {
+        allToAllv(
+                "allToAllv",
+                CallForm.BLOCKING,
+                sendbuf,
+                sendcounts,
+                sdispls,
+                sendtype,
+                recvbuf,
+                recvcounts,
+                rdispls,
+                recvtype);
+    }
+
+    /** Starts {@code allToAllv}. Leave its data alone until the request is done. */
+    public final Request iAllToAllv(
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype recvtype)
+            throws MPIException {
+        return allToAllv(
+                "iAllToAllv",
+                CallForm.NONBLOCKING,
+                sendbuf,
+                sendcounts,
+                sdispls,
+                sendtype,
+                recvbuf,
+                recvcounts,
+                rdispls,
+                recvtype);
+    }
+
+    /** The same, for buffers. */
+    public final Request iAllToAllv(
+            @Nullable Buffer sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype recvtype)
+            throws MPIException {
+        return iAllToAllv(
+                (Object) sendbuf, sendcounts, sdispls, sendtype, (Object) recvbuf, recvcounts, rdispls, recvtype);
+    }
+
+    /** Collective. Prepares {@code allToAllv}, to be started many times. */
+    public final Prequest allToAllvInit(
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype recvtype)
+            throws MPIException {
+        return (Prequest) allToAllv(
+                "allToAllvInit",
+                CallForm.PERSISTENT,
+                sendbuf,
+                sendcounts,
+                sdispls,
+                sendtype,
+                recvbuf,
+                recvcounts,
+                rdispls,
+                recvtype);
+    }
+
+    private Request allToAllv(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype recvtype)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Type sent = Datatype.ifCommitted(sendtype);
+            Type received = Datatype.ifCommitted(recvtype);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.collectives()
+                            .allToAllv(
+                                    form,
+                                    comm,
+                                    sendbuf,
+                                    0,
+                                    sendcounts,
+                                    sdispls,
+                                    sent,
+                                    recvbuf,
+                                    0,
+                                    recvcounts,
+                                    rdispls,
+                                    received));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** As {@link #allToAll}, with a count, a place in bytes and a datatype for each block. */
+    public final void allToAllw(
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype[] sendtypes,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype[] recvtypes)
+            throws MPIException {
+        allToAllw(
+                "allToAllw",
+                CallForm.BLOCKING,
+                sendbuf,
+                sendcounts,
+                sdispls,
+                sendtypes,
+                recvbuf,
+                recvcounts,
+                rdispls,
+                recvtypes);
+    }
+
+    /** The same, for buffers. */
+    public final void allToAllw(
+            @Nullable Buffer sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype[] sendtypes,
+            @Nullable Buffer recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype[] recvtypes)
+            throws MPIException {
+        allToAllw((Object) sendbuf, sendcounts, sdispls, sendtypes, (Object) recvbuf, recvcounts, rdispls, recvtypes);
+    }
+
+    /** Starts {@code allToAllw}. Leave its data alone until the request is done. */
+    public final Request iAllToAllw(
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype[] sendtypes,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype[] recvtypes)
+            throws MPIException {
+        return allToAllw(
+                "iAllToAllw",
+                CallForm.NONBLOCKING,
+                sendbuf,
+                sendcounts,
+                sdispls,
+                sendtypes,
+                recvbuf,
+                recvcounts,
+                rdispls,
+                recvtypes);
+    }
+
+    /** The same, for buffers. */
+    public final Request iAllToAllw(
+            @Nullable Buffer sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype[] sendtypes,
+            @Nullable Buffer recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype[] recvtypes)
+            throws MPIException {
+        return iAllToAllw(
+                (Object) sendbuf, sendcounts, sdispls, sendtypes, (Object) recvbuf, recvcounts, rdispls, recvtypes);
+    }
+
+    /** Collective. Prepares {@code allToAllw}, to be started many times. */
+    public final Prequest allToAllwInit(
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype[] sendtypes,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype[] recvtypes)
+            throws MPIException {
+        return (Prequest) allToAllw(
+                "allToAllwInit",
+                CallForm.PERSISTENT,
+                sendbuf,
+                sendcounts,
+                sdispls,
+                sendtypes,
+                recvbuf,
+                recvcounts,
+                rdispls,
+                recvtypes);
+    }
+
+    private Request allToAllw(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype[] sendtypes,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype[] recvtypes)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            @Nullable Type[] sent = Datatype.ifCommitted(sendtypes);
+            @Nullable Type[] received = Datatype.ifCommitted(recvtypes);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.collectives()
+                            .allToAllw(
+                                    form,
+                                    comm,
+                                    sendbuf,
+                                    0,
+                                    sendcounts,
+                                    sdispls,
+                                    sent,
+                                    recvbuf,
+                                    0,
+                                    recvcounts,
+                                    rdispls,
+                                    received));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /**
+     * Sends one block to all neighbours, and receives one from each. In a grid they are each dimension's lower and
+     * upper one.
+     */
+    public final void neighborAllGather(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        neighborAllGather(
+                "neighborAllGather", CallForm.BLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
+    }
+
+    /** Starts {@code neighborAllGather}. Leave its data alone until the request is done. */
+    public final Request iNeighborAllGather(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        return neighborAllGather(
+                "iNeighborAllGather", CallForm.NONBLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
+    }
+
+    /** The same, for buffers. */
+    public final Request iNeighborAllGather(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        return iNeighborAllGather((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+    }
+
+    /** Collective. Prepares {@code neighborAllGather}, to be started many times. */
+    public final Prequest neighborAllGatherInit(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        return (Prequest) neighborAllGather(
+                "neighborAllGatherInit",
+                CallForm.PERSISTENT,
+                sendbuf,
+                sendcount,
+                sendtype,
+                recvbuf,
+                recvcount,
+                recvtype);
+    }
+
+    private Request neighborAllGather(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Type sent = Datatype.ifCommitted(sendtype);
+            Type received = Datatype.ifCommitted(recvtype);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.neighborCalls()
+                            .allGather(
+                                    form,
+                                    comm,
+                                    comm.neighbors(),
+                                    sendbuf,
+                                    0,
+                                    sendcount,
+                                    sent,
+                                    recvbuf,
+                                    0,
+                                    recvcount,
+                                    received));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** As {@link #neighborAllGather}, with a count and a place, in items, for each block received. */
+    public final void neighborAllGatherv(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] displs,
+            Datatype recvtype)
+            throws MPIException {
+        neighborAllGatherv(
+                "neighborAllGatherv",
+                CallForm.BLOCKING,
+                sendbuf,
+                sendcount,
+                sendtype,
+                recvbuf,
+                recvcounts,
+                displs,
+                recvtype);
+    }
+
+    /** Starts {@code neighborAllGatherv}. Leave its data alone until the request is done. */
+    public final Request iNeighborAllGatherv(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] displs,
+            Datatype recvtype)
+            throws MPIException {
+        return neighborAllGatherv(
+                "iNeighborAllGatherv",
+                CallForm.NONBLOCKING,
+                sendbuf,
+                sendcount,
+                sendtype,
+                recvbuf,
+                recvcounts,
+                displs,
+                recvtype);
+    }
+
+    /** The same, for buffers. */
+    public final Request iNeighborAllGatherv(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int[] recvcounts,
+            int[] displs,
+            Datatype recvtype)
+            throws MPIException {
+        return iNeighborAllGatherv(
+                (Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcounts, displs, recvtype);
+    }
+
+    /** Collective. Prepares {@code neighborAllGatherv}, to be started many times. */
+    public final Prequest neighborAllGathervInit(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] displs,
+            Datatype recvtype)
+            throws MPIException {
+        return (Prequest) neighborAllGatherv(
+                "neighborAllGathervInit",
+                CallForm.PERSISTENT,
+                sendbuf,
+                sendcount,
+                sendtype,
+                recvbuf,
+                recvcounts,
+                displs,
+                recvtype);
+    }
+
+    private Request neighborAllGatherv(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] displs,
+            Datatype recvtype)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Type sent = Datatype.ifCommitted(sendtype);
+            Type received = Datatype.ifCommitted(recvtype);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.neighborCalls()
+                            .allGatherv(
+                                    form,
+                                    comm,
+                                    comm.neighbors(),
+                                    sendbuf,
+                                    0,
+                                    sendcount,
+                                    sent,
+                                    recvbuf,
+                                    0,
+                                    recvcounts,
+                                    displs,
+                                    received));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** Sends a block of its own to each neighbour, and receives one from each. */
+    public final void neighborAllToAll(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        neighborAllToAll(
+                "neighborAllToAll", CallForm.BLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
+    }
+
+    /** Starts {@code neighborAllToAll}. Leave its data alone until the request is done. */
+    public final Request iNeighborAllToAll(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        return neighborAllToAll(
+                "iNeighborAllToAll", CallForm.NONBLOCKING, sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype);
+    }
+
+    /** The same, for buffers. */
+    public final Request iNeighborAllToAll(
+            @Nullable Buffer sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        return iNeighborAllToAll((Object) sendbuf, sendcount, sendtype, (Object) recvbuf, recvcount, recvtype);
+    }
+
+    /** Collective. Prepares {@code neighborAllToAll}, to be started many times. */
+    public final Prequest neighborAllToAllInit(
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        return (Prequest) neighborAllToAll(
+                "neighborAllToAllInit",
+                CallForm.PERSISTENT,
+                sendbuf,
+                sendcount,
+                sendtype,
+                recvbuf,
+                recvcount,
+                recvtype);
+    }
+
+    private Request neighborAllToAll(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            int sendcount,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype recvtype)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Type sent = Datatype.ifCommitted(sendtype);
+            Type received = Datatype.ifCommitted(recvtype);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.neighborCalls()
+                            .allToAll(
+                                    form,
+                                    comm,
+                                    comm.neighbors(),
+                                    sendbuf,
+                                    0,
+                                    sendcount,
+                                    sent,
+                                    recvbuf,
+                                    0,
+                                    recvcount,
+                                    received));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** As {@link #neighborAllToAll}, with a count and a place, in items, for each block. */
+    public final void neighborAllToAllv(
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype recvtype)
+            throws MPIException {
+        neighborAllToAllv(
+                "neighborAllToAllv",
+                CallForm.BLOCKING,
+                sendbuf,
+                sendcounts,
+                sdispls,
+                sendtype,
+                recvbuf,
+                recvcounts,
+                rdispls,
+                recvtype);
+    }
+
+    /** Starts {@code neighborAllToAllv}. Leave its data alone until the request is done. */
+    public final Request iNeighborAllToAllv(
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype recvtype)
+            throws MPIException {
+        return neighborAllToAllv(
+                "iNeighborAllToAllv",
+                CallForm.NONBLOCKING,
+                sendbuf,
+                sendcounts,
+                sdispls,
+                sendtype,
+                recvbuf,
+                recvcounts,
+                rdispls,
+                recvtype);
+    }
+
+    /** The same, for buffers. */
+    public final Request iNeighborAllToAllv(
+            @Nullable Buffer sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype sendtype,
+            @Nullable Buffer recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype recvtype)
+            throws MPIException {
+        return iNeighborAllToAllv(
+                (Object) sendbuf, sendcounts, sdispls, sendtype, (Object) recvbuf, recvcounts, rdispls, recvtype);
+    }
+
+    /** Collective. Prepares {@code neighborAllToAllv}, to be started many times. */
+    public final Prequest neighborAllToAllvInit(
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype recvtype)
+            throws MPIException {
+        return (Prequest) neighborAllToAllv(
+                "neighborAllToAllvInit",
+                CallForm.PERSISTENT,
+                sendbuf,
+                sendcounts,
+                sdispls,
+                sendtype,
+                recvbuf,
+                recvcounts,
+                rdispls,
+                recvtype);
+    }
+
+    private Request neighborAllToAllv(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype sendtype,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype recvtype)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Type sent = Datatype.ifCommitted(sendtype);
+            Type received = Datatype.ifCommitted(recvtype);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.neighborCalls()
+                            .allToAllv(
+                                    form,
+                                    comm,
+                                    comm.neighbors(),
+                                    sendbuf,
+                                    0,
+                                    sendcounts,
+                                    sdispls,
+                                    sent,
+                                    recvbuf,
+                                    0,
+                                    recvcounts,
+                                    rdispls,
+                                    received));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** As {@link #neighborAllToAll}, with a count, a place in bytes and a datatype for each block. */
+    public final void neighborAllToAllw(
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype[] sendtypes,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype[] recvtypes)
+            throws MPIException {
+        neighborAllToAllw(
+                "neighborAllToAllw",
+                CallForm.BLOCKING,
+                sendbuf,
+                sendcounts,
+                sdispls,
+                sendtypes,
+                recvbuf,
+                recvcounts,
+                rdispls,
+                recvtypes);
+    }
+
+    /** Starts {@code neighborAllToAllw}. Leave its data alone until the request is done. */
+    public final Request iNeighborAllToAllw(
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype[] sendtypes,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype[] recvtypes)
+            throws MPIException {
+        return neighborAllToAllw(
+                "iNeighborAllToAllw",
+                CallForm.NONBLOCKING,
+                sendbuf,
+                sendcounts,
+                sdispls,
+                sendtypes,
+                recvbuf,
+                recvcounts,
+                rdispls,
+                recvtypes);
+    }
+
+    /** The same, for buffers. */
+    public final Request iNeighborAllToAllw(
+            @Nullable Buffer sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype[] sendtypes,
+            @Nullable Buffer recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype[] recvtypes)
+            throws MPIException {
+        return iNeighborAllToAllw(
+                (Object) sendbuf, sendcounts, sdispls, sendtypes, (Object) recvbuf, recvcounts, rdispls, recvtypes);
+    }
+
+    /** Collective. Prepares {@code neighborAllToAllw}, to be started many times. */
+    public final Prequest neighborAllToAllwInit(
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype[] sendtypes,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype[] recvtypes)
+            throws MPIException {
+        return (Prequest) neighborAllToAllw(
+                "neighborAllToAllwInit",
+                CallForm.PERSISTENT,
+                sendbuf,
+                sendcounts,
+                sdispls,
+                sendtypes,
+                recvbuf,
+                recvcounts,
+                rdispls,
+                recvtypes);
+    }
+
+    private Request neighborAllToAllw(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            int[] sendcounts,
+            int[] sdispls,
+            Datatype[] sendtypes,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            int[] rdispls,
+            Datatype[] recvtypes)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            @Nullable Type[] sent = Datatype.ifCommitted(sendtypes);
+            @Nullable Type[] received = Datatype.ifCommitted(recvtypes);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.neighborCalls()
+                            .allToAllw(
+                                    form,
+                                    comm,
+                                    comm.neighbors(),
+                                    sendbuf,
+                                    0,
+                                    sendcounts,
+                                    sdispls,
+                                    sent,
+                                    recvbuf,
+                                    0,
+                                    recvcounts,
+                                    rdispls,
+                                    received));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** Combines all ranks' items, position by position, at the root. */
+    public final void reduce(
+            @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op, int root)
+            throws MPIException {
+        reduce("reduce", CallForm.BLOCKING, sendbuf, recvbuf, count, type, op, root);
+    }
+
+    /** In place: the result replaces the root's input. */
+    public final void reduce(@Nullable Object buf, int count, Datatype type, Op op, int root) throws MPIException {
+        reduce(IN_PLACE, buf, count, type, op, root);
+    }
+
+    /** Starts the same form of {@code reduce}. Leave its data alone until the request is done. */
+    public final Request iReduce(
+            @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op, int root)
+            throws MPIException {
+        return reduce("iReduce", CallForm.NONBLOCKING, sendbuf, recvbuf, count, type, op, root);
+    }
+
+    /** The same, for buffers. */
+    public final Request iReduce(
+            @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op, int root)
+            throws MPIException {
+        return iReduce((Object) sendbuf, (Object) recvbuf, count, type, op, root);
+    }
+
+    /** Starts the same form of {@code reduce}. Leave its data alone until the request is done. */
+    public final Request iReduce(@Nullable Object buf, int count, Datatype type, Op op, int root) throws MPIException {
+        return iReduce(IN_PLACE, buf, count, type, op, root);
+    }
+
+    /** The same, for buffers. */
+    public final Request iReduce(@Nullable Buffer buf, int count, Datatype type, Op op, int root) throws MPIException {
+        return iReduce((Object) buf, count, type, op, root);
+    }
+
+    /** Collective. Prepares the same form of {@code reduce}, to be started many times. */
+    public final Prequest reduceInit(
+            @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op, int root)
+            throws MPIException {
+        return (Prequest) reduce("reduceInit", CallForm.PERSISTENT, sendbuf, recvbuf, count, type, op, root);
+    }
+
+    /** Collective. Prepares the same form of {@code reduce}, to be started many times. */
+    public final Prequest reduceInit(@Nullable Object buf, int count, Datatype type, Op op, int root)
+            throws MPIException {
+        return reduceInit(IN_PLACE, buf, count, type, op, root);
+    }
+
+    private Request reduce(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            @Nullable Object recvbuf,
+            int count,
+            Datatype type,
+            Op op,
+            int root)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Reduction reduction = Op.reduction(op, type);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.reductions()
+                            .reduce(form, comm, sendbuf, 0, recvbuf, 0, count, reduction.type(), reduction, root));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** Combines all ranks' items, position by position. Every rank gets the same bits. */
+    public final void allReduce(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
+            throws MPIException {
+        allReduce("allReduce", CallForm.BLOCKING, sendbuf, recvbuf, count, type, op);
+    }
+
+    /** In place: the result replaces the input. */
+    public final void allReduce(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+        allReduce(IN_PLACE, buf, count, type, op);
+    }
+
+    /** Starts the same form of {@code allReduce}. Leave its data alone until the request is done. */
+    public final Request iAllReduce(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
+            throws MPIException {
+        return allReduce("iAllReduce", CallForm.NONBLOCKING, sendbuf, recvbuf, count, type, op);
+    }
+
+    /** The same, for buffers. */
+    public final Request iAllReduce(@Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op)
+            throws MPIException {
+        return iAllReduce((Object) sendbuf, (Object) recvbuf, count, type, op);
+    }
+
+    /** Starts the same form of {@code allReduce}. Leave its data alone until the request is done. */
+    public final Request iAllReduce(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+        return iAllReduce(IN_PLACE, buf, count, type, op);
+    }
+
+    /** The same, for buffers. */
+    public final Request iAllReduce(@Nullable Buffer buf, int count, Datatype type, Op op) throws MPIException {
+        return iAllReduce((Object) buf, count, type, op);
+    }
+
+    /** Collective. Prepares the same form of {@code allReduce}, to be started many times. */
+    public final Prequest allReduceInit(
+            @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) throws MPIException {
+        return (Prequest) allReduce("allReduceInit", CallForm.PERSISTENT, sendbuf, recvbuf, count, type, op);
+    }
+
+    /** Collective. Prepares the same form of {@code allReduce}, to be started many times. */
+    public final Prequest allReduceInit(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+        return allReduceInit(IN_PLACE, buf, count, type, op);
+    }
+
+    private Request allReduce(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            @Nullable Object recvbuf,
+            int count,
+            Datatype type,
+            Op op)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Reduction reduction = Op.reduction(op, type);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.reductions()
+                            .allReduce(form, comm, sendbuf, 0, recvbuf, 0, count, reduction.type(), reduction));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** Combines all ranks' items, and gives each rank its count of the result. */
+    public final void reduceScatter(
+            @Nullable Object sendbuf, @Nullable Object recvbuf, int[] recvcounts, Datatype type, Op op)
+            throws MPIException {
+        reduceScatter("reduceScatter", CallForm.BLOCKING, sendbuf, recvbuf, recvcounts, type, op);
+    }
+
+    /** In place: this rank's share replaces the start of the input. */
+    public final void reduceScatter(@Nullable Object buf, int[] recvcounts, Datatype type, Op op) throws MPIException {
+        reduceScatter(IN_PLACE, buf, recvcounts, type, op);
+    }
+
+    /** Starts the same form of {@code reduceScatter}. Leave its data alone until the request is done. */
+    public final Request iReduceScatter(
+            @Nullable Object sendbuf, @Nullable Object recvbuf, int[] recvcounts, Datatype type, Op op)
+            throws MPIException {
+        return reduceScatter("iReduceScatter", CallForm.NONBLOCKING, sendbuf, recvbuf, recvcounts, type, op);
+    }
+
+    /** The same, for buffers. */
+    public final Request iReduceScatter(
+            @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int[] recvcounts, Datatype type, Op op)
+            throws MPIException {
+        return iReduceScatter((Object) sendbuf, (Object) recvbuf, recvcounts, type, op);
+    }
+
+    /** Starts the same form of {@code reduceScatter}. Leave its data alone until the request is done. */
+    public final Request iReduceScatter(@Nullable Object buf, int[] recvcounts, Datatype type, Op op)
+            throws MPIException {
+        return iReduceScatter(IN_PLACE, buf, recvcounts, type, op);
+    }
+
+    /** The same, for buffers. */
+    public final Request iReduceScatter(@Nullable Buffer buf, int[] recvcounts, Datatype type, Op op)
+            throws MPIException {
+        return iReduceScatter((Object) buf, recvcounts, type, op);
+    }
+
+    /** Collective. Prepares the same form of {@code reduceScatter}, to be started many times. */
+    public final Prequest reduceScatterInit(
+            @Nullable Object sendbuf, @Nullable Object recvbuf, int[] recvcounts, Datatype type, Op op)
+            throws MPIException {
+        return (Prequest)
+                reduceScatter("reduceScatterInit", CallForm.PERSISTENT, sendbuf, recvbuf, recvcounts, type, op);
+    }
+
+    /** Collective. Prepares the same form of {@code reduceScatter}, to be started many times. */
+    public final Prequest reduceScatterInit(@Nullable Object buf, int[] recvcounts, Datatype type, Op op)
+            throws MPIException {
+        return reduceScatterInit(IN_PLACE, buf, recvcounts, type, op);
+    }
+
+    private Request reduceScatter(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            @Nullable Object recvbuf,
+            int[] recvcounts,
+            Datatype type,
+            Op op)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Reduction reduction = Op.reduction(op, type);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.reductions()
+                            .reduceScatter(
+                                    form, comm, sendbuf, 0, recvbuf, 0, recvcounts, reduction.type(), reduction));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** Combines all ranks' items, and gives each rank an equal share of the result. */
+    public final void reduceScatterBlock(
+            @Nullable Object sendbuf, @Nullable Object recvbuf, int recvcount, Datatype type, Op op)
+            throws MPIException {
+        reduceScatterBlock("reduceScatterBlock", CallForm.BLOCKING, sendbuf, recvbuf, recvcount, type, op);
+    }
+
+    /** In place: this rank's share replaces the start of the input. */
+    public final void reduceScatterBlock(@Nullable Object buf, int recvcount, Datatype type, Op op)
+            throws MPIException {
+        reduceScatterBlock(IN_PLACE, buf, recvcount, type, op);
+    }
+
+    /** Starts the same form of {@code reduceScatterBlock}. Leave its data alone until the request is done. */
+    public final Request iReduceScatterBlock(
+            @Nullable Object sendbuf, @Nullable Object recvbuf, int recvcount, Datatype type, Op op)
+            throws MPIException {
+        return reduceScatterBlock("iReduceScatterBlock", CallForm.NONBLOCKING, sendbuf, recvbuf, recvcount, type, op);
+    }
+
+    /** The same, for buffers. */
+    public final Request iReduceScatterBlock(
+            @Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int recvcount, Datatype type, Op op)
+            throws MPIException {
+        return iReduceScatterBlock((Object) sendbuf, (Object) recvbuf, recvcount, type, op);
+    }
+
+    /** Starts the same form of {@code reduceScatterBlock}. Leave its data alone until the request is done. */
+    public final Request iReduceScatterBlock(@Nullable Object buf, int recvcount, Datatype type, Op op)
+            throws MPIException {
+        return iReduceScatterBlock(IN_PLACE, buf, recvcount, type, op);
+    }
+
+    /** The same, for buffers. */
+    public final Request iReduceScatterBlock(@Nullable Buffer buf, int recvcount, Datatype type, Op op)
+            throws MPIException {
+        return iReduceScatterBlock((Object) buf, recvcount, type, op);
+    }
+
+    /** Collective. Prepares the same form of {@code reduceScatterBlock}, to be started many times. */
+    public final Prequest reduceScatterBlockInit(
+            @Nullable Object sendbuf, @Nullable Object recvbuf, int recvcount, Datatype type, Op op)
+            throws MPIException {
+        return (Prequest) reduceScatterBlock(
+                "reduceScatterBlockInit", CallForm.PERSISTENT, sendbuf, recvbuf, recvcount, type, op);
+    }
+
+    /** Collective. Prepares the same form of {@code reduceScatterBlock}, to be started many times. */
+    public final Prequest reduceScatterBlockInit(@Nullable Object buf, int recvcount, Datatype type, Op op)
+            throws MPIException {
+        return reduceScatterBlockInit(IN_PLACE, buf, recvcount, type, op);
+    }
+
+    private Request reduceScatterBlock(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            @Nullable Object recvbuf,
+            int recvcount,
+            Datatype type,
+            Op op)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Reduction reduction = Op.reduction(op, type);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.reductions()
+                            .reduceScatterBlock(
+                                    form, comm, sendbuf, 0, recvbuf, 0, recvcount, reduction.type(), reduction));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** Sets each item of {@code inOutBuf} to {@code in op inOut}, on this rank alone. */
+    public static void reduceLocal(@Nullable Object inBuf, @Nullable Object inOutBuf, int count, Datatype type, Op op)
+            throws MPIException {
+        ErrorScope world = Calls.world("reduceLocal");
+        Calls.run(world, "reduceLocal", () -> {
+            Reduction reduction = Op.reduction(op, type);
+            world.rank().reductions().reduceLocal(inBuf, 0, inOutBuf, 0, count, reduction.type(), reduction);
+        });
     }
 }

@@ -1,6 +1,7 @@
 package mpi;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
@@ -8,6 +9,7 @@ import org.braidmpi.runtime.ErrorScope;
 import org.braidmpi.runtime.Finished;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.Requests;
+import org.braidmpi.runtime.Watched;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,6 +68,26 @@ final class Completion {
                 scope,
                 call,
                 () -> Requests.test(scope.rank(), request) ? new Status(Requests.operation(request), 0) : null);
+    }
+
+    static CompletableFuture<Status> future(String call, Request request) throws MPIException {
+        ErrorScope scope = scope(call, request);
+        CompletableFuture<Status> future = new CompletableFuture<>();
+        Calls.run(
+                scope,
+                call,
+                () -> Watched.watch(scope.rank(), request, done -> {
+                    MpiError error = done.error();
+                    try {
+                        if (error != null) {
+                            throw Calls.raise(scope, call, error);
+                        }
+                        future.complete(new Status(done, 0));
+                    } catch (MPIException | RuntimeException e) {
+                        future.completeExceptionally(e);
+                    }
+                }));
+        return future;
     }
 
     static int anyIndex(String call, @Nullable Request[] requests, long nanos) throws MPIException {

@@ -316,4 +316,20 @@ public final class Datatype implements Cloneable, AutoCloseable {
             throw Calls.raise(world, call, e);
         }
     }
+
+    /** For a collective, which may ignore the argument at this rank: null unless it can describe data to move. */
+    static @Nullable Type ifCommitted(@Nullable Datatype datatype) {
+        return datatype == null ? null : datatype.ready;
+    }
+
+    static @Nullable Type @Nullable [] ifCommitted(@Nullable Datatype @Nullable [] datatypes) {
+        if (datatypes == null) {
+            return null;
+        }
+        @Nullable Type[] types = new Type[datatypes.length];
+        for (int i = 0; i < types.length; i++) {
+            types[i] = ifCommitted(datatypes[i]);
+        }
+        return types;
+    }
 }

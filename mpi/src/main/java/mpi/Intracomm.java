@@ -1,6 +1,16 @@
 package mpi;
 
+import java.nio.Buffer;
+import org.braidmpi.collectives.call.CallForm;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.reduce.Reduction;
 import org.braidmpi.runtime.Communicator;
+import org.braidmpi.runtime.Communicators;
+import org.braidmpi.runtime.Rank;
+import org.braidmpi.runtime.topology.DistributedGraph;
+import org.braidmpi.runtime.topology.Graph;
+import org.braidmpi.runtime.topology.Grid;
 import org.jspecify.annotations.Nullable;
 
 /** A communicator within one group. */
@@ -11,5 +21,248 @@ public class Intracomm extends Comm {
 
     Intracomm(@Nullable Communicator bound) {
         super(bound);
+    }
+
+    /** {@inheritDoc} */
+    @Override
+    public Intracomm dup() throws MPIException {
+        return new Intracomm(call("dup", Communicators::duplicate));
+    }
+
+    /** {@inheritDoc} */
+    @Override
+    public Intracomm iDup() throws MPIException {
+        return startDup(new Intracomm((Communicator) null));
+    }
+
+    /** {@inheritDoc} */
+    @Override
+    public Intracomm dupWithInfo(Info info) throws MPIException {
+        return new Intracomm(duplicateWith(info));
+    }
+
+    /** {@inheritDoc} */
+    @Override
+    public Intracomm clone() {
+        return Calls.unchecked(this::dup);
+    }
+
+    /** Collective. Joins the ranks of each colour, ordered by key. {@link MPI#UNDEFINED} gives a null communicator. */
+    public final Intracomm split(int color, int key) throws MPIException {
+        return call("split", comm -> new Intracomm(Communicators.split(comm, color, key)));
+    }
+
+    /**
+     * As {@link #split}, by host if {@code splitType} is {@link #TYPE_SHARED}; it may also be {@link MPI#UNDEFINED}.
+     */
+    public final Intracomm splitType(int splitType, int key, Info info) throws MPIException {
+        return call("splitType", comm -> {
+            if (splitType == TYPE_SHARED) {
+                return new Intracomm(Communicators.splitByHost(comm, key));
+            }
+            Communicator none = Communicators.split(comm, MPI.UNDEFINED, key);
+            if (splitType != MPI.UNDEFINED) {
+                throw new MpiError(
+                        ErrorClass.ARG, "splitType is " + splitType + ", but must be TYPE_SHARED or UNDEFINED");
+            }
+            return new Intracomm(none);
+        });
+    }
+
+    /** Collective. A communicator of the group's members; the other ranks get a null one. */
+    public final Intracomm create(Group group) throws MPIException {
+        return call("create", comm -> new Intracomm(Communicators.create(comm, Group.members("group", group))));
+    }
+
+    /** As {@link #create}, but only the members need call it. The tag keeps such calls of several threads apart. */
+    public final Intracomm createGroup(Group group, int tag) throws MPIException {
+        return call(
+                "createGroup",
+                comm -> new Intracomm(Communicators.createGroup(comm, Group.members("group", group), tag)));
+    }
+
+    /** Collective. Lays the ranks out in a grid, never reordered. Those left over get a null communicator. */
+    public final CartComm createCart(int[] dims, boolean[] periods, boolean reorder) throws MPIException {
+        return call("createCart", comm -> new CartComm(Grid.create(comm, dims, periods)));
+    }
+
+    /**
+     * Collective. Makes a graph in which {@code index[i]} is the number of edges of nodes 0 to i, and {@code edges}
+     * lists their neighbours. The ranks left over get a null communicator.
+     */
+    public final GraphComm createGraph(int[] index, int[] edges, boolean reorder) throws MPIException {
+        return call("createGraph", comm -> new GraphComm(Graph.create(comm, index, edges)));
+    }
+
+    /** Collective. Makes a graph of which any rank may name any edges: {@code degrees[i]} leave {@code sources[i]}. */
+    public final GraphComm createDistGraph(
+            int[] sources, int[] degrees, int[] destinations, int @Nullable [] weights, Info info, boolean reorder)
+            throws MPIException {
+        return call(
+                "createDistGraph",
+                comm -> new GraphComm(DistributedGraph.create(comm, sources, degrees, destinations, weights)));
+    }
+
+    /** The same, with no weights. */
+    public final GraphComm createDistGraph(int[] sources, int[] degrees, int[] destinations, Info info, boolean reorder)
+            throws MPIException {
+        return createDistGraph(sources, degrees, destinations, null, info, reorder);
+    }
+
+    /** Collective. Makes a graph of which each rank names its own edges, in and out. */
+    public final GraphComm createDistGraphAdjacent(
+            int[] sources,
+            int @Nullable [] sourceWeights,
+            int[] destinations,
+            int @Nullable [] destWeights,
+            Info info,
+            boolean reorder)
+            throws MPIException {
+        return call(
+                "createDistGraphAdjacent",
+                comm -> new GraphComm(
+                        DistributedGraph.createAdjacent(comm, sources, sourceWeights, destinations, destWeights)));
+    }
+
+    /** The same, with no weights. */
+    public final GraphComm createDistGraphAdjacent(int[] sources, int[] destinations, Info info, boolean reorder)
+            throws MPIException {
+        return createDistGraphAdjacent(sources, null, destinations, null, info, reorder);
+    }
+
+    /** Combines the items of the ranks up to and including this one. */
+    public final void scan(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
+            throws MPIException {
+        scan("scan", CallForm.BLOCKING, sendbuf, recvbuf, count, type, op);
+    }
+
+    /** In place: the result replaces the input. */
+    public final void scan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+        scan(IN_PLACE, buf, count, type, op);
+    }
+
+    /** Starts the same form of {@code scan}. Leave its data alone until the request is done. */
+    public final Request iScan(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
+            throws MPIException {
+        return scan("iScan", CallForm.NONBLOCKING, sendbuf, recvbuf, count, type, op);
+    }
+
+    /** The same, for buffers. */
+    public final Request iScan(@Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op)
+            throws MPIException {
+        return iScan((Object) sendbuf, (Object) recvbuf, count, type, op);
+    }
+
+    /** Starts the same form of {@code scan}. Leave its data alone until the request is done. */
+    public final Request iScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+        return iScan(IN_PLACE, buf, count, type, op);
+    }
+
+    /** The same, for buffers. */
+    public final Request iScan(@Nullable Buffer buf, int count, Datatype type, Op op) throws MPIException {
+        return iScan((Object) buf, count, type, op);
+    }
+
+    /** Collective. Prepares the same form of {@code scan}, to be started many times. */
+    public final Prequest scanInit(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
+            throws MPIException {
+        return (Prequest) scan("scanInit", CallForm.PERSISTENT, sendbuf, recvbuf, count, type, op);
+    }
+
+    /** Collective. Prepares the same form of {@code scan}, to be started many times. */
+    public final Prequest scanInit(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+        return scanInit(IN_PLACE, buf, count, type, op);
+    }
+
+    private Request scan(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            @Nullable Object recvbuf,
+            int count,
+            Datatype type,
+            Op op)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Reduction reduction = Op.reduction(op, type);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.reductions().scan(form, comm, sendbuf, 0, recvbuf, 0, count, reduction.type(), reduction));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** Combines the items of the ranks below this one. Rank 0's buffer is left alone. */
+    public final void exScan(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
+            throws MPIException {
+        exScan("exScan", CallForm.BLOCKING, sendbuf, recvbuf, count, type, op);
+    }
+
+    /** In place: the result replaces the input. */
+    public final void exScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+        exScan(IN_PLACE, buf, count, type, op);
+    }
+
+    /** Starts the same form of {@code exScan}. Leave its data alone until the request is done. */
+    public final Request iExScan(@Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op)
+            throws MPIException {
+        return exScan("iExScan", CallForm.NONBLOCKING, sendbuf, recvbuf, count, type, op);
+    }
+
+    /** The same, for buffers. */
+    public final Request iExScan(@Nullable Buffer sendbuf, @Nullable Buffer recvbuf, int count, Datatype type, Op op)
+            throws MPIException {
+        return iExScan((Object) sendbuf, (Object) recvbuf, count, type, op);
+    }
+
+    /** Starts the same form of {@code exScan}. Leave its data alone until the request is done. */
+    public final Request iExScan(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+        return iExScan(IN_PLACE, buf, count, type, op);
+    }
+
+    /** The same, for buffers. */
+    public final Request iExScan(@Nullable Buffer buf, int count, Datatype type, Op op) throws MPIException {
+        return iExScan((Object) buf, count, type, op);
+    }
+
+    /** Collective. Prepares the same form of {@code exScan}, to be started many times. */
+    public final Prequest exScanInit(
+            @Nullable Object sendbuf, @Nullable Object recvbuf, int count, Datatype type, Op op) throws MPIException {
+        return (Prequest) exScan("exScanInit", CallForm.PERSISTENT, sendbuf, recvbuf, count, type, op);
+    }
+
+    /** Collective. Prepares the same form of {@code exScan}, to be started many times. */
+    public final Prequest exScanInit(@Nullable Object buf, int count, Datatype type, Op op) throws MPIException {
+        return exScanInit(IN_PLACE, buf, count, type, op);
+    }
+
+    private Request exScan(
+            String call,
+            CallForm form,
+            @Nullable Object sendbuf,
+            @Nullable Object recvbuf,
+            int count,
+            Datatype type,
+            Op op)
+            throws MPIException {
+        Communicator comm = resolve(call);
+        Rank rank = Calls.enter(comm, call);
+        try {
+            Reduction reduction = Op.reduction(op, type);
+            return Request.of(
+                    form,
+                    comm,
+                    rank.reductions().exScan(form, comm, sendbuf, 0, recvbuf, 0, count, reduction.type(), reduction));
+        } catch (MpiError e) {
+            throw Calls.raise(comm, call, e);
+        } finally {
+            rank.leave();
+        }
     }
 }

@@ -1,5 +1,6 @@
 package mpi;
 
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.CharBuffer;
@@ -651,32 +652,38 @@ public final class MPI {
 
     /** A direct buffer of {@code capacity} chars, all zero, in native byte order. */
     public static CharBuffer newCharBuffer(int capacity) {
-        return allocate(capacity, Character.BYTES).asCharBuffer();
+        ByteBuffer bytes = allocate(capacity, Character.BYTES);
+        return view(bytes, bytes.asCharBuffer(), 0);
     }
 
     /** A direct buffer of {@code capacity} shorts, all zero, in native byte order. */
     public static ShortBuffer newShortBuffer(int capacity) {
-        return allocate(capacity, Short.BYTES).asShortBuffer();
+        ByteBuffer bytes = allocate(capacity, Short.BYTES);
+        return view(bytes, bytes.asShortBuffer(), 0);
     }
 
     /** A direct buffer of {@code capacity} ints, all zero, in native byte order. */
     public static IntBuffer newIntBuffer(int capacity) {
-        return allocate(capacity, Integer.BYTES).asIntBuffer();
+        ByteBuffer bytes = allocate(capacity, Integer.BYTES);
+        return view(bytes, bytes.asIntBuffer(), 0);
     }
 
     /** A direct buffer of {@code capacity} longs, all zero, in native byte order. */
     public static LongBuffer newLongBuffer(int capacity) {
-        return allocate(capacity, Long.BYTES).asLongBuffer();
+        ByteBuffer bytes = allocate(capacity, Long.BYTES);
+        return view(bytes, bytes.asLongBuffer(), 0);
     }
 
     /** A direct buffer of {@code capacity} floats, all zero, in native byte order. */
     public static FloatBuffer newFloatBuffer(int capacity) {
-        return allocate(capacity, Float.BYTES).asFloatBuffer();
+        ByteBuffer bytes = allocate(capacity, Float.BYTES);
+        return view(bytes, bytes.asFloatBuffer(), 0);
     }
 
     /** A direct buffer of {@code capacity} doubles, all zero, in native byte order. */
     public static DoubleBuffer newDoubleBuffer(int capacity) {
-        return allocate(capacity, Double.BYTES).asDoubleBuffer();
+        ByteBuffer bytes = allocate(capacity, Double.BYTES);
+        return view(bytes, bytes.asDoubleBuffer(), 0);
     }
 
     /**
@@ -684,7 +691,8 @@ public final class MPI {
      * its limit.
      */
     public static ByteBuffer slice(ByteBuffer buf, int offset) {
-        return buf.clear().position(offset).slice().order(ByteOrder.nativeOrder());
+        return view(
+                buf, buf.clear().position(offset).slice().order(ByteOrder.nativeOrder()), (long) offset * Byte.BYTES);
     }
 
     /** A view of the array in native byte order that starts at element {@code offset}. */
@@ -694,7 +702,7 @@ public final class MPI {
 
     /** A view that starts at element {@code offset}. It sets {@code buf}'s position there and lifts its limit. */
     public static CharBuffer slice(CharBuffer buf, int offset) {
-        return buf.clear().position(offset).slice();
+        return view(buf, buf.clear().position(offset).slice(), (long) offset * Character.BYTES);
     }
 
     /** A view of the array that starts at element {@code offset}. */
@@ -704,7 +712,7 @@ public final class MPI {
 
     /** A view that starts at element {@code offset}. It sets {@code buf}'s position there and lifts its limit. */
     public static ShortBuffer slice(ShortBuffer buf, int offset) {
-        return buf.clear().position(offset).slice();
+        return view(buf, buf.clear().position(offset).slice(), (long) offset * Short.BYTES);
     }
 
     /** A view of the array that starts at element {@code offset}. */
@@ -714,7 +722,7 @@ public final class MPI {
 
     /** A view that starts at element {@code offset}. It sets {@code buf}'s position there and lifts its limit. */
     public static IntBuffer slice(IntBuffer buf, int offset) {
-        return buf.clear().position(offset).slice();
+        return view(buf, buf.clear().position(offset).slice(), (long) offset * Integer.BYTES);
     }
 
     /** A view of the array that starts at element {@code offset}. */
@@ -724,7 +732,7 @@ public final class MPI {
 
     /** A view that starts at element {@code offset}. It sets {@code buf}'s position there and lifts its limit. */
     public static LongBuffer slice(LongBuffer buf, int offset) {
-        return buf.clear().position(offset).slice();
+        return view(buf, buf.clear().position(offset).slice(), (long) offset * Long.BYTES);
     }
 
     /** A view of the array that starts at element {@code offset}. */
@@ -734,7 +742,7 @@ public final class MPI {
 
     /** A view that starts at element {@code offset}. It sets {@code buf}'s position there and lifts its limit. */
     public static FloatBuffer slice(FloatBuffer buf, int offset) {
-        return buf.clear().position(offset).slice();
+        return view(buf, buf.clear().position(offset).slice(), (long) offset * Float.BYTES);
     }
 
     /** A view of the array that starts at element {@code offset}. */
@@ -744,7 +752,7 @@ public final class MPI {
 
     /** A view that starts at element {@code offset}. It sets {@code buf}'s position there and lifts its limit. */
     public static DoubleBuffer slice(DoubleBuffer buf, int offset) {
-        return buf.clear().position(offset).slice();
+        return view(buf, buf.clear().position(offset).slice(), (long) offset * Double.BYTES);
     }
 
     /** A view of the array that starts at element {@code offset}. */
@@ -757,6 +765,17 @@ public final class MPI {
             throw new IllegalArgumentException("capacity is " + capacity + ", but must be from 0 to "
                     + Integer.MAX_VALUE / width + "; use an array for more");
         }
-        return ByteBuffer.allocateDirect(capacity * width).order(ByteOrder.nativeOrder());
+        Rank rank = RankSlot.current().rank();
+        return rank != null && rank.isOpen()
+                ? rank.bml().segments().heap().allocate(capacity * width)
+                : ByteBuffer.allocateDirect(capacity * width).order(ByteOrder.nativeOrder());
+    }
+
+    /** Tells the shared heap of a view, so that neighbours can still copy straight from it. */
+    private static <T extends Buffer> T view(Buffer parent, T view, long byteOffset) {
+        Rank rank = RankSlot.current().rank();
+        return rank != null && rank.isOpen() && view.isDirect()
+                ? rank.bml().segments().heap().noteView(parent, view, byteOffset)
+                : view;
     }
 }

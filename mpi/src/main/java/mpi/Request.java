@@ -2,9 +2,14 @@ package mpi;
 
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.braidmpi.bml.Operation;
 import org.braidmpi.bml.Progress;
+import org.braidmpi.collectives.Collective;
+import org.braidmpi.collectives.call.CallForm;
+import org.braidmpi.runtime.CollectiveCalls;
+import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.ErrorScope;
 import org.braidmpi.runtime.RequestHandle;
 import org.braidmpi.runtime.Requests;
@@ -22,6 +27,16 @@ public class Request extends RequestHandle implements Freeable {
 
     Request(ErrorScope scope, @Nullable Operation operation, Starter starter) {
         super(scope, operation, starter);
+    }
+
+    /** What a collective call returns; a blocking one has no request. */
+    static Request of(CallForm form, Communicator comm, Collective collective) {
+        if (form == CallForm.BLOCKING) {
+            return MPI.REQUEST_NULL;
+        }
+        return form == CallForm.NONBLOCKING
+                ? new Request(comm, collective)
+                : new Prequest(comm, CollectiveCalls.starter(collective));
     }
 
     /** Makes the request null. The operation goes on, but nothing tells when it ends. */
@@ -89,6 +104,14 @@ public class Request extends RequestHandle implements Freeable {
     /** As {@link #testStatus}, but the request stays as it is. */
     public final @Nullable Status getStatus() throws MPIException {
         return Completion.peek("getStatus", this);
+    }
+
+    /**
+     * A future that completes when the operation does, even if the program makes no more calls. The request stays
+     * usable, and a {@link Prequest} must still be waited for before its next start. Dependent actions may call MPI.
+     */
+    public final CompletableFuture<Status> toFuture() throws MPIException {
+        return Completion.future("toFuture", this);
     }
 
     /** Waits for one active request and returns its index, or {@link MPI#UNDEFINED} if none is active. */

@@ -38,4 +38,13 @@ public final class Arguments {
                 errorClass,
                 name + " is " + value + ", but " + owner + (size == 0 ? " none at all" : " 0 to " + (size - 1)));
     }
+
+    /** The displacements of blocks that follow one another. */
+    public static int[] starts(int[] counts) {
+        int[] starts = new int[counts.length];
+        for (int i = 1; i < counts.length; i++) {
+            starts[i] = starts[i - 1] + counts[i - 1];
+        }
+        return starts;
+    }
 }

@@ -106,7 +106,7 @@ final class CollectiveArguments {
 
     static Type require(String name, @Nullable Type type) {
         if (type == null) {
-            throw new MpiError(ErrorClass.TYPE, name + " is null, but this rank needs it");
+            throw new MpiError(ErrorClass.TYPE, name + " is null, freed or not committed, but this rank needs it");
         }
         return type;
     }

@@ -1,8 +1,11 @@
 package org.braidmpi.runtime;
 
+import java.util.Map;
 import org.braidmpi.collectives.Scope;
+import org.braidmpi.collectives.call.Neighbors;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.runtime.topology.Topology;
 import org.jspecify.annotations.Nullable;
 
 /** A context in which a group of ranks talks among itself, or with a second group. */
@@ -11,12 +14,19 @@ public final class Communicator implements ErrorScope {
     public static final int ANY_TAG = -1;
     public static final int PROC_NULL = -2;
 
+    /** What is added to the context for the library's own messages; 1 is for collectives. */
+    static final int SIDE_CONTEXT = 2;
+
     private final Rank rank;
     private final long context;
     private final Group local;
     private final Group remote;
     private final int ownRank;
     private @Nullable Scope collectiveScope;
+    private @Nullable Communicator everyone;
+    private @Nullable Attributes attributes;
+    private @Nullable Topology topology;
+    private Map<String, String> hints = Map.of();
     private volatile String name;
     private volatile ErrorMode errorMode = ErrorMode.FATAL;
 
@@ -79,6 +89,78 @@ public final class Communicator implements ErrorScope {
         int remoteSize = remote == local ? 0 : remote.size();
         collectiveScope = rank.collectiveEngine().open(context + 1, ownRank, local.size(), remoteSize, members);
         return collectiveScope;
+    }
+
+    /** Makes a communicator that starts with this one's error handler. */
+    public Communicator child(long newContext, Group newLocal, Group newRemote) {
+        Communicator child = new Communicator(rank, newContext, newLocal, newRemote, "");
+        child.errorMode = errorMode;
+        return child;
+    }
+
+    /** Takes over what a dup keeps. */
+    void inherit(Communicator original) {
+        topology = original.topology;
+        hints = original.hints;
+        if (original.attributes != null) {
+            attributes().copyFrom(original.attributes);
+        }
+    }
+
+    /** MPI's free. It waits for nobody, and what is in flight goes on. */
+    public void free() {
+        releaseCollectives();
+        if (everyone != null) {
+            everyone.releaseCollectives();
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public boolean isInter() {
+        return remote != local;
+    }
+
+    /** The same ranks, for point-to-point messages that no user's receive can match. */
+    Communicator side() {
+        return child(context + SIDE_CONTEXT, local, remote);
+    }
+
+    /** For the library's collectives over all members: this, or one group made of an intercommunicator's two. */
+    public Communicator everyone() {
+        if (isInter() && everyone == null) {
+            Group both = Intercommunicators.bothGroups(this);
+            everyone = child(context + SIDE_CONTEXT, both, both);
+        }
+        return everyone == null ? this : everyone;
+    }
+
+    public Attributes attributes() {
+        if (attributes == null) {
+            attributes = new Attributes(Keyvals.Kind.COMMUNICATOR);
+        }
+        return attributes;
+    }
+
+    public @Nullable Topology topology() {
+        return topology;
+    }
+
+    public void setTopology(Topology newTopology) {
+        topology = newTopology;
+    }
+
+    /** Null without a topology. */
+    public @Nullable Neighbors neighbors() {
+        return topology == null ? null : topology.neighbors();
+    }
+
+    public Map<String, String> hints() {
+        return hints;
+    }
+
+    /** The map must not change afterwards. */
+    public void setHints(Map<String, String> newHints) {
+        hints = newHints;
     }
 
     public String name() {

@@ -192,9 +192,7 @@ public final class PointToPoint {
             Type type,
             int dest,
             int tag) {
-        if (tag < 0) {
-            throw badTag(tag, "0 or more");
-        }
+        checkSendTag(tag);
         if (dest != Communicator.PROC_NULL) {
             comm.peer("dest", dest);
         }
@@ -215,6 +213,12 @@ public final class PointToPoint {
             comm.peer("source", source);
         }
         BufferCheck.writable(name, buffer, offset, source == Communicator.PROC_NULL ? Math.min(count, 0) : count, type);
+    }
+
+    static void checkSendTag(int tag) {
+        if (tag < 0) {
+            throw badTag(tag, "0 or more");
+        }
     }
 
     static void checkReceiveTag(int tag) {

@@ -1,0 +1,52 @@
+package mpi;
+
+import org.braidmpi.runtime.Communicator;
+import org.braidmpi.runtime.Communicators;
+import org.braidmpi.runtime.Intercommunicators;
+import org.jspecify.annotations.Nullable;
+
+/** A communicator between two groups. Destinations and sources are ranks of the other group. */
+public final class Intercomm extends Comm {
+    Intercomm(@Nullable Communicator bound) {
+        super(bound);
+    }
+
+    /** {@inheritDoc} */
+    @Override
+    public Intercomm dup() throws MPIException {
+        return new Intercomm(call("dup", Communicators::duplicate));
+    }
+
+    /** {@inheritDoc} */
+    @Override
+    public Intercomm iDup() throws MPIException {
+        return startDup(new Intercomm((Communicator) null));
+    }
+
+    /** {@inheritDoc} */
+    @Override
+    public Intercomm dupWithInfo(Info info) throws MPIException {
+        return new Intercomm(duplicateWith(info));
+    }
+
+    /** {@inheritDoc} */
+    @Override
+    public Intercomm clone() {
+        return Calls.unchecked(this::dup);
+    }
+
+    /** The number of ranks in the other group. */
+    public int getRemoteSize() throws MPIException {
+        return resolve("getRemoteSize").remote().size();
+    }
+
+    /** The other group. */
+    public Group getRemoteGroup() throws MPIException {
+        return call("getRemoteGroup", comm -> new Group(comm.remote()));
+    }
+
+    /** Collective. One communicator of both groups, in which the one that says {@code high} comes last. */
+    public Intracomm merge(boolean high) throws MPIException {
+        return call("merge", comm -> new Intracomm(Intercommunicators.merge(comm, high)));
+    }
+}

@@ -1,0 +1,129 @@
+package org.braidmpi.runtime.topology;
+
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.braidmpi.collectives.call.CallForm;
+import org.braidmpi.collectives.call.Neighbors;
+import org.braidmpi.core.datatype.Type;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.runtime.Arguments;
+import org.braidmpi.runtime.CollectiveCalls;
+import org.braidmpi.runtime.Communicator;
+import org.braidmpi.runtime.Communicators;
+import org.jspecify.annotations.Nullable;
+
+/** A graph of which each rank knows its own edges. Without weights, each edge weighs 1. */
+public record DistributedGraph(Neighbors neighbors, int[] sourceWeights, int[] destinationWeights, boolean weighted)
+        implements Topology {
+    /** An edge travels to each of its ends as whether it comes in there, the other end, and the weight. */
+    private static final int EDGE_INTS = 3;
+
+    /** Collective. Each rank names its own edges. */
+    public static Communicator createAdjacent(
+            Communicator parent,
+            int[] sources,
+            int @Nullable [] sourceWeights,
+            int[] destinations,
+            int @Nullable [] destinationWeights) {
+        Communicator comm = Communicators.sibling(parent);
+        Graph.requireNodes(
+                "sources",
+                sources,
+                Arguments.given("sources", sources).length,
+                comm.local().size());
+        Graph.requireNodes(
+                "destinations",
+                destinations,
+                Arguments.given("destinations", destinations).length,
+                comm.local().size());
+        comm.setTopology(new DistributedGraph(
+                new Neighbors(sources.clone(), destinations.clone(), false),
+                weights("sourceWeights", sourceWeights, sources.length),
+                weights("destWeights", destinationWeights, destinations.length),
+                sourceWeights != null || destinationWeights != null));
+        return comm;
+    }
+
+    /** Collective. Any rank may name any edges: {@code degrees[i]} of them leave {@code sources[i]}. */
+    public static Communicator create(
+            Communicator parent, int[] sources, int[] degrees, int[] destinations, int @Nullable [] weights) {
+        int size = parent.local().size();
+        Graph.requireNodes("sources", sources, Arguments.given("sources", sources).length, size);
+        int edges =
+                Arrays.stream(nonNegative("degrees", degrees, sources.length)).sum();
+        Graph.requireNodes("destinations", Arguments.entries("destinations", destinations, edges), edges, size);
+        int[] weight = weights("weights", weights, edges);
+        IntStream.Builder[] outgoing = new IntStream.Builder[size];
+        Arrays.setAll(outgoing, rank -> IntStream.builder());
+        int[] counts = new int[size];
+        for (int i = 0, edge = 0; i < sources.length; i++) {
+            for (int end = edge + degrees[i]; edge < end; edge++) {
+                outgoing[sources[i]].add(0).add(destinations[edge]).add(weight[edge]);
+                outgoing[destinations[edge]].add(1).add(sources[i]).add(weight[edge]);
+                counts[sources[i]] += EDGE_INTS;
+                counts[destinations[edge]] += EDGE_INTS;
+            }
+        }
+        int[] own = exchange(
+                parent,
+                Arrays.stream(outgoing).flatMapToInt(IntStream.Builder::build).toArray(),
+                counts);
+        Communicator comm = Communicators.sibling(parent);
+        comm.setTopology(new DistributedGraph(
+                new Neighbors(column(own, 1, 1), column(own, 0, 1), false),
+                column(own, 1, 2),
+                column(own, 0, 2),
+                weights != null));
+        return comm;
+    }
+
+    public static DistributedGraph of(Communicator comm) {
+        if (comm.topology() instanceof DistributedGraph graph) {
+            return graph;
+        }
+        throw new MpiError(ErrorClass.TOPOLOGY, comm + " is not a distributed graph");
+    }
+
+    private static int[] exchange(Communicator comm, int[] out, int[] counts) {
+        CollectiveCalls calls = comm.rank().collectives();
+        int[] incoming = new int[counts.length];
+        calls.allToAll(CallForm.BLOCKING, comm, counts, 0, 1, Type.INT, incoming, 0, 1, Type.INT);
+        int[] in = new int[Arrays.stream(incoming).sum()];
+        calls.allToAllv(
+                CallForm.BLOCKING,
+                comm,
+                out,
+                0,
+                counts,
+                Arguments.starts(counts),
+                Type.INT,
+                in,
+                0,
+                incoming,
+                Arguments.starts(incoming),
+                Type.INT);
+        return in;
+    }
+
+    private static int[] column(int[] edges, int comesIn, int field) {
+        return IntStream.range(0, edges.length / EDGE_INTS)
+                .filter(i -> edges[i * EDGE_INTS] == comesIn)
+                .map(i -> edges[i * EDGE_INTS + field])
+                .toArray();
+    }
+
+    private static int[] weights(String name, int @Nullable [] given, int count) {
+        return given == null ? IntStream.range(0, count).map(i -> 1).toArray() : nonNegative(name, given, count);
+    }
+
+    private static int[] nonNegative(String name, int[] given, int count) {
+        int[] values = Arrays.copyOf(Arguments.entries(name, given, count), count);
+        for (int i = 0; i < count; i++) {
+            if (values[i] < 0) {
+                throw new MpiError(ErrorClass.ARG, name + "[" + i + "] is " + values[i] + ", but must not be negative");
+            }
+        }
+        return values;
+    }
+}
