@@ -30,7 +30,7 @@ public final class Collectives {
     private final Workspace workspace;
     private final ArrayDeque<Collective> idle = new ArrayDeque<>();
     private final ArrayDeque<Collective> ready = new ArrayDeque<>();
-    private final CallHistory history = new CallHistory();
+    private final RecentCalls history = new RecentCalls();
     private final Poller driver = new Driver();
     private final List<Scope> withBoards = new ArrayList<>();
     private final int mostBoardRanks;
@@ -91,7 +91,7 @@ public final class Collectives {
         }
     }
 
-    public CallHistory history() {
+    public RecentCalls history() {
         return history;
     }
 

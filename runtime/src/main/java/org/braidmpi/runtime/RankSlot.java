@@ -46,9 +46,13 @@ public final class RankSlot {
         BOUND.set(this);
     }
 
-    /** Runs a task on the calling thread as one of this rank's, and then puts the thread back as it was. */
+    /** A task that runs as one of this rank's on any thread, and then puts the thread back as it was. */
+    public Runnable bound(Runnable task) {
+        return () -> runBound(task);
+    }
+
     @SuppressWarnings("ReferenceEquality")
-    public void runBound(Runnable task) {
+    private void runBound(Runnable task) {
         RankSlot before = BOUND.get();
         if (this != PROCESS) {
             bindThread();

@@ -53,7 +53,7 @@ public final class Watched extends Operation implements Operation.Listener {
         } else {
             complete();
         }
-        new CompletableFuture<Void>().defaultExecutor().execute(() -> slot.runBound(() -> callback.accept(this)));
+        new CompletableFuture<Void>().defaultExecutor().execute(slot.bound(() -> callback.accept(this)));
     }
 
     @Override

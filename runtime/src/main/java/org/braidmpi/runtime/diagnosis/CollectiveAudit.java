@@ -1,6 +1,6 @@
 package org.braidmpi.runtime.diagnosis;
 
-import org.braidmpi.collectives.CallHistory;
+import org.braidmpi.collectives.RecentCalls;
 import org.braidmpi.collectives.call.CollectiveTag;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
@@ -25,7 +25,7 @@ public final class CollectiveAudit {
             long theirs = Key.tag(message.key());
             long own = isCollective(message)
                     ? rank.collectiveEngine().history().tagOf(message.context(), theirs)
-                    : CallHistory.UNKNOWN;
+                    : RecentCalls.UNKNOWN;
             if (own >= 0 && CollectiveTag.conflict(own, theirs)) {
                 return mismatch(rank.layout().rank(), own, message.peer(), theirs) + " (collective number "
                         + (CollectiveTag.sequence(own) + 1) + " on "
@@ -44,7 +44,7 @@ public final class CollectiveAudit {
         for (Arrival message : rank.pml().unexpectedMessages()) {
             long theirs = Key.tag(message.key());
             if (isCollective(message)
-                    && rank.collectiveEngine().history().tagOf(message.context(), theirs) == CallHistory.UNKNOWN) {
+                    && rank.collectiveEngine().history().tagOf(message.context(), theirs) == RecentCalls.UNKNOWN) {
                 rank.bml()
                         .warn("mismatched collectives: rank " + message.peer() + " called "
                                 + CollectiveTag.describe(theirs) + " on "

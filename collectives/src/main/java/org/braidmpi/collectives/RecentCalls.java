@@ -1,24 +1,27 @@
 package org.braidmpi.collectives;
 
+import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.collectives.call.CollectiveTag;
 
 /** The latest collectives of a rank, so that a message that none of them took can be held against the call it met. */
-public final class CallHistory {
+public final class RecentCalls {
     /** This rank has made no call in that place, or made it too long ago. */
     public static final long UNKNOWN = -1;
 
-    /** The call in that place failed its checks here, so what the others sent for it is rightly left over. */
+    /** Nothing can be concluded, as when the call failed its checks here and the others' data is rightly left over. */
     public static final long SKIPPED = -2;
 
     private static final int CALLS = 1024;
 
     private final long[] contextsAndTags = new long[2 * CALLS];
     private int next;
+    private long total;
 
     void add(long context, long tag) {
         contextsAndTags[next] = context;
         contextsAndTags[next + 1] = tag;
         next = (next + 2) & (2 * CALLS - 1);
+        total++;
     }
 
     void markLatestSkipped() {
@@ -27,6 +30,10 @@ public final class CallHistory {
 
     /** The tag of this rank's call in the same place as the one with {@code otherTag}. */
     public long tagOf(long context, long otherTag) {
+        // A persistent collective keeps its number for ever, so once numbers wrap it may share one with a later call.
+        if (total > CollectiveTag.SEQUENCE_MASK && CollectiveTag.form(otherTag) == CallForm.PERSISTENT) {
+            return SKIPPED;
+        }
         for (int age = 1; age <= CALLS; age++) {
             int at = (next - 2 * age) & (2 * CALLS - 1);
             long tag = contextsAndTags[at + 1];
