@@ -36,6 +36,11 @@
       <artifactId>braid-btl-openib</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
+      <artifactId>braid-rma</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -362,6 +362,18 @@ public final class MPI {
     /** Error class: a window is used outside the right epoch. */
     public static final int ERR_RMA_SYNC = ErrorClass.RMA_SYNC.code();
 
+    /** Error class: an access lies outside the target's window. */
+    public static final int ERR_RMA_RANGE = ErrorClass.RMA_RANGE.code();
+
+    /** Error class: memory cannot be attached to a window. */
+    public static final int ERR_RMA_ATTACH = ErrorClass.RMA_ATTACH.code();
+
+    /** Error class: the call is for another kind of window. */
+    public static final int ERR_RMA_FLAVOR = ErrorClass.RMA_FLAVOR.code();
+
+    /** Error class: the ranks of a shared window cannot share memory. */
+    public static final int ERR_RMA_SHARED = ErrorClass.RMA_SHARED.code();
+
     /** Error class: a name to unpublish is not published. */
     public static final int ERR_SERVICE = ErrorClass.SERVICE.code();
 

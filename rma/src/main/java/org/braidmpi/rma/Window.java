@@ -256,18 +256,14 @@ public final class Window {
         return type;
     }
 
-    public Flavor flavor() {
-        return flavor;
+    /** The bytes of this rank's part. */
+    public long ownSize() {
+        return own.size;
     }
 
-    /** The bytes of a member's part. */
-    public long size(int rank) {
-        return epochs.target("rank", rank).size;
-    }
-
-    /** The bytes in a member's unit of displacement. */
-    public long unit(int rank) {
-        return epochs.target("rank", rank).unit;
+    /** The bytes in this rank's unit of displacement. */
+    public long ownUnit() {
+        return own.unit;
     }
 
     /** The way that puts and gets to a member take, as far as those made so far have shown. */

@@ -225,7 +225,7 @@ final class WindowBuilder {
                 : new SharedLocks(windows, targets, sharedLocks);
         Epochs epochs = new Epochs(windows, members, targets, locks, request.flavor());
         holdings.area.setOwner(epochs.inbox());
-        epochs.setNoLocks(request.noLocks());
+
         return new Window(windows, request.flavor(), holdings, targets, ownRank, epochs);
     }
 }

@@ -9,26 +9,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one member asks of a new window, not yet checked.
  *
- * @param base the memory of a created window
- * @param size in units of {@code width} bytes, as is {@code dispUnit}
- * @param noLocks the user's promise that the window is never locked
+ * @param base the memory of a created window; for other flavours it only gives the width of an element
+ * @param size in elements, as is {@code dispUnit}
  */
-public record WindowRequest(
-        Flavor flavor, @Nullable Object base, long size, long dispUnit, int width, boolean noLocks) {
+public record WindowRequest(Flavor flavor, @Nullable Object base, long size, long dispUnit) {
     /** The bytes of one element of an array or buffer; 1 for anything else. */
-    public static int widthOf(@Nullable Object storage) {
+    static int widthOf(@Nullable Object storage) {
         return 1 << Storage.shift(Storage.kindOf(storage));
     }
 
     long bytes() {
-        return size * width;
+        return size * widthOf(base);
     }
 
     long unitBytes() {
-        return dispUnit * width;
+        return dispUnit * widthOf(base);
     }
 
     void check() {
+        int width = widthOf(base);
         if (dispUnit <= 0) {
             throw new MpiError(ErrorClass.DISP, "dispUnit is " + dispUnit + ", but must be positive");
         }

@@ -1,13 +1,19 @@
 package org.braidmpi.runtime;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.rma.Window;
 import org.braidmpi.rma.WindowRequest;
 import org.braidmpi.rma.Windows;
 
-/** A window with what a dialect needs around it: its group, its name and its error handler. */
+/** A window with what a dialect needs around it: its group, name, hints, attributes and its error handler. */
 public final class WindowHandle implements ErrorScope {
+    private static final String NO_LOCKS = "no_locks";
+
+    private final Map<String, String> hints = new LinkedHashMap<>();
+    private final Attributes attributes = new Attributes(Keyvals.Kind.WINDOW);
     private final Rank rank;
     private final WindowMembers members;
     private final Window window;
@@ -22,15 +28,17 @@ public final class WindowHandle implements ErrorScope {
     }
 
     /** Collective. */
-    @SuppressWarnings("ReferenceEquality")
-    public static WindowHandle open(Communicator comm, WindowRequest request) {
-        if (comm.local() != comm.remote()) {
+    public static WindowHandle open(Communicator comm, WindowRequest request, Map<String, String> hints) {
+        if (comm.isInter()) {
             throw new MpiError(ErrorClass.COMM, "comm is an intercommunicator, but a window needs one group; merge it");
         }
         Windows windows = comm.rank().windows();
         WindowMembers members = new WindowMembers(comm);
         try {
-            return new WindowHandle(comm.rank(), members, windows.open(members, request));
+            WindowHandle handle = new WindowHandle(comm.rank(), members, windows.open(members, request));
+            handle.hints.put(NO_LOCKS, "false");
+            handle.addHints(hints);
+            return handle;
         } catch (MpiError e) {
             members.release();
             throw e;
@@ -45,8 +53,19 @@ public final class WindowHandle implements ErrorScope {
         return members.group();
     }
 
-    public int ownRank() {
-        return members.ownRank();
+    /** A copy. */
+    public Map<String, String> hints() {
+        return new LinkedHashMap<>(hints);
+    }
+
+    public void addHints(Map<String, String> more) {
+        hints.putAll(more);
+        hints.put("braid_atomics", window.epochs().isDirect() ? "direct" : "message");
+        window.epochs().setNoLocks(Boolean.parseBoolean(hints.get(NO_LOCKS)));
+    }
+
+    public Attributes attributes() {
+        return attributes;
     }
 
     /** The members of a group, as ranks of the window. */

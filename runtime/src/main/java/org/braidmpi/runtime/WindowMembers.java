@@ -12,11 +12,9 @@ final class WindowMembers implements Members {
 
     /** Collective. */
     WindowMembers(Communicator parent) {
-        Rank rank = parent.rank();
-        collectives = rank.collectives();
-        long[] context = {parent.ownRank() == 0 ? rank.newContext() : 0};
-        collectives.bcast(CallForm.BLOCKING, parent, context, 0, 1, Type.LONG, 0);
-        communicator = new Communicator(rank, context[0], parent.local(), parent.local(), "the window");
+        collectives = parent.rank().collectives();
+        communicator = Communicators.sibling(parent);
+        communicator.setName("a window");
     }
 
     Group group() {
@@ -63,6 +61,6 @@ final class WindowMembers implements Members {
     }
 
     void release() {
-        communicator.releaseCollectives();
+        communicator.free();
     }
 }
