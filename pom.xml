@@ -29,6 +29,7 @@
     <module>runtime</module>
     <module>mpi</module>
     <module>launcher</module>
+    <module>bench</module>
     <module>dist</module>
     <module>stress-tests</module>
     <module>system-tests</module>

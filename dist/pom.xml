@@ -32,6 +32,10 @@
       <groupId>org.braidmpi</groupId>
       <artifactId>braid-btl-openib</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
+      <artifactId>braid-bench</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,0 +1,84 @@
+package org.braidmpi.bench.cases;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+import org.braidmpi.bench.worker.Traffic;
+import org.braidmpi.bench.worker.Workload;
+
+/**
+ * The operations that can be measured. To add one, write its {@link Case}, give it a line here, and put its C twin in
+ * the resource {@code twin/NAME.c}, where NAME is the constant's name in lower case.
+ */
+public enum Benchmark {
+    PINGPONG("Latency", Shape.LATENCY, PingPong::new),
+    STREAM("Bandwidth and Message Rate", Shape.BANDWIDTH, Streaming::new),
+    BARRIER("Barrier Latency", Shape.UNSIZED, Barrier::new),
+    BCAST("Broadcast Latency", Shape.LATENCY, Bcast::new),
+    REDUCE("Reduce Latency", Shape.LATENCY, Reduce::new),
+    ALLREDUCE("Allreduce Latency", Shape.LATENCY, AllReduce::new),
+    GATHER("Gather Latency", Shape.LATENCY, GatherToRoot::new),
+    SCATTER("Scatter Latency", Shape.LATENCY, ScatterFromRoot::new),
+    ALLGATHER("Allgather Latency", Shape.LATENCY, AllGather::new),
+    ALLTOALL("All-to-All Latency", Shape.LATENCY, AllToAll::new),
+    POSTED("Matching Among Posted Receives", Shape.DEPTH, PostedMatching::new),
+    UNEXPECTED("Matching Among Unexpected Messages", Shape.DEPTH, UnexpectedMatching::new);
+
+    /** What the size means, and how the result is shown. */
+    public enum Shape {
+        LATENCY,
+        BANDWIDTH,
+        /** The size is ignored. */
+        UNSIZED,
+        /** The size is the length of a queue. */
+        DEPTH
+    }
+
+    private interface Factory {
+        Workload open(Traffic traffic) throws Exception;
+    }
+
+    private final String title;
+    private final Shape shape;
+
+    @SuppressWarnings("ImmutableEnumChecker") // A constructor has no state.
+    private final Factory factory;
+
+    Benchmark(String title, Shape shape, Factory factory) {
+        this.title = title;
+        this.shape = shape;
+        this.factory = factory;
+    }
+
+    public static Optional<Benchmark> find(String name) {
+        for (Benchmark benchmark : values()) {
+            if (benchmark.name().equalsIgnoreCase(name)) {
+                return Optional.of(benchmark);
+            }
+        }
+        return Optional.empty();
+    }
+
+    public static Benchmark named(String name) {
+        return find(name)
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "there is no operation \"" + name + "\"; the operations are " + Arrays.toString(values())));
+    }
+
+    public String title() {
+        return title;
+    }
+
+    public Shape shape() {
+        return shape;
+    }
+
+    Workload open(Traffic traffic) throws Exception {
+        return factory.open(traffic);
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

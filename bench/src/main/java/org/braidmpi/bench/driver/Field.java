@@ -1,0 +1,74 @@
+package org.braidmpi.bench.driver;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.braidmpi.bench.results.Series;
+import org.braidmpi.launcher.jvm.Installation;
+
+/**
+ * Who takes part.
+ *
+ * @param javaHome the JDK that Braid runs on
+ * @param options for Braid's mpirun
+ * @param variants further options, each set of which makes a rival of Braid itself
+ */
+public record Field(
+        Path javaHome, List<String> options, List<String> jvmOptions, List<List<String>> variants, List<Peer> peers) {
+
+    /** Braid comes first. */
+    public List<Contender> contenders(Setup setup) throws IOException {
+        List<Contender> all = new ArrayList<>(List.of(braid(Series.BRAID, setup, List.of())));
+        for (List<String> variant : variants) {
+            all.add(braid(nameOf(variant), setup, variant));
+        }
+        for (Peer peer : peers) {
+            all.addAll(peer.contenders(setup));
+        }
+        return all;
+    }
+
+    public static String nameOf(List<String> variant) {
+        return ("braid/" + String.join(" ", variant)).replace("--mca ", "");
+    }
+
+    public String javaVersion() throws IOException, InterruptedException {
+        return Session.outputOf(List.of(java(), "--version"), Map.of())
+                .lines()
+                .filter(line -> !line.contains("Picked up"))
+                .findFirst()
+                .orElse("");
+    }
+
+    private String java() {
+        return javaHome.resolve("bin").resolve("java").toString();
+    }
+
+    private Contender braid(String name, Setup setup, List<String> variant) throws IOException {
+        List<String> command = new ArrayList<>(setup.confinement());
+        command.addAll(List.of(mpirun().toString(), "-n", String.valueOf(setup.ranks())));
+        if (!setup.transport().equals("sm")) {
+            command.addAll(List.of("--mca", "btl", setup.transport()));
+        }
+        command.addAll(options);
+        command.addAll(variant);
+        command.add(java());
+        command.addAll(jvmOptions);
+        command.addAll(List.of("-cp", Installation.toolsClassPath()));
+        return new Contender(name, true, command, Map.of("JAVA_HOME", javaHome.toString(), "BRAID_NO_BUILD", "1"));
+    }
+
+    /** The script itself, so that start-up is timed as users meet it. The jars are one or three folders down. */
+    private static Path mpirun() throws IOException {
+        for (String home : List.of("..", "../../..")) {
+            Path script = Installation.lib().resolve(home).resolve("bin/mpirun").normalize();
+            if (Files.isExecutable(script)) {
+                return script;
+            }
+        }
+        throw new IOException("there is no bin/mpirun beside " + Installation.lib());
+    }
+}

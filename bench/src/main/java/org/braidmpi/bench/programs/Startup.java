@@ -1,0 +1,15 @@
+package org.braidmpi.bench.programs;
+
+import mpi.MPI;
+import mpi.MPIException;
+
+/** The shortest job in which ranks meet. */
+public final class Startup {
+    private Startup() {}
+
+    public static void main(String[] args) throws MPIException {
+        MPI.Init(args);
+        MPI.COMM_WORLD.barrier();
+        MPI.Finalize();
+    }
+}

@@ -1,0 +1,107 @@
+package org.braidmpi.bench.report;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.braidmpi.bench.results.Cell;
+import org.braidmpi.bench.results.Series;
+
+/** The rows of the performance table, and their targets. */
+public enum Row {
+    SHM("2 ranks, shared memory", 0.75, 1.1),
+    TCP("2 ranks, TCP", 0.8, 1.0),
+    BUFFERS("2 ranks, newXxxBuffer, 1 MiB and up", 0, 0.6),
+    CROWDED("8 ranks on 2 cores, collectives", 0.6, 0),
+    STARTUP("Start-up of 4 ranks", 0, 1.0),
+    FIRST("First 10,000 allReduces", 0, 10),
+    MATCHING("Matching among 10,000", 0, 2),
+    SOLVERS("Stencil and conjugate gradients", 0, 1.1),
+    FOOTPRINT("Memory and idle CPU of a rank", 0, 0);
+
+    private final String title;
+    private final double meanLimit;
+    private final double worstLimit;
+
+    /** A limit of 0 is none. */
+    Row(String title, double meanLimit, double worstLimit) {
+        this.title = title;
+        this.meanLimit = meanLimit;
+        this.worstLimit = worstLimit;
+    }
+
+    public String title() {
+        return title;
+    }
+
+    /** What Braid's time is divided by. */
+    String divisor() {
+        return switch (this) {
+            case FIRST -> "its warm time";
+            case MATCHING -> "its time among 10";
+            case STARTUP -> "Open MPI";
+            default -> "best peer";
+        };
+    }
+
+    /** The ratios that the target speaks of. */
+    List<Double> ratios(List<Cell> cells) {
+        List<Double> ratios = new ArrayList<>();
+        switch (this) {
+            case FIRST -> ownRatio(cells, "first", "warm").ifPresent(ratios::add);
+            case MATCHING -> {
+                ownRatio(cells, "posted", "posted").ifPresent(ratios::add);
+                ownRatio(cells, "unexpected", "unexpected").ifPresent(ratios::add);
+            }
+            case FOOTPRINT -> {}
+            default -> {
+                for (Cell cell : cells) {
+                    Cell compared = this == STARTUP ? withoutMpich(cell) : cell;
+                    compared.hardestMatch().ifPresent(match -> ratios.add(match.ratio()));
+                }
+            }
+        }
+        return ratios;
+    }
+
+    String target() {
+        String mean = meanLimit > 0 ? "mean ≤ " + meanLimit : "";
+        String worst = worstLimit > 0 ? "worst ≤ " + worstLimit : "";
+        return mean.isEmpty() || worst.isEmpty() ? mean + worst : mean + ", " + worst;
+    }
+
+    boolean isMetBy(List<Double> ratios) {
+        return (meanLimit == 0 || Ratios.geometricMean(ratios) <= meanLimit)
+                && (worstLimit == 0 || Collections.max(ratios) <= worstLimit);
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    private static Cell withoutMpich(Cell cell) {
+        List<Series> rest = cell.series().stream()
+                .filter(series -> !series.name().equals("mpich"))
+                .toList();
+        return new Cell(cell.subject(), cell.unit(), rest, cell.failures());
+    }
+
+    /** Braid's last figure of one operation over its first of another. */
+    private static Optional<Double> ownRatio(List<Cell> cells, String dividend, String divisor) {
+        List<Series> over = braidIn(cells, dividend);
+        List<Series> under = braidIn(cells, divisor);
+        if (over.isEmpty() || under.size() < (dividend.equals(divisor) ? 2 : 1)) {
+            return Optional.empty();
+        }
+        return Optional.of(over.get(over.size() - 1).median() / under.get(0).median());
+    }
+
+    private static List<Series> braidIn(List<Cell> cells, String operation) {
+        return cells.stream()
+                .filter(cell -> cell.subject().operation().equals(operation))
+                .flatMap(cell -> cell.braid().stream())
+                .toList();
+    }
+}

@@ -1,0 +1,164 @@
+package org.braidmpi.bench.worker;
+
+import org.HdrHistogram.Histogram;
+import org.braidmpi.bench.worker.Traffic.Touch;
+
+/** Times one workload. Every decision rests on times that the ranks have agreed on, so all make the same steps. */
+final class Stopwatch {
+    private static final int MAX_SAMPLES = 100_000;
+    private static final double WARM_SLICE_NANOS = 15e6;
+    private static final int CALM_SLICES = 2;
+
+    /** The optimising compiler takes a method up after some 15,000 calls. */
+    private static final long HOT_STEPS = 16_000;
+
+    /** Longer steps spend their time in inner loops, which get hot sooner. */
+    private static final double SHORT_STEP_NANOS = 50_000;
+
+    private final Team team;
+    private final ThisJvm jvm;
+    private final Traffic traffic;
+    private final Workload workload;
+    private double stepNanos;
+    private long allocated;
+
+    Stopwatch(Team team, ThisJvm jvm, Traffic traffic, Workload workload) {
+        this.team = team;
+        this.jvm = jvm;
+        this.traffic = traffic;
+        this.workload = workload;
+    }
+
+    /** One step in which every element is written and checked. */
+    void checkedStep() throws Exception {
+        Touch usual = traffic.touch;
+        traffic.touch = Touch.ALL;
+        time(1);
+        traffic.touch = usual;
+    }
+
+    /** Runs until no rank's compilers find more to do, or for about {@code limit} nanoseconds. */
+    void warm(double limit) throws Exception {
+        long start = System.nanoTime();
+        long compiled = jvm.awaitCompilers();
+        long steps = 1;
+        int calm = 0;
+        while (team.max((double) (System.nanoTime() - start)) < limit) {
+            double spent = 0;
+            while (spent < WARM_SLICE_NANOS) {
+                spent += time(steps);
+                steps = stepsIn(WARM_SLICE_NANOS / 4, steps * 8);
+            }
+            boolean hot = traffic.step >= HOT_STEPS || stepNanos > SHORT_STEP_NANOS;
+            boolean slow = stepNanos > 4 * WARM_SLICE_NANOS;
+            if (stepNanos < WARM_SLICE_NANOS) {
+                checkedStep(); // Or the compiler would drop its branches, and the next check would undo the warm-up.
+            }
+            long before = compiled;
+            compiled = jvm.awaitCompilers();
+            calm = team.max((double) (compiled - before)) <= 2 ? calm + 1 : 0;
+            if (slow || (hot && calm >= CALM_SLICES)) {
+                return;
+            }
+        }
+    }
+
+    /** The mean time of an operation. The clock is read around thousands of short steps, not around each. */
+    String run(double budget) throws Exception {
+        long steps = leadIn(budget);
+        long done = 0;
+        double spent = 0;
+        allocated = 0;
+        do {
+            steps = stepsIn(budget / 4, steps * 8);
+            spent += time(steps);
+            done += steps;
+        } while (spent < budget);
+        double bytes = team.max((double) allocated) / done / workload.operationsPerStep();
+        if (stepNanos < budget) {
+            checkedStep();
+        }
+        stepNanos = spent / done;
+        return "value=" + stepNanos / workload.operationsPerStep() + " allocated=" + bytes;
+    }
+
+    /** Percentiles, from a pass of their own with one reading of the clock a step, whose cost is taken off. */
+    String sample(double budget) throws Exception {
+        long[] times = new long[MAX_SAMPLES + 1];
+        double clockCost = clockCost(times);
+        jvm.awaitCompilers();
+        leadIn(budget);
+        int steps = (int) stepsIn(budget, MAX_SAMPLES);
+        team.max(0);
+        repeat(steps, times);
+        Histogram histogram = new Histogram(3);
+        for (int i = 0; i < steps; i++) {
+            histogram.recordValue(Math.max(0, Math.round((double) (times[i + 1] - times[i]) - clockCost)));
+        }
+        return "samples=" + steps + " p50=" + percentile(histogram, 50) + " p99=" + percentile(histogram, 99) + " p999="
+                + percentile(histogram, 99.9) + " max=" + percentile(histogram, 100);
+    }
+
+    void close() throws Exception {
+        workload.close();
+    }
+
+    private double percentile(Histogram histogram, double percent) throws Exception {
+        return team.max((double) histogram.getValueAtPercentile(percent)) / workload.operationsPerStep();
+    }
+
+    private static double clockCost(long[] times) {
+        long least = Long.MAX_VALUE;
+        for (int block = 0; block < 1000; block++) {
+            for (int i = 0; i <= 100; i++) {
+                times[i] = System.nanoTime();
+            }
+            least = Math.min(least, times[100] - times[0]);
+        }
+        return least / 100.0;
+    }
+
+    /** Wakes the cores, fills the caches and finds the pace. Returns a number of steps that is safe to start with. */
+    private long leadIn(double budget) throws Exception {
+        long steps = 1;
+        double spent = 0;
+        while (spent < budget / 4 && stepNanos < budget) {
+            spent += time(steps);
+            steps = stepsIn(budget / 8, steps * 8);
+        }
+        return steps;
+    }
+
+    private long stepsIn(double nanos, long most) {
+        return Math.max(1, Math.min(most, (long) (nanos / Math.max(1, stepNanos))));
+    }
+
+    /** The slowest rank's time. */
+    private double time(long steps) throws Exception {
+        long allocatedBefore = jvm.allocatedBytes();
+        team.max(0);
+        long start = System.nanoTime();
+        for (long i = 0; i < steps; i++) {
+            traffic.step++;
+            workload.step();
+        }
+        long elapsed = System.nanoTime() - start;
+        allocated += jvm.allocatedBytes() - allocatedBefore;
+        double nanos = team.max((double) elapsed);
+        stepNanos = nanos / steps;
+        return nanos;
+    }
+
+    private void repeat(int steps, long[] times) throws Exception {
+        times[0] = System.nanoTime();
+        for (int i = 1; i <= steps; i++) {
+            times[i] = timedStep();
+        }
+    }
+
+    private long timedStep() throws Exception {
+        traffic.step++;
+        workload.step();
+        return System.nanoTime();
+    }
+}
