@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class RankSlot {
     private static final RankSlot PROCESS = new RankSlot(null, null, null);
     private static final ThreadLocal<RankSlot> BOUND = new ThreadLocal<>();
+    private static final ThreadLocal<RankSlot> OF_STARTER = new InheritableThreadLocal<>();
 
     /** Plain, because a thread that must see it has set it itself. */
     private static boolean threadsAreRanks;
@@ -34,15 +35,36 @@ public final class RankSlot {
     }
 
     public static RankSlot current() {
-        RankSlot bound = threadsAreRanks ? BOUND.get() : null;
-        return bound == null ? PROCESS : bound;
+        if (!threadsAreRanks) {
+            return PROCESS;
+        }
+        RankSlot bound = BOUND.get();
+        return bound != null ? bound : inherit();
     }
 
     /**
-     * Makes the calling thread one of this rank's. Threads do not inherit it: a pool's would get any rank by chance.
+     * A thread belongs to the rank that started it, unless it is a pool's, which any rank may have started by chance.
+     */
+    private static RankSlot inherit() {
+        RankSlot starter = OF_STARTER.get();
+        if (starter == null) {
+            return PROCESS;
+        }
+        for (StackTraceElement frame : new Throwable().getStackTrace()) {
+            if (frame.getMethodName().equals("runWorker")) {
+                return PROCESS;
+            }
+        }
+        BOUND.set(starter);
+        return starter;
+    }
+
+    /**
+     * Makes the calling thread, and those that it starts, this rank's. A pool's task needs {@link #bound}.
      */
     public void bindThread() {
         threadsAreRanks = true;
+        OF_STARTER.set(this);
         BOUND.set(this);
     }
 
@@ -51,12 +73,9 @@ public final class RankSlot {
         return () -> runBound(task);
     }
 
-    @SuppressWarnings("ReferenceEquality")
     private void runBound(Runnable task) {
         RankSlot before = BOUND.get();
-        if (this != PROCESS) {
-            bindThread();
-        }
+        BOUND.set(this);
         try {
             task.run();
         } finally {
@@ -66,6 +85,7 @@ public final class RankSlot {
 
     public static void unbindThread() {
         BOUND.remove();
+        OF_STARTER.remove();
     }
 
     /** The latest rank, open or finished, or null before Init. */

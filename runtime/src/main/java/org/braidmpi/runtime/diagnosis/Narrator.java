@@ -148,7 +148,7 @@ public final class Narrator {
                 if (rightSender && message.context() == context + 1) {
                     hints.add("rank " + message.peer() + " called " + CollectiveTag.describe(Key.tag(message.key()))
                             + ", which rank " + self
-                            + " has not; a receive cannot take a collective's data, so every rank must make that call");
+                            + " has not; every rank must make that call, and no receive can stand in for it");
                 }
             } else if (message.context() == context && rightSender) {
                 hints.add(asks + tag(wanted) + sent + " with " + tag(message.key()));
