@@ -29,11 +29,6 @@
       <artifactId>disruptor</artifactId>
     </dependency>
     <dependency>
-      <groupId>net.jqwik</groupId>
-      <artifactId>jqwik</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.braidmpi</groupId>
       <artifactId>braid-test-support</artifactId>
       <scope>test</scope>

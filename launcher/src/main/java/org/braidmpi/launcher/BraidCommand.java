@@ -33,7 +33,7 @@ public final class BraidCommand {
         String name = arguments.isEmpty() ? "help" : arguments.get(0);
         if (List.of("help", "--help", "-h").contains(name)) {
             System.out.println("Usage: braid COMMAND [arguments]\n");
-            commands.values().forEach(command -> System.out.printf("  %-12s%s%n", command.name(), command.summary()));
+            commands.values().forEach(command -> System.out.printf("  %-18s%s%n", command.name(), command.summary()));
             return 0;
         }
         if (List.of("version", "--version", "-V").contains(name)) {

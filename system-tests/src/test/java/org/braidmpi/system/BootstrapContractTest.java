@@ -1,9 +1,11 @@
 package org.braidmpi.system;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.braidmpi.core.bootstrap.Bootstrap;
 import org.braidmpi.core.bootstrap.Bootstraps;
@@ -65,6 +67,21 @@ class BootstrapContractTest {
                 .java(Contract.class)
                 .run()
                 .assertSucceeded();
+    }
+
+    @Test
+    void fourTimesThePretendedRanksExchangeFourTimesTheBytes() {
+        List<String[]> rows = Launch.braid("bench-bootstrap", "32", "128")
+                .run()
+                .assertSucceeded()
+                .out()
+                .lines()
+                .skip(1)
+                .map(line -> line.strip().split(" +"))
+                .toList();
+        for (int column : new int[] {3, 4}) {
+            assertEquals(4, Double.parseDouble(rows.get(1)[column]) / Double.parseDouble(rows.get(0)[column]), 0.01);
+        }
     }
 
     @Test

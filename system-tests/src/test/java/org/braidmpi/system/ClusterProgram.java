@@ -30,9 +30,9 @@ public final class ClusterProgram {
             }
         }
         assertArrayEquals(messageOf(before), received);
-        int[] sum = {size * (size + 1) / 2};
-        System.out.println("rank " + rank + " of " + size + " on " + org.braidmpi.core.bootstrap.ThisHost.name()
-                + " has " + sum[0]);
+        int[] sum = {rank + 1};
+        MPI.COMM_WORLD.allReduce(sum, 1, MPI.INT, MPI.SUM);
+        System.out.println("rank " + rank + " of " + size + " on " + MPI.getProcessorName() + " has " + sum[0]);
         MPI.Finalize();
     }
 

@@ -53,6 +53,8 @@ class JobFailureTest {
                         held.add(new long[1024]);
                     }
                 }
+                case "abort" -> MPI.COMM_WORLD.abort(42);
+                case "abort256" -> MPI.COMM_WORLD.abort(256);
                 case "exit" -> System.exit(3);
                 case "halt" -> Runtime.getRuntime().halt(0);
                 case "return" -> {
@@ -77,6 +79,8 @@ class JobFailureTest {
         "throwInThread, 1, uncaught exception in thread \"parser\" java.lang.NumberFormatException",
         "fillHeap, 1, java.lang.OutOfMemoryError",
         "exit, 3, exited with status 3 without calling MPI.Finalize",
+        "abort, 42, JobFailureTest.java",
+        "abort256, 1, 256",
         "halt, 1, exited without calling MPI.Finalize",
         "return, 1, exited without calling MPI.Finalize"
     })

@@ -104,6 +104,11 @@ class OtherLaunchersTest {
     }
 
     @Test
+    void anAbortUnderHydraGivesItsCode() {
+        hydra("h1:1,h2:1").java(JobFailureTest.Failing.class, "abort").run().assertFailed(42, "rank 1 on h2");
+    }
+
+    @Test
     void aRankThatDiesUnderSrunEndsTheJobThoughNoRankHasTalkedToIt() {
         try (Running job = srun(2).with("--unbuffered")
                 .java(JobFailureTest.Failing.class, "wait")

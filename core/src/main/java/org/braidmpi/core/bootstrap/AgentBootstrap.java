@@ -40,7 +40,7 @@ public final class AgentBootstrap extends ProcessBootstrap {
         boolean interrupted = Thread.interrupted();
         try {
             int rank = Integer.parseInt(String.valueOf(rankText));
-            FrameSocket socket = new FrameSocket(SocketChannel.open(UnixDomainSocketAddress.of(socketPath)));
+            FrameSocket socket = FrameSocket.interruptProof(SocketChannel.open(UnixDomainSocketAddress.of(socketPath)));
             socket.write(Frame.of(Kind.HELLO, rank, Frame.VERSION));
             Frame answer = socket.read();
             if (answer.kind() != Kind.WELCOME) {

@@ -7,23 +7,31 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Frames on the socket between a rank and its agent. One thread reads; any may write. The channel does not block,
- * because an interrupt of the user's thread would close one that does.
- */
+/** Frames on the socket between a rank and its agent. One thread reads; any may write. */
 public final class FrameSocket implements AutoCloseable {
     private static final long FULL_PAUSE_NS = 200_000;
 
     private final SocketChannel channel;
-    private final Selector readable;
+    private final @Nullable Selector readable;
     private final ByteBuffer header = ByteBuffer.allocate(Frame.HEADER_LENGTH);
 
-    public FrameSocket(SocketChannel channel) throws IOException {
+    private FrameSocket(SocketChannel channel, @Nullable Selector readable) {
         this.channel = channel;
-        channel.configureBlocking(false);
-        readable = Selector.open();
-        channel.register(readable, SelectionKey.OP_READ);
+        this.readable = readable;
+    }
+
+    /** For an agent, which saves the descriptors of a selector for each of its ranks. */
+    public static FrameSocket blocking(SocketChannel channel) {
+        return new FrameSocket(channel, null);
+    }
+
+    /** For a rank: an interrupt of the user's thread would close a channel that blocks. */
+    static FrameSocket interruptProof(SocketChannel channel) throws IOException {
+        Selector readable = Selector.open();
+        channel.configureBlocking(false).register(readable, SelectionKey.OP_READ);
+        return new FrameSocket(channel, readable);
     }
 
     public Frame read() throws IOException {
@@ -46,7 +54,9 @@ public final class FrameSocket implements AutoCloseable {
     @Override
     public void close() {
         try {
-            readable.close();
+            if (readable != null) {
+                readable.close();
+            }
             channel.close();
         } catch (IOException e) {
             // Nothing was buffered, so nothing is lost.
@@ -59,7 +69,7 @@ public final class FrameSocket implements AutoCloseable {
             if (count < 0) {
                 throw new EOFException("the connection was closed");
             }
-            if (count == 0) {
+            if (count == 0 && readable != null) {
                 try {
                     readable.select();
                     readable.selectedKeys().clear();

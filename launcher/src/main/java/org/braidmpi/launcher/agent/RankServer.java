@@ -36,7 +36,7 @@ public final class RankServer implements AutoCloseable {
             @Override
             protected void work() throws IOException {
                 while (true) {
-                    new Connection(new FrameSocket(listener.accept())).start();
+                    new Connection(FrameSocket.blocking(listener.accept())).start();
                 }
             }
 

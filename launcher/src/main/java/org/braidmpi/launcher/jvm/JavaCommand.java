@@ -30,8 +30,8 @@ public record JavaCommand(
         List<String> arguments) {
     private static final List<String> CLASS_PATH_OPTIONS = List.of("-cp", "-classpath", "--class-path");
     private static final List<String> OPTIONS_WITH_OPERAND = Words.split("""
-        -p --module-path --upgrade-module-path --add-modules --limit-modules --add-reads --add-exports --add-
-        opens --patch-module --enable-native-access --source -d --describe-module
+        -p --module-path --upgrade-module-path --add-modules --limit-modules --add-reads --add-exports
+        --add-opens --patch-module --enable-native-access --source -d --describe-module
         """);
 
     /** What the target is. */

@@ -18,7 +18,11 @@ public final class Rehearsal {
                 MPI.COMM_WORLD.recv(values, count, MPI.BYTE, 0, 0);
             }
         }
-        System.out.printf("rank %d has %.1f%n", rank, values[0] * 0.5);
+        double[] sum = {rank};
+        MPI.COMM_WORLD.barrier();
+        MPI.COMM_WORLD.bcast(sum, 1, MPI.DOUBLE, 0);
+        MPI.COMM_WORLD.allReduce(sum, 1, MPI.DOUBLE, MPI.SUM);
+        System.out.printf("rank %d has %.1f%n", rank, sum[0]);
         MPI.Finalize();
     }
 }

@@ -1,0 +1,86 @@
+package org.braidmpi.launcher.placement;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.braidmpi.launcher.options.CommandLine;
+import org.braidmpi.launcher.options.LaunchError;
+import org.braidmpi.launcher.options.Words;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PlacementTest {
+    @TempDir
+    Path folder;
+
+    /** The host of each rank, a letter each. Every host has 4 processors in 2 sockets. */
+    private String place(String options) throws IOException {
+        Path file = Files.writeString(folder.resolve("hosts"), "a\nb slots=2 max_slots=3\n");
+        CommandLine line = CommandLine.parse(Words.split(options.replace("FILE", file.toString()) + " x"));
+        MapPolicy policy = new MapPolicy(line.options());
+        HostList hosts = new HostList(line, policy, Map.of());
+        Map<String, Survey> surveys = new HashMap<>();
+        hosts.hosts().forEach(host -> surveys.put(host.name(), new Survey(4, 2)));
+        StringBuilder letters = new StringBuilder();
+        new Placement(line, hosts, policy, surveys)
+                .seats()
+                .forEach(seat -> letters.append(seat.host().charAt(0)));
+        return letters.toString();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "-H a:4,b:4,c:4 -n 6 | aaaabb",
+                "-H a:4,b:4,c:4 -n 6 --map-by node | abcabc",
+                "-H a:4,b:4,c:4 -n 6 --map-by node --rank-by slot | aabbcc",
+                "-H a:1,b:3 --map-by NODE:OVERSUBSCRIBE -n 6 | ababbb",
+                "-H a,a,b | aab",
+                "-H a,b -n 5 | aaabb",
+                "-H a,b -N 2 | aabb",
+                "-H a,b --map-by ppr:1:socket -n 3 | aab",
+                "-H b,a,b --map-by seq | bab",
+                "-H localhost,127.0.0.1,b | llb",
+                "-H localhost,b --nolocal | b",
+                "--hostfile FILE | aaaabb",
+                "--hostfile FILE --map-by slot:PE=2 | aabb",
+                "--hostfile FILE -n 10 | aaaaaaabbb",
+                "--hostfile FILE -H b | bb",
+                "-f FILE | abb",
+                "-hosts a:2,b:1 -n 5 | aabaa",
+                "-hosts a,b -ppn 2 -n 6 | aabbaa",
+                "-H a:2,b:2 -n 1 y : -n 2 | aab",
+                "-n 1 -H b y : -n 2 -H a | baa"
+            })
+    void ranksGoWhereTheirLauncherWouldPutThem(String options, String hosts) throws IOException {
+        assertEquals(hosts, place(options));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "-H a,b -n 3 --nooversubscribe | 3 ranks were asked for, but --nooversubscribe leaves room for 2",
+                "--hostfile FILE -H b -n 4 | max_slots leaves room for 3",
+                "--hostfile FILE -H c | the host c is not in",
+                "-H a -N 2 -n 3 | leaves room for 2",
+                "-n 0 | -n is \"0\"",
+                "-n 9999999 | at most",
+                "--map-by rack | --map-by is \"rack\"",
+                "--bind-to core:tight | --bind-to is",
+                "-H -oProxyCommand=x | is not a host name",
+                "-n 1 y : | needs its own -n"
+            })
+    void whatCannotBeHonouredIsNamed(String options, String expected) {
+        String message = assertThrows(LaunchError.class, () -> place(options)).getMessage();
+        assertTrue(message.contains(expected), message);
+    }
+}
