@@ -1,16 +1,19 @@
 package mpi;
 
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.braidmpi.core.datatype.ArrayTypes;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.datatype.Types;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.runtime.Arguments;
+import org.braidmpi.runtime.Attributes;
 import org.braidmpi.runtime.ErrorScope;
+import org.braidmpi.runtime.Keyvals;
 import org.braidmpi.runtime.Rank;
 import org.jspecify.annotations.Nullable;
 
@@ -22,24 +25,17 @@ import org.jspecify.annotations.Nullable;
  * bounds are answered in elements of the base, so that {@code MPI.DOUBLE.getExtent()} is 1. An answer that does not
  * fit an {@code int} is {@link MPI#UNDEFINED}.
  */
-public final class Datatype implements Cloneable, AutoCloseable {
+public final class Datatype implements Freeable, Cloneable {
     private final boolean predefined;
     /** Null once freed. */
     private @Nullable Type type;
     /** The same type once committed, so that a message checks one field. */
     private @Nullable Type ready;
 
-    private @Nullable Labels labels;
-    /** Ranks that are threads share a predefined type, but not what they attach to it. */
-    private @Nullable Map<Rank, Labels> labelsByRank;
-
-    private static final class Labels {
-        private volatile String name;
-
-        Labels(String name) {
-            this.name = name;
-        }
-    }
+    private volatile String name = "";
+    private @Nullable Attributes attributes;
+    /** Ranks that are threads share a predefined type, but not the name they give it. */
+    private @Nullable Map<Rank, String> namesByRank;
 
     /** A predefined type, or with null the null type. */
     Datatype(@Nullable Type type) {
@@ -75,7 +71,7 @@ public final class Datatype implements Cloneable, AutoCloseable {
 
     /** As {@link #defined(String, Datatype)}, with the error handled. */
     static Type defined(String call, String argument, @Nullable Datatype datatype) throws MPIException {
-        return local(call, () -> defined(argument, datatype));
+        return Calls.local(call, () -> defined(argument, datatype));
     }
 
     /** {@code count} items in a row. */
@@ -110,7 +106,7 @@ public final class Datatype implements Cloneable, AutoCloseable {
      * Struct} is an easier way to the same.
      */
     public static Datatype createStruct(int[] blockLengths, int[] displacements, Datatype[] types) throws MPIException {
-        return local("createStruct", () -> {
+        return Calls.local("createStruct", () -> {
             if (types == null) {
                 throw new MpiError(ErrorClass.ARG, "types is null, but must be an array");
             }
@@ -203,8 +199,9 @@ public final class Datatype implements Cloneable, AutoCloseable {
     }
 
     /** Makes this the null type. Operations in flight, and types derived from it, are not affected. */
+    @Override
     public void free() throws MPIException {
-        local("free", () -> {
+        Calls.local("free", () -> {
             Type own = defined("the datatype", this);
             if (predefined) {
                 throw new MpiError(
@@ -232,32 +229,67 @@ public final class Datatype implements Cloneable, AutoCloseable {
     /** As {@link #dup}, but a failure is wrapped in a {@code RuntimeException}. */
     @Override
     public Datatype clone() {
-        try {
-            return dup();
-        } catch (MPIException e) {
-            throw new RuntimeException(e.getMessage(), e);
-        }
+        return Calls.unchecked(this::dup);
     }
 
     /** An equal type with copies of the attributes and no name. It is committed if this one is. */
     public Datatype dup() throws MPIException {
-        return new Datatype(own("dup"), ready != null);
+        Datatype copy = new Datatype(own("dup"), ready != null);
+        if (predefined || attributes != null) {
+            ErrorScope world = Calls.world("dup");
+            Calls.run(world, "dup", () -> copy.attributes(world.rank()).copyFrom(attributes(world.rank())));
+        }
+        return copy;
     }
 
     /** Names the type at this rank. A name is cut to fewer than {@link MPI#MAX_OBJECT_NAME} characters. */
     public void setName(String name) throws MPIException {
-        Labels own = labels("setName");
-        own.name = local("setName", () -> {
-            if (name == null) {
-                throw new MpiError(ErrorClass.ARG, "name is null");
-            }
-            return name.substring(0, Math.min(name.length(), 63)).stripTrailing();
-        });
+        own("setName");
+        String kept = Calls.local(
+                "setName",
+                () -> Arguments.given("name", name).substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1)));
+        if (predefined) {
+            namesByRank().put(Calls.rank("setName"), kept);
+        } else {
+            this.name = kept;
+        }
     }
 
     /** The name last set; at first C's name for a predefined type, and "" for any other. */
     public String getName() throws MPIException {
-        return labels("getName").name;
+        Type own = own("getName");
+        return predefined ? namesByRank().getOrDefault(Calls.rank("getName"), nameInC(own)) : name;
+    }
+
+    /** A new key for the attributes of datatypes. */
+    public static int createKeyval() throws MPIException {
+        ErrorScope world = Calls.world("createKeyval");
+        return Calls.call(world, "createKeyval", () -> world.rank().keyvals().create(Keyvals.Kind.DATATYPE));
+    }
+
+    /** Gives up a key. */
+    public static void freeKeyval(int keyval) throws MPIException {
+        ErrorScope world = Calls.world("freeKeyval");
+        Calls.run(world, "freeKeyval", () -> world.rank().keyvals().free(Keyvals.Kind.DATATYPE, keyval));
+    }
+
+    /** Attaches a copy of a serializable value to the type, at this rank. */
+    public void setAttr(int keyval, @Nullable Object value) throws MPIException {
+        Rank rank = Calls.rank("setAttr");
+        Calls.run(rank.world(), "setAttr", () -> attributes(rank).set(rank, keyval, value));
+    }
+
+    /** A copy of the value attached under a key, or null if there is none. */
+    public @Nullable Object getAttr(int keyval) throws MPIException {
+        Rank rank = Calls.rank("getAttr");
+        return Calls.<@Nullable Object>call(
+                rank.world(), "getAttr", () -> attributes(rank).get(rank, keyval));
+    }
+
+    /** Removes the value attached under a key, if there is one. */
+    public void deleteAttr(int keyval) throws MPIException {
+        Rank rank = Calls.rank("deleteAttr");
+        Calls.run(rank.world(), "deleteAttr", () -> attributes(rank).delete(rank, keyval));
     }
 
     /** How the type was made, for people to read. */
@@ -266,17 +298,22 @@ public final class Datatype implements Cloneable, AutoCloseable {
         return type == null ? "DATATYPE_NULL" : type.toString();
     }
 
-    private Labels labels(String call) throws MPIException {
-        Type own = own(call);
-        Rank rank = Calls.rank(call);
-        synchronized (this) {
-            if (!predefined) {
-                labels = labels == null ? new Labels("") : labels;
-                return labels;
-            }
-            labelsByRank = labelsByRank == null ? new WeakHashMap<>() : labelsByRank;
-            return labelsByRank.computeIfAbsent(rank, unused -> new Labels(nameInC(own)));
+    private Attributes attributes(Rank rank) {
+        defined("the datatype", this);
+        if (predefined) {
+            return rank.keyvals().attributesOf(this, Keyvals.Kind.DATATYPE);
         }
+        if (attributes == null) {
+            attributes = new Attributes(Keyvals.Kind.DATATYPE);
+        }
+        return attributes;
+    }
+
+    private synchronized Map<Rank, String> namesByRank() {
+        if (namesByRank == null) {
+            namesByRank = Collections.synchronizedMap(new WeakHashMap<>());
+        }
+        return namesByRank;
     }
 
     private static String nameInC(Type type) {
@@ -304,17 +341,7 @@ public final class Datatype implements Cloneable, AutoCloseable {
 
     private static Datatype derive(String call, Datatype oldType, Function<Type, Type> constructor)
             throws MPIException {
-        return local(call, () -> new Datatype(constructor.apply(defined("oldType", oldType)), false));
-    }
-
-    /** Types are immutable, so their calls need MPI running but not the rank's gate. */
-    private static <T> T local(String call, Supplier<T> body) throws MPIException {
-        ErrorScope world = Calls.world(call);
-        try {
-            return body.get();
-        } catch (MpiError e) {
-            throw Calls.raise(world, call, e);
-        }
+        return Calls.local(call, () -> new Datatype(constructor.apply(defined("oldType", oldType)), false));
     }
 
     /** For a collective, which may ignore the argument at this rank: null unless it can describe data to move. */

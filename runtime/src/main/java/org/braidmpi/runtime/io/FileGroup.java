@@ -21,6 +21,7 @@ import org.braidmpi.pml.RecvRequest;
 import org.braidmpi.pml.SendRequest;
 import org.braidmpi.runtime.CollectiveCalls;
 import org.braidmpi.runtime.Communicator;
+import org.braidmpi.runtime.Communicators;
 import org.braidmpi.runtime.Group;
 import org.braidmpi.runtime.Rank;
 import org.jspecify.annotations.Nullable;
@@ -36,9 +37,8 @@ final class FileGroup {
     FileGroup(Communicator parent, Path path) {
         this.path = path;
         rank = parent.rank();
-        long[] context = {rank.newContext()};
-        rank.collectives().bcast(CallForm.BLOCKING, parent, context, 0, 1, Type.LONG, 0);
-        comm = new Communicator(rank, context[0], parent.local(), parent.local(), "the file's communicator");
+        comm = Communicators.sibling(parent);
+        comm.setName("the file \"" + path + "\"");
         Set<Integer> nodes = new HashSet<>();
         for (int member = 0; member < size(); member++) {
             nodes.add(rank.bml().peers().node(comm.local().peer(member)));
@@ -89,6 +89,10 @@ final class FileGroup {
     /** Starts to replace each value by the greatest at any rank. */
     Operation startMax(long[] values) {
         return max(CallForm.NONBLOCKING, values);
+    }
+
+    void barrier() {
+        rank.collectives().barrier(CallForm.BLOCKING, comm);
     }
 
     long greatest(long value) {
@@ -173,7 +177,7 @@ final class FileGroup {
 
     /** Waits for nobody. */
     void free() {
-        comm.releaseCollectives();
+        comm.free();
     }
 
     private Operation max(CallForm form, long[] values) {

@@ -263,8 +263,14 @@ public final class OpenFile {
         return group.members();
     }
 
-    /** Waits for no other rank. If collective accesses are in flight, the file is closed when they are done. */
+    /**
+     * By default it waits for no other rank: with collective accesses in flight, the file is closed when they are done.
+     */
     public void close() {
+        if (rank.bml().settings().get(IoSettings.CLOSE_WAITS)) {
+            sequencer.drain();
+            group.barrier();
+        }
         Steps closing = new Steps() {
             @Override
             void first() {
