@@ -41,6 +41,11 @@
       <artifactId>braid-rma</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
+      <artifactId>braid-collectives</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -66,7 +66,7 @@ final class BoardSetUp {
         if (allAgree(scope, tag, memory != null) && memory != null) {
             BoardWait wait = new BoardWait(scope, bml.progress(), routes);
             Board board = new Board(memory, team.rank(), team.size(), ringBytes, wait);
-            scope.shared = new SharedCollectives(board, reducer, bml.settings(), crowded);
+            scope.shared = new SharedCollectives(board, bml.segments().heap(), pool, reducer, bml.settings(), crowded);
         } else if (lease != null) {
             lease.cancel();
         }

@@ -28,6 +28,7 @@ import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.reduce.Operator;
 import org.braidmpi.core.reduce.Reduction;
 import org.braidmpi.core.settings.Settings;
+import org.braidmpi.core.shm.SharedHeap;
 import org.braidmpi.core.shm.SharedMemorySettings;
 import org.braidmpi.testing.Seed;
 import org.junit.jupiter.api.Test;
@@ -73,6 +74,26 @@ class BoardTest {
                 for (int count : new int[] {24, 25, 1024, 1025, 170_001}) {
                     member.check(Scenario.random(kind, size, 0, count, same), CallForm.BLOCKING);
                 }
+            }
+        });
+    }
+
+    /** Among four ranks, rank 1's buffers are ordinary ones. */
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3, 4})
+    void buffersInSharedSegmentsAreReadWhereTheyLie(int size) {
+        Job.run(size, AT_ONCE.with(BoardSettings.RING_BYTES.name(), "64k"), member -> {
+            Random same = Seed.random(size);
+            SharedHeap heap = member.bml.segments().heap();
+            assertNotNull(heap.locate(heap.allocate(SharedHeap.SMALLEST_BYTES)));
+            for (int round = 0; round < 2 * OFFERED.size(); round++) {
+                Scenario scenario = Scenario.random(OFFERED.get(round / 2), size, 0, 32_768 + same.nextInt(999), same);
+                scenario.inPlace = round % 2 == 1;
+                scenario.sort = Ints.Sort.DIRECT_BYTES;
+                if (size != 4 || member.rank != 1) {
+                    scenario.direct = heap::allocate;
+                }
+                member.check(scenario, CallForm.BLOCKING);
             }
         });
     }

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.datatype.Types;
@@ -39,7 +40,7 @@ final class Ints {
     private final IntBuffer view;
     private final int stride;
 
-    Ints(Sort sort, int[] content) {
+    Ints(Sort sort, int[] content, IntFunction<ByteBuffer> direct) {
         type = sort.type();
         stride = sort.isStrided() ? 2 : 1;
         int length = content.length * stride + OFFSET / 2;
@@ -50,7 +51,7 @@ final class Ints {
             view = IntBuffer.allocate(length + 3).slice(3, length);
             storage = view;
         } else {
-            ByteBuffer bytes = ByteBuffer.allocateDirect(4 * length).order(ByteOrder.nativeOrder());
+            ByteBuffer bytes = direct.apply(4 * length).order(ByteOrder.nativeOrder());
             view = bytes.asIntBuffer();
             storage = sort == Sort.DIRECT_INTS ? view : bytes;
         }

@@ -5,6 +5,7 @@ import static org.braidmpi.collectives.call.CollectiveKind.ALL_GATHERV;
 import static org.braidmpi.collectives.call.CollectiveKind.GATHERV;
 import static org.braidmpi.collectives.call.CollectiveKind.SCATTERV;
 
+import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -40,6 +41,7 @@ final class Scenario {
     /** Null gives each buffer of each rank a sort of its own. */
     Ints.Sort sort = Ints.Sort.ARRAY;
 
+    IntFunction<ByteBuffer> direct = ByteBuffer::allocateDirect;
     long salt;
     private final Map<Integer, int[][]> prefixes = new ConcurrentHashMap<>();
 
@@ -302,7 +304,7 @@ final class Scenario {
         }
 
         private Ints buffer(Blocks side, Supplier<int[]> before, Supplier<int[]> after, int known) {
-            Ints ints = new Ints(sortOf(side), before.get());
+            Ints ints = new Ints(sortOf(side), before.get(), direct);
             String name = side == call.send() ? "send" : "receive";
             checks.add(() ->
                     ints.verify(after.get(), known, () -> Scenario.this + ": " + name + " buffer of rank " + rank));

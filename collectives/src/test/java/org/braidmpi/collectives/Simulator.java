@@ -41,6 +41,9 @@ final class Simulator {
     private final Node[] ranks;
     private final Map<Long, ArrayDeque<Transfer>> waiting = new HashMap<>();
     private final ArrayDeque<Node> ready = new ArrayDeque<>();
+    /** Sends, each followed by its receive. Data moves only once both ranks have gone as far as they can. */
+    private final ArrayDeque<Transfer> met = new ArrayDeque<>();
+
     private final Cursor source = new Cursor();
     private final Cursor target = new Cursor();
     private final long[] bytesIntoHost;
@@ -107,7 +110,9 @@ final class Simulator {
             Node node = ready.poll();
             node.done = node.runner.advance();
             node.idle = true;
-            node.wakeIfReady();
+            while (!met.isEmpty()) {
+                deliver(met.poll(), met.poll());
+            }
         }
         Cost cost = new Cost(0, 0, 0, 0, Arrays.stream(bytesIntoHost).max().orElseThrow());
         for (Node node : ranks) {
@@ -193,7 +198,8 @@ final class Simulator {
             if (queue.isEmpty()) {
                 waiting.remove(pair);
             }
-            deliver(mine.sends ? mine : theirs, mine.sends ? theirs : mine);
+            met.add(mine.sends ? mine : theirs);
+            met.add(mine.sends ? theirs : mine);
         }
     }
 

@@ -79,6 +79,10 @@ public final class Board {
         return ranks;
     }
 
+    long firstId() {
+        return firstId;
+    }
+
     /** The longest payload. Three such records fit the ring wherever it wraps. */
     int longestPayload() {
         return ringBytes / 4;

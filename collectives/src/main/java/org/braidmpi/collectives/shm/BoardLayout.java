@@ -10,7 +10,8 @@ package org.braidmpi.collectives.shm;
  *  128  left: it has freed the board       8  digest of all calls so far
  *  136  its digest when it left           16  the call's size in bytes
  *  256  history: its last 64 tags         24  where the payload lies
- *  768  64 cells                          32  a short payload
+ *  768  note of an exposed input          32  a short payload
+ * 1024  64 cells
  * </pre>
  */
 public final class BoardLayout {
@@ -22,7 +23,8 @@ public final class BoardLayout {
     static final int LAST_DIGEST = LINE + 8;
     static final int HISTORY = 2 * LINE;
     static final int HISTORY_LENGTH = 64;
-    static final int FIRST_CELL = HISTORY + HISTORY_LENGTH * Long.BYTES;
+    static final int NOTE = HISTORY + HISTORY_LENGTH * Long.BYTES;
+    static final int FIRST_CELL = NOTE + 2 * LINE;
     static final int CELLS = 64;
     static final int CONTROL_BYTES = FIRST_CELL + CELLS * LINE;
 
@@ -32,6 +34,14 @@ public final class BoardLayout {
     static final int PAYLOAD_AT = 24;
     static final int INLINE = 32;
     static final int INLINE_BYTES = LINE - INLINE;
+
+    /** A note starts with the id of its call. */
+    static final int NOTE_ORIGIN = 8;
+
+    static final int NOTE_SEGMENT = 12;
+    static final int NOTE_NAME_LENGTH = 16;
+    static final int NOTE_NAME = 20;
+    static final int LONGEST_NAME = (FIRST_CELL - NOTE - NOTE_NAME) / Character.BYTES;
 
     static final int SMALLEST_RING = 16 << 10;
 

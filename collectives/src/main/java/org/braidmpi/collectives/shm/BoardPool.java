@@ -18,6 +18,14 @@ public final class BoardPool {
     /** Leaves room for other ranks' communicators, for windows and for other jobs. */
     private static final int SHARE_OF_FREE_SPACE = 8;
 
+    /**
+     * What the rings of one board share, down to {@link #MODEST_RING} each. A line is quicker to write again once it
+     * has left its reader's second-level cache, so few ranks get long rings.
+     */
+    private static final int ALL_RINGS = 4 << 20;
+
+    private static final int MODEST_RING = 256 << 10;
+
     private final SharedSegments segments;
     private final int largestRing;
     private final List<Lease> owned = new ArrayList<>();
@@ -68,7 +76,7 @@ public final class BoardPool {
                 lease = old;
             }
         }
-        int fresh = lease != null && ringFor(lease.segment.region().size(), ranks) == largestRing
+        int fresh = lease != null && ringFor(lease.segment.region().size(), ranks) == ringFor(Long.MAX_VALUE, ranks)
                 ? 0
                 : ringFor(Math.min(budget / 2, segments.usableBytes() / SHARE_OF_FREE_SPACE), ranks);
         if (fresh > (lease == null ? 0 : ringFor(lease.segment.region().size(), ranks))) {
@@ -115,7 +123,9 @@ public final class BoardPool {
 
     /** The largest ring that each rank can have in so many bytes, or 0. */
     private int ringFor(long bytes, int ranks) {
-        long ring = Math.min(largestRing, bytes / ranks - BoardLayout.CONTROL_BYTES);
+        long ring = Math.min(
+                Math.min(largestRing, Math.max(MODEST_RING, ALL_RINGS / ranks)),
+                bytes / ranks - BoardLayout.CONTROL_BYTES);
         return ring < BoardLayout.SMALLEST_RING ? 0 : Integer.highestOneBit((int) ring);
     }
 }

@@ -10,7 +10,7 @@ public final class BoardSettings implements SettingGroup {
             "coll_shm_ranks",
             64,
             0,
-            1024,
+            256,
             "The largest communicator on one host whose blocking collectives use shared memory. 0 means none.");
     public static final Setting<Integer> AFTER_CALLS = Setting.integer(
             "coll_shm_after",
@@ -20,10 +20,10 @@ public final class BoardSettings implements SettingGroup {
             "How many collectives a communicator runs with messages before it sets shared memory up.");
     public static final Setting<Long> RING_BYTES = Setting.bytes(
             "coll_shm_size",
-            "512k",
+            "2m",
             BoardLayout.SMALLEST_RING,
-            1 << 20,
-            "The most shared memory for each rank of a communicator.");
+            16 << 20,
+            "The most shared memory for each rank of a communicator. The more ranks it has, the less each takes.");
     public static final Setting<Long> BUDGET = Setting.bytes(
             "coll_shm_budget",
             "32m",
@@ -32,7 +32,7 @@ public final class BoardSettings implements SettingGroup {
             "The most shared memory for all communicators that have the same process as rank 0.");
     public static final Setting<Long> CHUNK_BYTES = Setting.bytes(
             "coll_shm_chunk_size",
-            "32k",
+            "128k",
             64,
             1 << 20,
             "The most that a rank with a core of its own writes to shared memory before its readers can start.");

@@ -6,7 +6,7 @@ import org.braidmpi.core.settings.Settings;
 final class Chunks {
     private static final int CACHE_LINE = 64;
     /** Below this, a record's fixed cost outweighs what its reader gains by starting early. */
-    private static final int SHORTEST = 8 << 10;
+    private static final int SHORTEST = 16 << 10;
 
     private static final int PER_CALL = 8;
 
@@ -18,7 +18,7 @@ final class Chunks {
         this.ranks = board.ranks();
         this.crowded = crowded;
         // Ranks that share a core cannot overlap their work, and each record may cost a hand-over.
-        long wanted = crowded ? Long.MAX_VALUE : settings.get(BoardSettings.CHUNK_BYTES) * (ranks - 1);
+        long wanted = crowded ? Long.MAX_VALUE : settings.get(BoardSettings.CHUNK_BYTES);
         this.longest = (int) Math.min(board.longestPayload(), Math.max(wanted, (long) CACHE_LINE * ranks));
     }
 

@@ -6,6 +6,7 @@ import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.core.memory.Cursor;
 import org.braidmpi.core.reduce.Reducer;
 import org.braidmpi.core.settings.Settings;
+import org.braidmpi.core.shm.SharedHeap;
 
 /** The collectives of one communicator that run on its board. One call at a time. */
 public final class SharedCollectives {
@@ -14,17 +15,19 @@ public final class SharedCollectives {
 
     private final Board board;
     private final Chunks chunks;
-    private final Cursor input = new Cursor();
+    private final Inputs inputs;
     private final Cursor output = new Cursor();
     private final SharedExchange exchange;
     private final SharedReduction reduction;
 
     /** {@code crowded} says that the ranks outnumber the cores. All must pass the same. */
-    public SharedCollectives(Board board, Reducer reducer, Settings settings, boolean crowded) {
+    public SharedCollectives(
+            Board board, SharedHeap heap, BoardPool pool, Reducer reducer, Settings settings, boolean crowded) {
         this.board = board;
         this.chunks = new Chunks(board, settings, crowded);
-        this.exchange = new SharedExchange(board, chunks, reducer, input, output);
-        this.reduction = new SharedReduction(board, chunks, reducer, settings, input, output);
+        this.inputs = new Inputs(board, heap, pool);
+        this.exchange = new SharedExchange(board, chunks, reducer, inputs, output);
+        this.reduction = new SharedReduction(board, chunks, reducer, settings, inputs, output);
     }
 
     public static boolean offers(CollectiveKind kind) {
@@ -48,6 +51,7 @@ public final class SharedCollectives {
 
     /** {@code table} says in which order messages would reduce, so that the bits are the same either way. */
     public void run(Call call, Table table) {
+        boolean inStep = false;
         try {
             switch (call.kind()) {
                 case BARRIER -> exchange.barrier();
@@ -56,10 +60,12 @@ public final class SharedCollectives {
                 case ALL_TO_ALL -> exchange.allToAll(call, false);
                 default -> reduction.run(call, table);
             }
+            inStep = true;
         } finally {
             board.end();
-            input.release();
             output.release();
+            inputs.release(inStep);
         }
+        reduction.throwIfFailed();
     }
 }

@@ -3,29 +3,26 @@ package org.braidmpi.collectives.shm;
 import org.braidmpi.collectives.call.Call;
 import org.braidmpi.collectives.schedule.Runner;
 import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.memory.Region;
 import org.braidmpi.core.reduce.Operand;
 import org.braidmpi.core.reduce.Reducer;
 
 /** The collectives on a board that only move data. What all are to get is written once and read by each. */
 final class SharedExchange {
     private final Board board;
-    private final Region memory;
     private final Chunks chunks;
     private final Reducer reducer;
-    private final Cursor input;
+    private final Inputs inputs;
     private final Cursor output;
     private final Operand source = new Operand();
     private final Operand target = new Operand();
     private final int rank;
     private final int ranks;
 
-    SharedExchange(Board board, Chunks chunks, Reducer reducer, Cursor input, Cursor output) {
+    SharedExchange(Board board, Chunks chunks, Reducer reducer, Inputs inputs, Cursor output) {
         this.board = board;
-        this.memory = board.memory();
         this.chunks = chunks;
         this.reducer = reducer;
-        this.input = input;
+        this.inputs = inputs;
         this.output = output;
         this.rank = board.rank();
         this.ranks = board.ranks();
@@ -43,26 +40,36 @@ final class SharedExchange {
     }
 
     void bcast(Call call) {
-        Cursor data = call.receive().bind(output);
-        long room = data.length();
-        long bytes = call.isRoot() ? room : board.callBytes(board.awaitRecord(call.root(), 0));
+        long room = call.receive().bytes(0);
+        if (call.isRoot()) {
+            inputs.bind(call.receive(), Inputs.ALL_BLOCKS, room, true);
+            int chunk = chunks.of(room, 1);
+            for (int index = 0; index == 0 || (long) index * chunk < room; index++) {
+                if (index > 0) {
+                    board.doneWith(index - 1);
+                }
+                post(index, chunk, room, true);
+            }
+            return;
+        }
+        int root = call.root();
+        call.receive().bind(output);
+        int cell = board.awaitRecord(root, 0);
+        long bytes = board.callBytes(cell);
+        inputs.locate(root, bytes);
+        long wanted = Math.min(bytes, room);
         int chunk = chunks.of(bytes, 1);
         int index = 0;
-        for (long at = 0; at == 0 || at < Math.min(bytes, room); at += chunk, index++) {
+        for (long at = 0; at < wanted; at += chunk, index++) {
             if (index > 0) {
                 board.doneWith(index - 1);
+                cell = board.awaitRecord(root, index);
             }
-            int length = (int) Math.min(chunk, Math.min(bytes, room) - at);
-            if (call.isRoot()) {
-                int payload = board.claim(index, length);
-                data.read(memory, payload, length);
-                board.post(index, payload, bytes);
-            } else {
-                data.write(memory, board.payload(board.awaitRecord(call.root(), index)), length);
-            }
+            output.write(inputs.region(root), inputs.offset(root, at, board.payload(cell)), (int)
+                    Math.min(chunk, wanted - at));
         }
         if (bytes > room) {
-            throw Runner.sizesDiffer(call.root(), room, bytes);
+            throw Runner.sizesDiffer(root, room, bytes);
         }
     }
 
@@ -70,9 +77,10 @@ final class SharedExchange {
     void allToAll(Call call, boolean oneBlock) {
         long room = call.receive().bytes(0);
         long bytes = call.input().bytes(0);
-        call.input().bind(input);
+        boolean ownSlot = oneBlock && call.inPlace();
+        inputs.bind(call.input(), ownSlot ? rank : Inputs.ALL_BLOCKS, bytes, ownSlot || !call.inPlace());
         call.receive().bind(output);
-        long own = oneBlock && !call.inPlace() ? 0 : rank * bytes;
+        long own = oneBlock ? 0 : rank * bytes;
         int chunk = chunks.of(bytes, oneBlock ? 1 : ranks - 1);
         int posted = 0;
         int index = 0;
@@ -81,33 +89,38 @@ final class SharedExchange {
                 board.doneWith(index - 1);
             }
             for (; posted < index + chunks.ahead() && (posted == 0 || (long) posted * chunk < bytes); posted++) {
-                post(posted, chunk, bytes, oneBlock ? own : -1);
+                post(posted, chunk, bytes, oneBlock);
             }
             int length = (int) Math.min(chunk, bytes - at);
             int kept = (int) Math.max(0, Math.min(length, room - at));
             if (!call.inPlace()) {
-                reducer.copy(source.of(input, own + at), target.of(output, rank * room + at), kept);
+                reducer.copy(source.of(inputs.own(), own + at), target.of(output, rank * room + at), kept);
             }
             for (int distance = 1; distance < ranks; distance++) {
                 int writer = rank >= distance ? rank - distance : rank - distance + ranks;
                 int payload = board.awaitPayload(writer, index, bytes);
+                if (index == 0) {
+                    inputs.locate(writer, bytes);
+                }
+                int offset = oneBlock
+                        ? inputs.offset(writer, at, payload)
+                        : inputs.offset(writer, rank * bytes + at, payload + (distance - 1) * length);
                 output.seek(writer * room + at);
-                output.write(memory, oneBlock ? payload : payload + (distance - 1) * length, kept);
+                output.write(inputs.region(writer), offset, kept);
             }
         }
         board.allHavePosted();
     }
 
-    /** Posts a chunk of the block that starts at {@code only}, or if that is negative, of each other rank's block. */
-    private void post(int index, int chunk, long bytes, long only) {
+    /** Posts a chunk of the one block, or of each other rank's block. */
+    private void post(int index, int chunk, long bytes, boolean oneBlock) {
         long at = (long) index * chunk;
         int length = (int) Math.min(chunk, bytes - at);
-        int parts = only < 0 ? ranks - 1 : 1;
-        int payload = board.claim(index, parts * length);
+        int parts = oneBlock ? 1 : ranks - 1;
+        int payload = board.claim(index, inputs.room(parts * length));
         for (int part = 0; part < parts; part++) {
             int reader = rank + 1 + part < ranks ? rank + 1 + part : rank + 1 + part - ranks;
-            input.seek((only < 0 ? reader * bytes : only) + at);
-            input.read(memory, payload + part * length, length);
+            inputs.give((oneBlock ? 0 : reader * bytes) + at, payload + part * length, length);
         }
         board.post(index, payload, bytes);
     }

@@ -10,6 +10,7 @@ import org.braidmpi.core.reduce.Operand;
 import org.braidmpi.core.reduce.Reducer;
 import org.braidmpi.core.reduce.Reduction;
 import org.braidmpi.core.settings.Settings;
+import org.braidmpi.core.shm.SharedHeap;
 import org.jspecify.annotations.Nullable;
 
 /** Reduce and allReduce on a board, straight out of the other ranks' records. */
@@ -18,7 +19,7 @@ final class SharedReduction {
     private final Region memory;
     private final Chunks chunks;
     private final Reducer reducer;
-    private final Cursor input;
+    private final Inputs inputs;
     private final Cursor output;
     private final long wholeLimit;
     private final int rank;
@@ -33,12 +34,12 @@ final class SharedReduction {
     private int paired;
     private @Nullable RuntimeException failure;
 
-    SharedReduction(Board board, Chunks chunks, Reducer reducer, Settings settings, Cursor input, Cursor output) {
+    SharedReduction(Board board, Chunks chunks, Reducer reducer, Settings settings, Inputs inputs, Cursor output) {
         this.board = board;
         this.memory = board.memory();
         this.chunks = chunks;
         this.reducer = reducer;
-        this.input = input;
+        this.inputs = inputs;
         this.output = output;
         this.wholeLimit = settings.get(BoardSettings.WHOLE_LIMIT);
         this.rank = board.rank();
@@ -53,21 +54,32 @@ final class SharedReduction {
     void run(Call call, Table table) {
         boolean toAll = call.kind() == CollectiveKind.ALL_REDUCE;
         boolean keeps = toAll || call.isRoot();
-        long bytes = call.input().bind(input).length();
+        long bytes = call.input().bytes(0);
+        boolean divides = ranks > 2 && bytes > wholeLimit;
+        // A root that reduces alone posts nothing. In place, a piece is overwritten only after its one reader is done.
+        inputs.bind(call.input(), Inputs.ALL_BLOCKS, bytes, divides || (toAll ? !call.inPlace() : !keeps));
         if (keeps) {
             call.receive().bind(output);
+            if (bytes >= SharedHeap.SMALLEST_BYTES) {
+                inputs.bindToSegment(output);
+            }
         }
         boolean binomial = !toAll && ranks > 2 && table.pick(call) == Algorithm.REDUCE_BINOMIAL;
         first = binomial && call.reduction().commutes() ? call.root() : 0;
         paired = binomial ? 0 : ranks - Integer.highestOneBit(ranks);
-        failure = null;
-        if (ranks == 2 || bytes <= wholeLimit) {
-            whole(call.reduction(), bytes, toAll || !keeps, keeps);
-        } else {
+        if (divides) {
             divided(call.reduction(), bytes, keeps);
+        } else {
+            whole(call.reduction(), bytes, toAll || !keeps, keeps);
         }
-        if (failure != null) {
-            throw failure;
+    }
+
+    /** Throws what a user's operation threw, once the call has ended. */
+    void throwIfFailed() {
+        RuntimeException thrown = failure;
+        if (thrown != null) {
+            failure = null;
+            throw thrown;
         }
     }
 
@@ -82,9 +94,8 @@ final class SharedReduction {
             }
             for (; gives && posted < index + chunks.ahead() && (long) posted * chunk < bytes; posted++) {
                 int length = (int) Math.min(chunk, bytes - (long) posted * chunk);
-                int payload = board.claim(posted, length);
-                input.seek((long) posted * chunk);
-                input.read(memory, payload, length);
+                int payload = board.claim(posted, inputs.room(length));
+                inputs.give((long) posted * chunk, payload, length);
                 board.post(posted, payload, bytes);
             }
             if (keeps) {
@@ -108,8 +119,7 @@ final class SharedReduction {
             for (int other = 0; index < segments && other < ranks; other++) {
                 long at = index * segment + (long) other * piece;
                 if (other != rank && at < bytes) {
-                    input.seek(at);
-                    input.read(memory, payload + other * piece, (int) Math.min(piece, bytes - at));
+                    inputs.give(at, payload + other * piece, (int) Math.min(piece, bytes - at));
                 }
             }
             if (index > 0) {
@@ -147,6 +157,9 @@ final class SharedReduction {
         for (int other = 0; other < ranks; other++) {
             if (other != rank) {
                 payloads[other] = board.awaitPayload(other, index, bytes);
+                if (index == 0) {
+                    inputs.locate(other, bytes);
+                }
             }
         }
         board.allHavePosted();
@@ -159,9 +172,9 @@ final class SharedReduction {
         }
         for (int i = 0, other = first; i < ranks; i++, other = other + 1 == ranks ? 0 : other + 1) {
             if (other == rank) {
-                operands[i].of(input, at);
+                operands[i].of(inputs.own(), at);
             } else {
-                operands[i].of(memory, payloads[other] + within);
+                operands[i].of(inputs.region(other), inputs.offset(other, at, payloads[other] + within));
             }
         }
         try {
