@@ -4,12 +4,16 @@ import java.nio.Buffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.DoubleBinaryOperator;
 import java.util.function.Function;
+import java.util.function.IntBinaryOperator;
+import java.util.function.LongBinaryOperator;
 import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.memory.Packing;
+import org.braidmpi.core.memory.Storage;
 import org.braidmpi.core.reduce.Reduction;
 import org.braidmpi.runtime.Arguments;
 import org.braidmpi.runtime.CollectiveCalls;
@@ -23,6 +27,7 @@ import org.braidmpi.runtime.Keyvals;
 import org.braidmpi.runtime.Probe;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.SendMode;
+import org.braidmpi.runtime.objects.ObjectMessages;
 import org.braidmpi.runtime.topology.Graph;
 import org.braidmpi.runtime.topology.Grid;
 import org.braidmpi.runtime.topology.Topology;
@@ -2709,5 +2714,388 @@ public class Comm implements Freeable, Cloneable {
             Reduction reduction = Op.reduction(op, type);
             world.rank().reductions().reduceLocal(inBuf, 0, inOutBuf, 0, count, reduction.type(), reduction);
         });
+    }
+
+    // ---- Short forms, which take the type and the count from the data
+
+    /** Sends the whole array. */
+    public final void send(byte[] buf, int dest, int tag) throws MPIException {
+        send(buf, length(buf), MPI.BYTE, dest, tag);
+    }
+
+    /** Receives a message that fits the array. */
+    public final Status recv(byte[] buf, int source, int tag) throws MPIException {
+        return recv(buf, length(buf), MPI.BYTE, source, tag);
+    }
+
+    /** Starts to send the whole array. */
+    public final Request iSend(byte[] buf, int dest, int tag) throws MPIException {
+        return iSend(buf, length(buf), MPI.BYTE, dest, tag);
+    }
+
+    /** Starts to receive a message that fits the array. */
+    public final Request iRecv(byte[] buf, int source, int tag) throws MPIException {
+        return iRecv(buf, length(buf), MPI.BYTE, source, tag);
+    }
+
+    /** Copies the root's whole array to every rank. */
+    public final void bcast(byte[] buf, int root) throws MPIException {
+        bcast(buf, length(buf), MPI.BYTE, root);
+    }
+
+    /** Combines all ranks' arrays in place. */
+    public final void allReduce(byte[] buf, Op op) throws MPIException {
+        allReduce(buf, length(buf), MPI.BYTE, op);
+    }
+
+    /** Sends the whole array. */
+    public final void send(boolean[] buf, int dest, int tag) throws MPIException {
+        send(buf, length(buf), MPI.BOOLEAN, dest, tag);
+    }
+
+    /** Receives a message that fits the array. */
+    public final Status recv(boolean[] buf, int source, int tag) throws MPIException {
+        return recv(buf, length(buf), MPI.BOOLEAN, source, tag);
+    }
+
+    /** Starts to send the whole array. */
+    public final Request iSend(boolean[] buf, int dest, int tag) throws MPIException {
+        return iSend(buf, length(buf), MPI.BOOLEAN, dest, tag);
+    }
+
+    /** Starts to receive a message that fits the array. */
+    public final Request iRecv(boolean[] buf, int source, int tag) throws MPIException {
+        return iRecv(buf, length(buf), MPI.BOOLEAN, source, tag);
+    }
+
+    /** Copies the root's whole array to every rank. */
+    public final void bcast(boolean[] buf, int root) throws MPIException {
+        bcast(buf, length(buf), MPI.BOOLEAN, root);
+    }
+
+    /** Combines all ranks' arrays in place. */
+    public final void allReduce(boolean[] buf, Op op) throws MPIException {
+        allReduce(buf, length(buf), MPI.BOOLEAN, op);
+    }
+
+    /** Sends the whole array. */
+    public final void send(char[] buf, int dest, int tag) throws MPIException {
+        send(buf, length(buf), MPI.CHAR, dest, tag);
+    }
+
+    /** Receives a message that fits the array. */
+    public final Status recv(char[] buf, int source, int tag) throws MPIException {
+        return recv(buf, length(buf), MPI.CHAR, source, tag);
+    }
+
+    /** Starts to send the whole array. */
+    public final Request iSend(char[] buf, int dest, int tag) throws MPIException {
+        return iSend(buf, length(buf), MPI.CHAR, dest, tag);
+    }
+
+    /** Starts to receive a message that fits the array. */
+    public final Request iRecv(char[] buf, int source, int tag) throws MPIException {
+        return iRecv(buf, length(buf), MPI.CHAR, source, tag);
+    }
+
+    /** Copies the root's whole array to every rank. */
+    public final void bcast(char[] buf, int root) throws MPIException {
+        bcast(buf, length(buf), MPI.CHAR, root);
+    }
+
+    /** Combines all ranks' arrays in place. */
+    public final void allReduce(char[] buf, Op op) throws MPIException {
+        allReduce(buf, length(buf), MPI.CHAR, op);
+    }
+
+    /** Sends the whole array. */
+    public final void send(short[] buf, int dest, int tag) throws MPIException {
+        send(buf, length(buf), MPI.SHORT, dest, tag);
+    }
+
+    /** Receives a message that fits the array. */
+    public final Status recv(short[] buf, int source, int tag) throws MPIException {
+        return recv(buf, length(buf), MPI.SHORT, source, tag);
+    }
+
+    /** Starts to send the whole array. */
+    public final Request iSend(short[] buf, int dest, int tag) throws MPIException {
+        return iSend(buf, length(buf), MPI.SHORT, dest, tag);
+    }
+
+    /** Starts to receive a message that fits the array. */
+    public final Request iRecv(short[] buf, int source, int tag) throws MPIException {
+        return iRecv(buf, length(buf), MPI.SHORT, source, tag);
+    }
+
+    /** Copies the root's whole array to every rank. */
+    public final void bcast(short[] buf, int root) throws MPIException {
+        bcast(buf, length(buf), MPI.SHORT, root);
+    }
+
+    /** Combines all ranks' arrays in place. */
+    public final void allReduce(short[] buf, Op op) throws MPIException {
+        allReduce(buf, length(buf), MPI.SHORT, op);
+    }
+
+    /** Sends the whole array. */
+    public final void send(int[] buf, int dest, int tag) throws MPIException {
+        send(buf, length(buf), MPI.INT, dest, tag);
+    }
+
+    /** Receives a message that fits the array. */
+    public final Status recv(int[] buf, int source, int tag) throws MPIException {
+        return recv(buf, length(buf), MPI.INT, source, tag);
+    }
+
+    /** Starts to send the whole array. */
+    public final Request iSend(int[] buf, int dest, int tag) throws MPIException {
+        return iSend(buf, length(buf), MPI.INT, dest, tag);
+    }
+
+    /** Starts to receive a message that fits the array. */
+    public final Request iRecv(int[] buf, int source, int tag) throws MPIException {
+        return iRecv(buf, length(buf), MPI.INT, source, tag);
+    }
+
+    /** Copies the root's whole array to every rank. */
+    public final void bcast(int[] buf, int root) throws MPIException {
+        bcast(buf, length(buf), MPI.INT, root);
+    }
+
+    /** Combines all ranks' arrays in place. */
+    public final void allReduce(int[] buf, Op op) throws MPIException {
+        allReduce(buf, length(buf), MPI.INT, op);
+    }
+
+    /** Sends the whole array. */
+    public final void send(long[] buf, int dest, int tag) throws MPIException {
+        send(buf, length(buf), MPI.LONG, dest, tag);
+    }
+
+    /** Receives a message that fits the array. */
+    public final Status recv(long[] buf, int source, int tag) throws MPIException {
+        return recv(buf, length(buf), MPI.LONG, source, tag);
+    }
+
+    /** Starts to send the whole array. */
+    public final Request iSend(long[] buf, int dest, int tag) throws MPIException {
+        return iSend(buf, length(buf), MPI.LONG, dest, tag);
+    }
+
+    /** Starts to receive a message that fits the array. */
+    public final Request iRecv(long[] buf, int source, int tag) throws MPIException {
+        return iRecv(buf, length(buf), MPI.LONG, source, tag);
+    }
+
+    /** Copies the root's whole array to every rank. */
+    public final void bcast(long[] buf, int root) throws MPIException {
+        bcast(buf, length(buf), MPI.LONG, root);
+    }
+
+    /** Combines all ranks' arrays in place. */
+    public final void allReduce(long[] buf, Op op) throws MPIException {
+        allReduce(buf, length(buf), MPI.LONG, op);
+    }
+
+    /** Sends the whole array. */
+    public final void send(float[] buf, int dest, int tag) throws MPIException {
+        send(buf, length(buf), MPI.FLOAT, dest, tag);
+    }
+
+    /** Receives a message that fits the array. */
+    public final Status recv(float[] buf, int source, int tag) throws MPIException {
+        return recv(buf, length(buf), MPI.FLOAT, source, tag);
+    }
+
+    /** Starts to send the whole array. */
+    public final Request iSend(float[] buf, int dest, int tag) throws MPIException {
+        return iSend(buf, length(buf), MPI.FLOAT, dest, tag);
+    }
+
+    /** Starts to receive a message that fits the array. */
+    public final Request iRecv(float[] buf, int source, int tag) throws MPIException {
+        return iRecv(buf, length(buf), MPI.FLOAT, source, tag);
+    }
+
+    /** Copies the root's whole array to every rank. */
+    public final void bcast(float[] buf, int root) throws MPIException {
+        bcast(buf, length(buf), MPI.FLOAT, root);
+    }
+
+    /** Combines all ranks' arrays in place. */
+    public final void allReduce(float[] buf, Op op) throws MPIException {
+        allReduce(buf, length(buf), MPI.FLOAT, op);
+    }
+
+    /** Sends the whole array. */
+    public final void send(double[] buf, int dest, int tag) throws MPIException {
+        send(buf, length(buf), MPI.DOUBLE, dest, tag);
+    }
+
+    /** Receives a message that fits the array. */
+    public final Status recv(double[] buf, int source, int tag) throws MPIException {
+        return recv(buf, length(buf), MPI.DOUBLE, source, tag);
+    }
+
+    /** Starts to send the whole array. */
+    public final Request iSend(double[] buf, int dest, int tag) throws MPIException {
+        return iSend(buf, length(buf), MPI.DOUBLE, dest, tag);
+    }
+
+    /** Starts to receive a message that fits the array. */
+    public final Request iRecv(double[] buf, int source, int tag) throws MPIException {
+        return iRecv(buf, length(buf), MPI.DOUBLE, source, tag);
+    }
+
+    /** Copies the root's whole array to every rank. */
+    public final void bcast(double[] buf, int root) throws MPIException {
+        bcast(buf, length(buf), MPI.DOUBLE, root);
+    }
+
+    /** Combines all ranks' arrays in place. */
+    public final void allReduce(double[] buf, Op op) throws MPIException {
+        allReduce(buf, length(buf), MPI.DOUBLE, op);
+    }
+
+    /** Combines one value from each rank. */
+    public final boolean allReduce(boolean value, Op op) throws MPIException {
+        boolean[] result = new boolean[1];
+        allReduce(new boolean[] {value}, result, 1, MPI.BOOLEAN, op);
+        return result[0];
+    }
+
+    /** The root's value. */
+    public final boolean bcast(boolean value, int root) throws MPIException {
+        boolean[] buf = {value};
+        bcast(buf, root);
+        return buf[0];
+    }
+
+    /** Every rank's value, in rank order. */
+    public final boolean[] allGather(boolean value) throws MPIException {
+        boolean[] all = new boolean[resolve("allGather").remote().size()];
+        allGather(new boolean[] {value}, 1, MPI.BOOLEAN, all, 1, MPI.BOOLEAN);
+        return all;
+    }
+
+    /** Combines one value from each rank. */
+    public final int allReduce(int value, Op op) throws MPIException {
+        int[] result = new int[1];
+        allReduce(new int[] {value}, result, 1, MPI.INT, op);
+        return result[0];
+    }
+
+    /** The root's value. */
+    public final int bcast(int value, int root) throws MPIException {
+        int[] buf = {value};
+        bcast(buf, root);
+        return buf[0];
+    }
+
+    /** Every rank's value, in rank order. */
+    public final int[] allGather(int value) throws MPIException {
+        int[] all = new int[resolve("allGather").remote().size()];
+        allGather(new int[] {value}, 1, MPI.INT, all, 1, MPI.INT);
+        return all;
+    }
+
+    /** Combines one value from each rank. */
+    public final long allReduce(long value, Op op) throws MPIException {
+        long[] result = new long[1];
+        allReduce(new long[] {value}, result, 1, MPI.LONG, op);
+        return result[0];
+    }
+
+    /** The root's value. */
+    public final long bcast(long value, int root) throws MPIException {
+        long[] buf = {value};
+        bcast(buf, root);
+        return buf[0];
+    }
+
+    /** Every rank's value, in rank order. */
+    public final long[] allGather(long value) throws MPIException {
+        long[] all = new long[resolve("allGather").remote().size()];
+        allGather(new long[] {value}, 1, MPI.LONG, all, 1, MPI.LONG);
+        return all;
+    }
+
+    /** Combines one value from each rank. */
+    public final float allReduce(float value, Op op) throws MPIException {
+        float[] result = new float[1];
+        allReduce(new float[] {value}, result, 1, MPI.FLOAT, op);
+        return result[0];
+    }
+
+    /** The root's value. */
+    public final float bcast(float value, int root) throws MPIException {
+        float[] buf = {value};
+        bcast(buf, root);
+        return buf[0];
+    }
+
+    /** Every rank's value, in rank order. */
+    public final float[] allGather(float value) throws MPIException {
+        float[] all = new float[resolve("allGather").remote().size()];
+        allGather(new float[] {value}, 1, MPI.FLOAT, all, 1, MPI.FLOAT);
+        return all;
+    }
+
+    /** Combines one value from each rank. */
+    public final double allReduce(double value, Op op) throws MPIException {
+        double[] result = new double[1];
+        allReduce(new double[] {value}, result, 1, MPI.DOUBLE, op);
+        return result[0];
+    }
+
+    /** The root's value. */
+    public final double bcast(double value, int root) throws MPIException {
+        double[] buf = {value};
+        bcast(buf, root);
+        return buf[0];
+    }
+
+    /** Every rank's value, in rank order. */
+    public final double[] allGather(double value) throws MPIException {
+        double[] all = new double[resolve("allGather").remote().size()];
+        allGather(new double[] {value}, 1, MPI.DOUBLE, all, 1, MPI.DOUBLE);
+        return all;
+    }
+
+    /** Combines all ranks' arrays in place, in rank order, with an associative lambda. */
+    public final void allReduce(int[] buf, IntBinaryOperator function) throws MPIException {
+        allReduce(buf, Op.ofInts(function, false));
+    }
+
+    /** Combines all ranks' arrays in place, in rank order, with an associative lambda. */
+    public final void allReduce(long[] buf, LongBinaryOperator function) throws MPIException {
+        allReduce(buf, Op.ofLongs(function, false));
+    }
+
+    /** Combines all ranks' arrays in place, in rank order, with an associative lambda. */
+    public final void allReduce(double[] buf, DoubleBinaryOperator function) throws MPIException {
+        allReduce(buf, Op.ofDoubles(function, false));
+    }
+
+    /** A null array counts as one item, so that the full form reports it. */
+    private static int length(@Nullable Object array) {
+        return array == null ? 1 : Storage.capacity(Storage.kindOf(array), array);
+    }
+
+    // ---- Objects
+
+    /** Sends a serializable object, or null, of any size. One of more than 64 KiB may wait for its receive. */
+    public final void sendObject(@Nullable Object object, int dest, int tag) throws MPIException {
+        run("sendObject", comm -> ObjectMessages.send(comm, object, dest, tag));
+    }
+
+    /**
+     * Receives what {@link #sendObject} sent, subject to the JVM's serialization filter; null from {@link
+     * MPI#PROC_NULL}. To learn the sender and the tag, use {@link Message#mProbe} and {@link Message#mRecvObject}.
+     */
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals", "NullAway"})
+    public final <T extends @Nullable Object> T recvObject(int source, int tag) throws MPIException {
+        return (T) call("recvObject", comm -> ObjectMessages.receive(Probe.await(comm, source, tag, true)));
     }
 }

@@ -1,6 +1,7 @@
 package mpi;
 
 import java.nio.Buffer;
+import java.util.List;
 import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
@@ -8,6 +9,7 @@ import org.braidmpi.core.reduce.Reduction;
 import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.Communicators;
 import org.braidmpi.runtime.Rank;
+import org.braidmpi.runtime.objects.ObjectCollectives;
 import org.braidmpi.runtime.topology.DistributedGraph;
 import org.braidmpi.runtime.topology.Graph;
 import org.braidmpi.runtime.topology.Grid;
@@ -264,5 +266,30 @@ public class Intracomm extends Comm {
         } finally {
             rank.leave();
         }
+    }
+
+    /** Gives every rank a copy of the root's serializable object; the root gets its own back. */
+    @SuppressWarnings({"unchecked", "NullAway"})
+    public final <T extends @Nullable Object> T bcastObject(@Nullable T object, int root) throws MPIException {
+        return (T) call("bcastObject", comm -> new ObjectCollectives(comm).bcast(object, root));
+    }
+
+    /** Gives the root every rank's object, in rank order, and the others null. */
+    @SuppressWarnings({"unchecked", "NullAway"})
+    public final <T extends @Nullable Object> @Nullable List<T> gatherObjects(T object, int root) throws MPIException {
+        return (List<T>) call("gatherObjects", comm -> new ObjectCollectives(comm).gather(object, root));
+    }
+
+    /** Gives each rank its entry of the root's list, which the others may pass as null. */
+    @SuppressWarnings({"unchecked", "NullAway"})
+    public final <T extends @Nullable Object> T scatterObjects(@Nullable List<? extends T> objects, int root)
+            throws MPIException {
+        return (T) call("scatterObjects", comm -> new ObjectCollectives(comm).scatter(objects, root));
+    }
+
+    /** Gives every rank all ranks' objects, in rank order. */
+    @SuppressWarnings({"unchecked", "NullAway"})
+    public final <T extends @Nullable Object> List<T> allGatherObjects(T object) throws MPIException {
+        return (List<T>) call("allGatherObjects", comm -> new ObjectCollectives(comm).allGather(object));
     }
 }

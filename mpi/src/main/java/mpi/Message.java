@@ -7,6 +7,7 @@ import org.braidmpi.core.error.MpiError;
 import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.ErrorScope;
 import org.braidmpi.runtime.Probe;
+import org.braidmpi.runtime.objects.ObjectMessages;
 import org.jspecify.annotations.Nullable;
 
 /** A message that a probe has set aside, so that no other receive, in any thread, can take it. */
@@ -59,6 +60,16 @@ public final class Message {
         return imRecv((Object) buf, count, type);
     }
 
+    /** Receives the message that this holds, which {@link Comm#sendObject} must have sent. */
+    @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals", "NullAway"})
+    public <T extends @Nullable Object> T mRecvObject() throws MPIException {
+        return (T) Calls.call(scope("mRecvObject"), "mRecvObject", () -> {
+            Probe message = held();
+            held = null;
+            return ObjectMessages.receive(message);
+        });
+    }
+
     private Status hold(Probe found) {
         held = found;
         return new Status(found);
@@ -68,12 +79,16 @@ public final class Message {
         return held == null ? Calls.world(call) : held.communicator();
     }
 
-    private Operation receive(@Nullable Object buf, int count, Datatype type) {
+    private Probe held() {
         if (held == null) {
             throw new MpiError(
                     ErrorClass.REQUEST, "the message is null: no probe has filled it, or it has been received");
         }
-        Operation receive = held.startReceive(buf, 0, count, Datatype.committed("type", type));
+        return held;
+    }
+
+    private Operation receive(@Nullable Object buf, int count, Datatype type) {
+        Operation receive = held().startReceive(buf, 0, count, Datatype.committed("type", type));
         held = null;
         return receive;
     }

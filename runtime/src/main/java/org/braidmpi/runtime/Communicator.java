@@ -15,7 +15,7 @@ public final class Communicator implements ErrorScope {
     public static final int PROC_NULL = -2;
 
     /** What is added to the context for the library's own messages; 1 is for collectives. */
-    static final int SIDE_CONTEXT = 2;
+    public static final int SIDE_CONTEXT = 2;
 
     private final Rank rank;
     private final long context;
@@ -27,6 +27,7 @@ public final class Communicator implements ErrorScope {
     private @Nullable Attributes attributes;
     private @Nullable Topology topology;
     private Map<String, String> hints = Map.of();
+    private int streams;
     private volatile String name;
     private volatile ErrorMode errorMode = ErrorMode.FATAL;
 
@@ -132,6 +133,11 @@ public final class Communicator implements ErrorScope {
             everyone = child(context + SIDE_CONTEXT, both, both);
         }
         return everyone == null ? this : everyone;
+    }
+
+    /** Tells the frames of one object that this rank sends from those of another. */
+    public int newStreamId() {
+        return streams++;
     }
 
     public Attributes attributes() {

@@ -215,7 +215,7 @@ public final class PointToPoint {
         BufferCheck.writable(name, buffer, offset, source == Communicator.PROC_NULL ? Math.min(count, 0) : count, type);
     }
 
-    static void checkSendTag(int tag) {
+    public static void checkSendTag(int tag) {
         if (tag < 0) {
             throw badTag(tag, "0 or more");
         }
