@@ -56,6 +56,10 @@
             <goals>
               <goal>test-jar</goal>
             </goals>
+            <configuration>
+              <!-- Even with maven.test.skip, which would otherwise leave the system tests unresolved. -->
+              <skip>false</skip>
+            </configuration>
           </execution>
         </executions>
       </plugin>

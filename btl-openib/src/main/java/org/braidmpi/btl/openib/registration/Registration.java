@@ -2,6 +2,7 @@ package org.braidmpi.btl.openib.registration;
 
 import java.lang.ref.WeakReference;
 import java.nio.Buffer;
+import org.braidmpi.btl.openib.verbs.Codes;
 import org.braidmpi.btl.openib.verbs.Registrar;
 import org.jspecify.annotations.Nullable;
 
@@ -59,8 +60,15 @@ public final class Registration {
         return keys.remote();
     }
 
-    boolean covers(Buffer other, long from, long bytes, int rights) {
-        return buffer.refersTo(other) && from >= offset && from + bytes <= offset + length && (rights & ~access) == 0;
+    static boolean mayIdle(int access) {
+        return (access & Codes.ACCESS_REMOTE_WRITE) == 0;
+    }
+
+    boolean serves(Buffer other, long from, long bytes, int rights) {
+        boolean fits = mayIdle(access)
+                ? from >= offset && from + bytes <= offset + length && (rights & ~access) == 0
+                : from == offset && bytes == length && rights == access;
+        return fits && buffer.refersTo(other);
     }
 
     void leaveRing() {

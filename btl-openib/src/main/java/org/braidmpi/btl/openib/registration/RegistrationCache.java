@@ -15,12 +15,11 @@ import org.jspecify.annotations.Nullable;
  * <p>An entry is found by the identity of its buffer and never by address. Memory that was freed and mapped again comes
  * with another buffer object, so it cannot meet the old entry, whose pinned pages are no longer its own. An idle entry
  * therefore need not hold its buffer, and does not: that would use up the JVM's direct memory. What a peer may write to
- * is never kept idle, so no stale key can change memory that has a new owner.
+ * is shared only by users of the very same range and is never kept idle, so no stale key can change memory that has a
+ * new owner.
  */
 public final class RegistrationCache {
     static final int MOST_ENTRIES = 1024;
-
-    private static final int NOT_CACHED = -1;
 
     private final Registrar registrar;
     private final long mostBytes;
@@ -45,10 +44,9 @@ public final class RegistrationCache {
         if (closed || length == 0 || (buffer.isReadOnly() && access != Codes.ACCESS_REMOTE_READ)) {
             return null;
         }
-        boolean cached = (access & Codes.ACCESS_REMOTE_WRITE) == 0;
-        int bucket = cached ? System.identityHashCode(buffer) & (MOST_ENTRIES - 1) : NOT_CACHED;
-        Registration entry = cached ? buckets[bucket] : null;
-        while (entry != null && !entry.covers(buffer, offset, length, access)) {
+        int bucket = System.identityHashCode(buffer) & (MOST_ENTRIES - 1);
+        Registration entry = buckets[bucket];
+        while (entry != null && !entry.serves(buffer, offset, length, access)) {
             entry = entry.nextInBucket;
         }
         if (entry == null) {
@@ -66,7 +64,7 @@ public final class RegistrationCache {
         if (!entry.registered || --entry.users > 0) {
             return;
         }
-        if (entry.bucket == NOT_CACHED) {
+        if (!Registration.mayIdle(entry.access)) {
             evict(entry);
             return;
         }
@@ -90,7 +88,7 @@ public final class RegistrationCache {
             return null;
         }
         evictCollected();
-        if (bucket != NOT_CACHED) {
+        if (Registration.mayIdle(access)) {
             shrinkTo(mostBytes - length, MOST_ENTRIES - 1);
             if (cachedEntries == MOST_ENTRIES) {
                 return null;
@@ -101,9 +99,9 @@ public final class RegistrationCache {
             return null;
         }
         Registration entry = new Registration(buffer, bucket, base, offset, length, access, keys);
-        if (bucket != NOT_CACHED) {
-            entry.nextInBucket = buckets[bucket];
-            buckets[bucket] = entry;
+        entry.nextInBucket = buckets[bucket];
+        buckets[bucket] = entry;
+        if (Registration.mayIdle(access)) {
             cachedBytes += length;
             cachedEntries++;
         }
@@ -154,8 +152,8 @@ public final class RegistrationCache {
     private void evict(Registration entry) {
         entry.leaveRing();
         entry.registered = false;
-        if (entry.bucket != NOT_CACHED) {
-            leaveBucket(entry);
+        leaveBucket(entry);
+        if (Registration.mayIdle(entry.access)) {
             cachedBytes -= entry.length;
             cachedEntries--;
         }

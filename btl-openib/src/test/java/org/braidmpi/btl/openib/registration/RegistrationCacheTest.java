@@ -87,8 +87,13 @@ class RegistrationCacheTest {
     }
 
     @Test
-    void whatAPeerMayWriteIsDeregisteredAtOnce() {
-        use(buffer(), 0, 100, WRITE);
+    void aWindowIsRegisteredOnceForAllPeersAndOnlyUntilTheLastLetsGo() {
+        ByteBuffer window = buffer();
+        Registration first = cache.acquire(window, 0, 100, WRITE);
+        assertEquals(first.localKey(), use(window, 0, 100, WRITE));
+        assertNotEquals(first.localKey(), use(window, 0, 99, WRITE));
+        assertEquals(Set.of(first.localKey()), pins.live.keySet());
+        cache.release(first);
         assertEquals(Map.of(), pins.live);
     }
 
