@@ -168,7 +168,7 @@ final class WindowBuilder {
             targets[rank] = target;
             if (rank == members.ownRank()) {
                 mapOwn(target);
-            } else if (request.flavor() == Flavor.SHARED || isNear(rank)) {
+            } else if (request.flavor() == Flavor.SHARED || (request.flavor() != Flavor.DYNAMIC && isNear(rank))) {
                 target.mapped = offer.size() == 0 ? Region.EMPTY : attach(offer.segment());
                 target.mappedOffset = offer.offset();
             }

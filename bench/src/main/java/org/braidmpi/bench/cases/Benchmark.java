@@ -21,6 +21,20 @@ public enum Benchmark {
     SCATTER("Scatter Latency", Shape.LATENCY, ScatterFromRoot::new),
     ALLGATHER("Allgather Latency", Shape.LATENCY, AllGather::new),
     ALLTOALL("All-to-All Latency", Shape.LATENCY, AllToAll::new),
+    PUT("Put Latency, Allocated Window", Shape.LATENCY, traffic -> OneSided.allocated(traffic, OneSided.Access.PUT)),
+    GET("Get Latency, Allocated Window", Shape.LATENCY, traffic -> OneSided.allocated(traffic, OneSided.Access.GET)),
+    FETCHOP(
+            "Fetch-and-Op Latency, Allocated Window",
+            Shape.UNSIZED,
+            traffic -> OneSided.allocated(traffic, OneSided.Access.FETCH_AND_OP)),
+    PUT_CREATED(
+            "Put Latency, Created Window", Shape.LATENCY, traffic -> OneSided.created(traffic, OneSided.Access.PUT)),
+    GET_CREATED(
+            "Get Latency, Created Window", Shape.LATENCY, traffic -> OneSided.created(traffic, OneSided.Access.GET)),
+    FETCHOP_CREATED(
+            "Fetch-and-Op Latency, Created Window",
+            Shape.UNSIZED,
+            traffic -> OneSided.created(traffic, OneSided.Access.FETCH_AND_OP)),
     POSTED("Matching Among Posted Receives", Shape.DEPTH, PostedMatching::new),
     UNEXPECTED("Matching Among Unexpected Messages", Shape.DEPTH, UnexpectedMatching::new);
 

@@ -59,7 +59,7 @@ final class Twin {
     }
 
     private static Map<String, String> sources() throws IOException {
-        List<String> names = new ArrayList<>(List.of("twin.h", "harness.c", "payload.c", "pace.c"));
+        List<String> names = new ArrayList<>(List.of("twin.h", "onesided.h", "harness.c", "payload.c", "pace.c"));
         Stream.of(Benchmark.values(), Program.values())
                 .flatMap(Arrays::stream)
                 .map(Object::toString)

@@ -48,7 +48,7 @@ final class Answer extends Outgoing {
     }
 
     void sendLease(int toSlot, Rdma.@Nullable Exposure exposure) {
-        data.narrow(0, 0);
+        data.bindBytes(null, 0, 0);
         if (exposure == null) {
             sendShort(Wire.LEASED, toSlot, 0, 0);
         } else {

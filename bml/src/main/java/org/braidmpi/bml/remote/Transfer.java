@@ -57,7 +57,7 @@ final class Transfer extends Outgoing implements Rdma.Listener, Condition {
     Transfer open(@Nullable Completion whole) {
         step = Step.MESSAGE;
         leased = false;
-        outgoing.narrow(0, 0);
+        outgoing.bindBytes(null, 0, 0);
         if (whole != null) {
             completion = whole;
             whole.addPart();
@@ -222,7 +222,7 @@ final class Transfer extends Outgoing implements Rdma.Listener, Condition {
         }
         if (leased) {
             leased = false;
-            outgoing.narrow(0, 0);
+            outgoing.bindBytes(null, 0, 0);
             send(Wire.RELEASE, 0, 0, 0);
         } else {
             close();
