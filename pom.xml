@@ -30,6 +30,7 @@
     <module>mpi</module>
     <module>launcher</module>
     <module>bench</module>
+    <module>examples</module>
     <module>dist</module>
     <module>stress-tests</module>
     <module>system-tests</module>

@@ -22,6 +22,8 @@ public final class JacobiStencil {
         int below = rank == world.getSize() - 1 ? MPI.PROC_NULL : rank + 1;
         double[][] grid = newGrid(rank);
         double[][] next = newGrid(rank);
+        double[] left = new double[COLUMNS];
+        double[] right = new double[COLUMNS];
         double[] sum = new double[1];
         Pace pace = new Pace();
         int sweeps = Integer.parseInt(args[0]);
@@ -29,7 +31,10 @@ public final class JacobiStencil {
             world.sendRecv(grid[1], COLUMNS, MPI.DOUBLE, above, 0, grid[ROWS + 1], COLUMNS, MPI.DOUBLE, below, 0);
             world.sendRecv(grid[ROWS], COLUMNS, MPI.DOUBLE, below, 0, grid[0], COLUMNS, MPI.DOUBLE, above, 0);
             for (int row = 1; row <= ROWS; row++) {
-                relax(grid[row - 1], grid[row], grid[row + 1], next[row]);
+                // Java 17 vectorises a loop only if all its arrays share one index, so the row is shifted first.
+                System.arraycopy(grid[row], 0, left, 1, COLUMNS - 1);
+                System.arraycopy(grid[row], 1, right, 0, COLUMNS - 1);
+                relax(grid[row - 1], grid[row + 1], left, right, next[row]);
             }
             double[][] swapped = grid;
             grid = next;
@@ -54,9 +59,9 @@ public final class JacobiStencil {
         return grid;
     }
 
-    private static void relax(double[] up, double[] middle, double[] down, double[] out) {
+    private static void relax(double[] up, double[] down, double[] left, double[] right, double[] out) {
         for (int i = 1; i < COLUMNS - 1; i++) {
-            out[i] = 0.25 * (up[i] + down[i] + middle[i - 1] + middle[i + 1]);
+            out[i] = 0.25 * (up[i] + down[i] + left[i] + right[i]);
         }
     }
 

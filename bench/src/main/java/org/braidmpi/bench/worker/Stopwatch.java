@@ -1,5 +1,6 @@
 package org.braidmpi.bench.worker;
 
+import java.util.concurrent.locks.LockSupport;
 import org.HdrHistogram.Histogram;
 import org.braidmpi.bench.worker.Traffic.Touch;
 
@@ -15,12 +16,19 @@ final class Stopwatch {
     /** Longer steps spend their time in inner loops, which get hot sooner. */
     private static final double SHORT_STEP_NANOS = 50_000;
 
+    /** The harness's own code keeps the compilers this busy. */
+    private static final int CALM_COMPILER_MILLIS = 2;
+
+    private static final int MAX_REPEATS = 3;
+    private static final int MAX_SPREAD_MILLIS = 50;
+
     private final Team team;
     private final ThisJvm jvm;
     private final Traffic traffic;
     private final Workload workload;
     private double stepNanos;
     private long allocated;
+    private boolean warmed;
 
     Stopwatch(Team team, ThisJvm jvm, Traffic traffic, Workload workload) {
         this.team = team;
@@ -41,9 +49,11 @@ final class Stopwatch {
     void warm(double limit) throws Exception {
         long start = System.nanoTime();
         long compiled = jvm.awaitCompilers();
+        warmed = limit > 0;
         long steps = 1;
         int calm = 0;
         while (team.max((double) (System.nanoTime() - start)) < limit) {
+            spread();
             double spent = 0;
             while (spent < WARM_SLICE_NANOS) {
                 spent += time(steps);
@@ -56,15 +66,27 @@ final class Stopwatch {
             }
             long before = compiled;
             compiled = jvm.awaitCompilers();
-            calm = team.max((double) (compiled - before)) <= 2 ? calm + 1 : 0;
+            calm = team.max((double) (compiled - before)) <= CALM_COMPILER_MILLIS ? calm + 1 : 0;
             if (slow || (hot && calm >= CALM_SLICES)) {
                 return;
             }
         }
     }
 
-    /** The mean time of an operation. The clock is read around thousands of short steps, not around each. */
+    /** A turn in which a compiler took a core from a rank was not warm after all, and is repeated. */
     String run(double budget) throws Exception {
+        for (int repeats = 0; ; repeats++) {
+            long before = jvm.awaitCompilers();
+            String figures = turn(budget);
+            boolean calm = team.max((double) (jvm.awaitCompilers() - before)) <= CALM_COMPILER_MILLIS;
+            if (calm || !warmed || stepNanos > budget || repeats == MAX_REPEATS) {
+                return figures + " repeats=" + repeats;
+            }
+        }
+    }
+
+    /** The mean time of an operation. The clock is read around thousands of short steps, not around each. */
+    private String turn(double budget) throws Exception {
         long steps = leadIn(budget);
         long done = 0;
         double spent = 0;
@@ -120,6 +142,7 @@ final class Stopwatch {
 
     /** Wakes the cores, fills the caches and finds the pace. Returns a number of steps that is safe to start with. */
     private long leadIn(double budget) throws Exception {
+        spread();
         long steps = 1;
         double spent = 0;
         while (spent < budget / 4 && stepNanos < budget) {
@@ -127,6 +150,25 @@ final class Stopwatch {
             steps = stepsIn(budget / 8, steps * 8);
         }
         return steps;
+    }
+
+    /**
+     * Unbound ranks often wake on one core, and the system may take longer than a turn to part them. A job that runs on
+     * does not meet this, so wait for it. A rank that wakes from a timed sleep is given an idle core.
+     */
+    private void spread() throws Exception {
+        if (team.max(traffic.ranks - Runtime.getRuntime().availableProcessors()) > 0) {
+            return;
+        }
+        for (int tries = 0; tries < MAX_SPREAD_MILLIS && team.anyEqual(jvm.currentCore()); tries++) {
+            long start = System.nanoTime();
+            if (traffic.rank != 0) {
+                LockSupport.parkNanos(200_000);
+            }
+            while (System.nanoTime() - start < 1_000_000) {
+                Thread.onSpinWait();
+            }
+        }
     }
 
     private long stepsIn(double nanos, long most) {

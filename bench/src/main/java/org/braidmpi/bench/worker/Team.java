@@ -1,5 +1,7 @@
 package org.braidmpi.bench.worker;
 
+import java.util.Arrays;
+
 /** Agreement among the ranks, by plain messages, so that the harness does not lean on the collectives it measures. */
 final class Team {
     private static final int MAX_COMMAND_LENGTH = 128;
@@ -26,6 +28,27 @@ final class Team {
         }
         share(one);
         return one[0];
+    }
+
+    /** Whether any two ranks give the same value. */
+    boolean anyEqual(double value) throws Exception {
+        boolean equal = false;
+        if (job.rank() == 0) {
+            double[] all = new double[job.ranks()];
+            all[0] = value;
+            for (int peer = 1; peer < all.length; peer++) {
+                job.receive(one, peer);
+                all[peer] = one[0];
+            }
+            Arrays.sort(all);
+            for (int i = 1; i < all.length; i++) {
+                equal |= all[i] == all[i - 1];
+            }
+        } else {
+            one[0] = value;
+            job.send(one, 0);
+        }
+        return max(equal ? 1 : 0) > 0;
     }
 
     /** Rank 0's text. */

@@ -19,6 +19,10 @@ public final class ThisJvm {
     private static final Path THREADS = Path.of("/proc/self/task");
     private static final long MAX_COMPILER_WAIT_NANOS = 2_000_000_000L;
 
+    /** In a thread's stat file, counted from the end of its name. */
+    private static final int CORE_FIELD = 37;
+
+    private final int host = read(Path.of("/proc/sys/kernel/hostname")).hashCode();
     private final List<Path> compilers = compilerThreads();
     private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private final @Nullable CompilationMXBean compilation = ManagementFactory.getCompilationMXBean();
@@ -33,6 +37,13 @@ public final class ThisJvm {
             }
         }
         throw new IOException("/proc/self/status has no VmRSS");
+    }
+
+    /** Tells apart the cores of all hosts. It is NaN, which equals nothing, where the system does not say. */
+    double currentCore() {
+        String state = stateOf(Path.of("/proc/thread-self"));
+        String[] fields = state.substring(state.lastIndexOf(')') + 1).split(" ");
+        return fields.length > CORE_FIELD ? host * 65_536.0 + Integer.parseInt(fields[CORE_FIELD]) : Double.NaN;
     }
 
     long allocatedBytes() {
@@ -77,9 +88,13 @@ public final class ThisJvm {
     }
 
     private static String stateOf(Path thread) {
+        return read(thread.resolve("stat"));
+    }
+
+    private static String read(Path file) {
         try {
-            return Files.readString(thread.resolve("stat"), StandardCharsets.ISO_8859_1);
-        } catch (IOException ended) {
+            return Files.readString(file, StandardCharsets.ISO_8859_1);
+        } catch (IOException absent) {
             return "";
         }
     }
