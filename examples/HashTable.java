@@ -84,7 +84,8 @@ public final class HashTable {
             throw new IllegalStateException("the table has " + keys[0] + " keys, not " + KEYS);
         }
         if (MPI.COMM_WORLD.getRank() == 0) {
-            System.out.println(BATCHES * BATCH_SIZE + " insertions from " + table.ranks + " ranks made " + KEYS + " keys");
+            System.out.println(
+                    BATCHES * BATCH_SIZE + " insertions from " + table.ranks + " ranks made " + KEYS + " keys");
         }
         table.win.free();
         MPI.Finalize();

@@ -20,6 +20,9 @@ public final class Arena implements AutoCloseable {
     /** Braid's ranks poll for a moment after their answer. */
     private static final int SETTLE_MILLIS = 3;
 
+    /** A JVM reads its CPU time in ticks of 10 ms, so this resolves half a percent. */
+    private static final int IDLE_MILLIS = 2000;
+
     /** Above this, only one contender at a time holds its buffers. */
     private static final long SHARED_FOOTPRINT_BYTES = 512L << 20;
 
@@ -80,7 +83,7 @@ public final class Arena implements AutoCloseable {
 
     /** The share of a core that a waiting rank uses. */
     public Cell idle(Subject subject) throws InterruptedException {
-        return askAll(subject, "idle " + Math.min(2000, 100 * budget.millis()), Cell.PERCENT);
+        return askAll(subject, "idle " + IDLE_MILLIS, Cell.PERCENT);
     }
 
     @Override

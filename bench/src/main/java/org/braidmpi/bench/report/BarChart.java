@@ -135,7 +135,10 @@ final class BarChart {
 
     /** From light to dark, since kinds are sizes in order. */
     private String colourOf(String kind) {
-        double depth = kind.isEmpty() || kinds.size() == 1 ? 0.5 : (double) kinds.indexOf(kind) / (kinds.size() - 1);
+        if (kind.isEmpty()) {
+            return "#9aa5b1";
+        }
+        double depth = kinds.size() == 1 ? 0.5 : (double) kinds.indexOf(kind) / (kinds.size() - 1);
         return String.format(
                 "#%02x%02x%02x", (int) (150 - 138 * depth), (int) (200 - 140 * depth), (int) (235 - 115 * depth));
     }
