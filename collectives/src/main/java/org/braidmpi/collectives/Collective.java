@@ -158,6 +158,9 @@ public final class Collective extends Operation implements CollectiveWait {
         public void send(int member, long place, long bytes) {
             SendRequest request = pml.newSend();
             runner.bind(request.data(), place, bytes);
+            if (pml.isObserved()) {
+                request.setStamp(CallStamp.ofSender(call));
+            }
             int peer = scope.peer(member);
             request.start(peer, scope.context(), key(call.team().rank(), member), false);
             if (!request.isMet()) {
@@ -187,6 +190,11 @@ public final class Collective extends Operation implements CollectiveWait {
                 runner.fail(error);
             }
             if (transfer instanceof RecvRequest receive) {
+                MpiError differing =
+                        pml.isObserved() ? CallStamp.compare(call, receive.source(), receive.stamp()) : null;
+                if (differing != null) {
+                    runner.fail(differing);
+                }
                 runner.received(
                         receive.source(), receive.data().length(), error == null ? receive.bytes() : Runner.MORE);
             } else {

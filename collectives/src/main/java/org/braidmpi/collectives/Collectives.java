@@ -2,7 +2,9 @@ package org.braidmpi.collectives;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import org.braidmpi.bml.Poller;
 import org.braidmpi.collectives.algorithm.Family;
 import org.braidmpi.collectives.algorithm.Table;
@@ -31,6 +33,7 @@ public final class Collectives {
     private final ArrayDeque<Collective> idle = new ArrayDeque<>();
     private final ArrayDeque<Collective> ready = new ArrayDeque<>();
     private final RecentCalls history = new RecentCalls();
+    private final Set<Collective> uncompleted = new LinkedHashSet<>();
     private final Poller driver = new Driver();
     private final List<Scope> withBoards = new ArrayList<>();
     private final int mostBoardRanks;
@@ -45,7 +48,7 @@ public final class Collectives {
         this.pml = pml;
         this.table = new Table(pml.bml().settings());
         this.workspace = new Workspace(pml.bml().blocks(), new Reducer());
-        this.mostBoardRanks = pml.bml().settings().get(BoardSettings.MOST_RANKS);
+        this.mostBoardRanks = pml.isObserved() ? 0 : pml.bml().settings().get(BoardSettings.MOST_RANKS);
         this.callsBeforeBoard = pml.bml().settings().get(BoardSettings.AFTER_CALLS);
         int kinds = 0;
         for (CollectiveKind kind : CollectiveKind.values()) {
@@ -129,6 +132,9 @@ public final class Collectives {
         } else {
             collective.plan(table, form, scope.latestTag());
             if (form == CallForm.NONBLOCKING) {
+                if (pml.isObserved()) {
+                    uncompleted.add(collective);
+                }
                 collective.start();
             }
         }
@@ -181,7 +187,15 @@ public final class Collectives {
         }
     }
 
+    /** Under {@code --check}: the nonblocking collectives that the program has not yet seen complete. */
+    public Set<Collective> uncompleted() {
+        return uncompleted;
+    }
+
     void takeBack(Collective collective) {
+        if (!uncompleted.isEmpty()) {
+            uncompleted.remove(collective);
+        }
         if (idle.size() < MOST_IDLE) {
             idle.addLast(collective);
         }

@@ -12,6 +12,7 @@ public final class Arrival {
     @Nullable
     Arrival newer;
 
+    long stamp;
     int sendId;
     int head;
     int arrived;

@@ -12,6 +12,9 @@ final class Conversation {
     /** What the peer has spent on messages that are now matched. */
     long owed;
 
+    /** What the peer has said about its next message. */
+    long stamp;
+
     int headMissing;
 
     /** Where the rest of the head goes. With neither, its send was cancelled. */

@@ -39,6 +39,7 @@ final class Inbound implements Receiver {
                 }
                 request.completeIfWhole();
             }
+            case Wire.STAMP -> from.stamp = h0;
             case Wire.CREDIT -> from.credit += h0;
             case Wire.CANCEL -> onCancel(from, (int) h2);
             case Wire.CANCELLED -> offered(from, h0).onCancelled();

@@ -3,6 +3,7 @@ package org.braidmpi.pml;
 import java.util.Arrays;
 import java.util.List;
 import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.Operation;
 import org.braidmpi.bml.Protocol;
 import org.braidmpi.core.memory.Cursor;
 import org.braidmpi.core.settings.Settings;
@@ -28,11 +29,19 @@ public final class Pml {
 
     int fetches;
 
+    @Nullable
+    Observer observer;
+
     private final Pool<Arrival> arrivals = new Pool<>();
     private final long[] words = new long[2];
     private final Cursor wordsCursor = new Cursor();
     private final long window;
     private @Nullable Conversation[] conversations;
+
+    /** Under {@code --check}: sees each request just before it goes back to its pool. */
+    public interface Observer {
+        void onRecycle(Operation done);
+    }
 
     public Pml(Bml bml) {
         this.bml = bml;
@@ -49,6 +58,15 @@ public final class Pml {
 
     public Bml bml() {
         return bml;
+    }
+
+    /** From now on every message carries the stamp that its sender {@linkplain SendRequest#setStamp set}. */
+    public void observe(Observer checker) {
+        observer = checker;
+    }
+
+    public boolean isObserved() {
+        return observer != null;
     }
 
     /** A request from the pool. It may be started any number of times before it is recycled. */
@@ -157,6 +175,7 @@ public final class Pml {
         Arrival message = arrivals.take();
         message = message != null ? message : new Arrival();
         message.set(from.peer, context, key, length);
+        message.stamp = from.stamp;
         message.head = head;
         message.sendId = sendId;
         if (head > 0) {

@@ -28,6 +28,7 @@ public final class RecvRequest extends Operation {
     private int peer;
     private long context;
     private long key;
+    private long stamp;
     private long accepted;
     private long headPosition;
     private long missing;
@@ -71,6 +72,11 @@ public final class RecvRequest extends Operation {
         return key;
     }
 
+    /** What the sender gave to {@link SendRequest#setStamp}. */
+    public long stamp() {
+        return stamp;
+    }
+
     public boolean isMatched() {
         return !posted;
     }
@@ -103,6 +109,7 @@ public final class RecvRequest extends Operation {
     private void take(Arrival message) {
         Conversation conversation = pml.conversation(message.peer());
         match(conversation, message.key(), message.length(), message.head, message.sendId);
+        stamp = message.stamp;
         if (conversation.headArrival == message) {
             conversation.headArrival = null;
             conversation.headRequest = this;
@@ -121,6 +128,7 @@ public final class RecvRequest extends Operation {
     void match(Conversation from, long withKey, long length, int head, int sendId) {
         long room = sink == null ? data.length() : capacity;
         posted = false;
+        stamp = from.stamp;
         peer = from.peer;
         key = withKey;
         accepted = Math.min(length, room);
@@ -223,6 +231,9 @@ public final class RecvRequest extends Operation {
 
     @Override
     public void recycle() {
+        if (pml.observer != null) {
+            pml.observer.onRecycle(this);
+        }
         data.release();
         if (sink != null) {
             sink = null;

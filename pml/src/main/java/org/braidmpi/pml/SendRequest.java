@@ -41,6 +41,7 @@ public final class SendRequest extends Operation {
     private boolean answered;
     private boolean cancelAsked;
     private boolean cancelGranted;
+    private long stamp;
     private long receiveId;
     private long end;
     private Rdma.@Nullable Exposure exposure;
@@ -51,6 +52,11 @@ public final class SendRequest extends Operation {
 
     public Cursor data() {
         return data;
+    }
+
+    /** Says what the message is made of, if the PML {@linkplain Pml#isObserved is observed}. 0 says nothing. */
+    public void setStamp(long newStamp) {
+        stamp = newStamp;
     }
 
     public int peer() {
@@ -84,6 +90,9 @@ public final class SendRequest extends Operation {
         context = inContext;
         key = withKey;
         data.seek(0);
+        if (pml.observer != null) {
+            pml.notify(toPeer, Wire.STAMP, stamp, 0, 0);
+        }
         if (synchronous || length >= pml.eagerBelow || !pml.spend(conversation, (int) length)) {
             waitsByMode = synchronous;
             offer(route, conversation);
@@ -201,6 +210,10 @@ public final class SendRequest extends Operation {
 
     @Override
     public void recycle() {
+        if (pml.observer != null) {
+            stamp = 0;
+            pml.observer.onRecycle(this);
+        }
         data.release();
         pml.sends.give(this);
     }

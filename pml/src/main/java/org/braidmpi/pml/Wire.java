@@ -17,6 +17,7 @@ import org.braidmpi.bml.Protocol;
  * CREDIT     bytes
  * CANCEL     context      key          send id
  * CANCELLED  send id
+ * STAMP      stamp                                     (only under --check: what the next message is made of)
  * </pre>
  */
 final class Wire {
@@ -29,6 +30,8 @@ final class Wire {
     static final int CREDIT = Protocol.POINT_TO_POINT | 6 << Protocol.TYPE_SHIFT;
     static final int CANCEL = Protocol.POINT_TO_POINT | 7 << Protocol.TYPE_SHIFT;
     static final int CANCELLED = Protocol.POINT_TO_POINT | 8 << Protocol.TYPE_SHIFT;
+
+    static final int STAMP = Protocol.POINT_TO_POINT | 9 << Protocol.TYPE_SHIFT;
 
     static final int EXPOSED_BYTES = 16;
     static final int NO_ID = -1;

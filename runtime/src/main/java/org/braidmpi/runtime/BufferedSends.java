@@ -60,7 +60,7 @@ public final class BufferedSends implements Condition {
         }
         Copy copy = idle.isEmpty() ? new Copy() : idle.pop();
         SendRequest request = pml.newSend();
-        copy.staged.fill(buffer, offset, count, type, request.data());
+        copy.staged.fill(buffer, offset, count, type, request);
         copy.bytes = bytes;
         inUse += bytes;
         inFlight++;
@@ -87,7 +87,7 @@ public final class BufferedSends implements Condition {
     }
 
     private final class Copy implements Operation.Listener {
-        final Staged staged = new Staged(pml.bml().blocks());
+        final Staged staged = new Staged(pml);
         long bytes;
 
         @Override

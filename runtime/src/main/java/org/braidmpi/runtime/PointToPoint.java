@@ -11,6 +11,7 @@ import org.braidmpi.pml.Key;
 import org.braidmpi.pml.Pml;
 import org.braidmpi.pml.RecvRequest;
 import org.braidmpi.pml.SendRequest;
+import org.braidmpi.runtime.diagnosis.Checker;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,9 +22,11 @@ public final class PointToPoint {
     private final Pml pml;
     private final Progress progress;
     private final BufferedSends buffered;
+    private final @Nullable Checker checker;
     private final ArrayDeque<Staged> idleCopies = new ArrayDeque<>();
 
-    PointToPoint(Pml pml) {
+    PointToPoint(Pml pml, @Nullable Checker checker) {
+        this.checker = checker;
         this.pml = pml;
         progress = pml.bml().progress();
         buffered = new BufferedSends(pml);
@@ -69,7 +72,10 @@ public final class PointToPoint {
         }
         SendRequest request = pml.newSend();
         request.data().bind(buffer, offset, count, type);
-        request.start(peer, comm.context(), key, mode == SendMode.SYNCHRONOUS);
+        if (checker != null) {
+            checker.onSend(request, buffer, offset, count, type, dest, tag);
+        }
+        request.start(peer, comm.context(), key, mode == SendMode.SYNCHRONOUS || checker != null);
         if (request.isMet()) {
             request.recycle();
             return Finished.EMPTY;
@@ -91,6 +97,9 @@ public final class PointToPoint {
         }
         RecvRequest request = pml.newReceive();
         request.data().bind(buffer, offset, count, type);
+        if (checker != null) {
+            checker.onReceive(request, buffer, offset, count, type, source, tag);
+        }
         request.start(
                 source < 0 ? RecvRequest.ANY_PEER : comm.remote().peer(source), comm.context(), Key.of(source, tag));
         return request;
@@ -137,9 +146,9 @@ public final class PointToPoint {
         if (dest == Communicator.PROC_NULL) {
             return receive(comm, buffer, offset, count, type, source, receiveTag);
         }
-        Staged copy = idleCopies.isEmpty() ? new Staged(pml.bml().blocks()) : idleCopies.pop();
+        Staged copy = idleCopies.isEmpty() ? new Staged(pml) : idleCopies.pop();
         SendRequest send = pml.newSend();
-        copy.fill(buffer, offset, count, type, send.data());
+        copy.fill(buffer, offset, count, type, send);
         send.start(comm.remote().peer(dest), comm.context(), Key.of(comm.ownRank(), sendTag), false);
         Operation receive = startReceive(comm, buffer, offset, count, type, source, receiveTag);
         await(send).recycle();

@@ -11,6 +11,7 @@ import org.braidmpi.pml.Arrival;
 import org.braidmpi.pml.Key;
 import org.braidmpi.pml.Pml;
 import org.braidmpi.pml.RecvRequest;
+import org.braidmpi.runtime.diagnosis.Checker;
 import org.jspecify.annotations.Nullable;
 
 /** A look for a message, and what it found. A matched probe also holds the message until it is received. */
@@ -79,6 +80,10 @@ public final class Probe implements Condition {
         }
         RecvRequest request = comm.rank().pml().newReceive();
         request.data().bind(buffer, offset, count, type);
+        Checker checker = comm.rank().checker();
+        if (checker != null) {
+            checker.onReceive(request, buffer, offset, count, type, source, tag);
+        }
         request.start(claimed);
         claimed = null;
         return request;

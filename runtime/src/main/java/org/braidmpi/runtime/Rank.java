@@ -16,7 +16,9 @@ import org.braidmpi.core.error.JobFailed;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.settings.Settings;
 import org.braidmpi.pml.Pml;
+import org.braidmpi.pml.PmlSettings;
 import org.braidmpi.rma.Windows;
+import org.braidmpi.runtime.diagnosis.Checker;
 import org.braidmpi.runtime.diagnosis.CollectiveAudit;
 import org.braidmpi.runtime.diagnosis.DeadlockWatch;
 import org.braidmpi.runtime.io.OpenFiles;
@@ -44,6 +46,7 @@ public final class Rank implements AutoCloseable {
     private final NeighborCalls neighborCalls;
     private final CommunicatorTable communicatorTable = new CommunicatorTable();
     private final DeadlockWatch deadlockWatch;
+    private final @Nullable Checker checker;
     private final Communicator world;
     private final Communicator self;
     private final int threadLevel;
@@ -62,7 +65,11 @@ public final class Rank implements AutoCloseable {
         this.threadLevel = threadLevel;
         pml = new Pml(bml);
         gate = bml.progress().gate();
-        pointToPoint = new PointToPoint(pml);
+        checker = bml.settings().get(PmlSettings.CHECK) ? new Checker(this) : null;
+        if (checker != null) {
+            pml.observe(checker);
+        }
+        pointToPoint = new PointToPoint(pml, checker);
         collectiveEngine = new Collectives(pml);
         collectives = new CollectiveCalls(collectiveEngine);
         reductions = new ReductionCalls(collectiveEngine);
@@ -120,6 +127,9 @@ public final class Rank implements AutoCloseable {
         while (!beforeFinish.isEmpty()) {
             beforeFinish.remove(beforeFinish.size() - 1).run();
         }
+        if (checker != null) {
+            checker.requireNoRequests();
+        }
         collectiveEngine.finish();
         bml.finish();
         CollectiveAudit.finish(this);
@@ -152,6 +162,11 @@ public final class Rank implements AutoCloseable {
     /** From any thread: ends the job with a message that is about no one rank. */
     public void abortJob(int code, String message) {
         bootstrap.abort(code, message);
+    }
+
+    /** Null without {@code --check}. */
+    public @Nullable Checker checker() {
+        return checker;
     }
 
     public CommunicatorTable communicatorTable() {

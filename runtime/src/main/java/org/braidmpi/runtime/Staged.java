@@ -1,8 +1,11 @@
 package org.braidmpi.runtime;
 
 import org.braidmpi.core.datatype.Type;
+import org.braidmpi.core.datatype.TypeStamp;
 import org.braidmpi.core.memory.BlockPool;
 import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.pml.Pml;
+import org.braidmpi.pml.SendRequest;
 import org.jspecify.annotations.Nullable;
 
 /** A packed copy of a user's data, for a send that must not depend on the user's buffer. */
@@ -13,15 +16,21 @@ final class Staged {
     private static final int SCRATCH_BYTES = 32 << 10;
 
     private final BlockPool pool;
+    private final boolean stamping;
     private final Cursor source = new Cursor();
     private BlockPool.@Nullable Block block;
 
-    Staged(BlockPool pool) {
-        this.pool = pool;
+    Staged(Pml pml) {
+        pool = pml.bml().blocks();
+        stamping = pml.isObserved();
     }
 
-    /** Copies the items, and binds {@code copy} to the start of the copy. */
-    void fill(@Nullable Object buffer, long offset, int count, Type type, Cursor copy) {
+    /** Copies the items, and makes the copy the data of {@code send}. */
+    void fill(@Nullable Object buffer, long offset, int count, Type type, SendRequest send) {
+        Cursor copy = send.data();
+        if (stamping) {
+            send.setStamp(TypeStamp.of(type, count * type.size()));
+        }
         long length = source.bind(buffer, offset, count, type).length();
         BlockPool.Block taken = pool.take(length <= LARGEST_BLOCK ? (int) length : SCRATCH_BYTES);
         block = taken;

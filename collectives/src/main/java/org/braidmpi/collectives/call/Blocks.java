@@ -1,5 +1,6 @@
 package org.braidmpi.collectives.call;
 
+import java.util.Arrays;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.memory.Cursor;
 import org.braidmpi.core.memory.Region;
@@ -67,6 +68,14 @@ public final class Blocks {
         items = 0;
         blockBytes = 0;
         regular = true;
+    }
+
+    /** The type of all the data, or null if there is none or the blocks differ. */
+    public @Nullable Type commonType() {
+        if (totalBytes() == 0) {
+            return null;
+        }
+        return regular ? type : Arrays.stream(types, 0, blocks).distinct().count() == 1 ? types[0] : null;
     }
 
     public boolean isRegular() {

@@ -129,6 +129,10 @@ public final class Call {
         return Objects.requireNonNull(reduction);
     }
 
+    public @Nullable Reduction reductionIfAny() {
+        return reduction;
+    }
+
     public Neighbors neighbors() {
         return neighbors;
     }

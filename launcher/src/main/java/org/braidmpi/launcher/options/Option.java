@@ -44,6 +44,7 @@ public enum Option {
     DISPLAY_ALLOCATION("--display-allocation", "", "Print the hosts and their slots."),
     REPORT_BINDINGS("--report-bindings", "", "Print the processors of each rank."),
     REPORT_TRANSPORTS("--report-transports", "", "Print which transports the ranks use.", "btl_base_report"),
+    CHECK("--check", "", "Look for what works only by luck, at a cost in speed.", "mpi_check"),
     DO_NOT_LAUNCH("--do-not-launch", "", "Print where each rank would run, and start nothing."),
 
     HYDRA_FILE("-f", "FILE", "Hydra's host file, in which a bare name has one slot."),

@@ -41,6 +41,10 @@ public final class CollectiveAudit {
         if (mismatch != null) {
             throw new MpiError(ErrorClass.NOT_SAME, mismatch);
         }
+        Checker checker = rank.checker();
+        if (checker != null) {
+            checker.requireNoMessages();
+        }
         for (Arrival message : rank.pml().unexpectedMessages()) {
             long theirs = Key.tag(message.key());
             if (isCollective(message)

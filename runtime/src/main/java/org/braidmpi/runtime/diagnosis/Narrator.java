@@ -122,6 +122,12 @@ public final class Narrator {
 
     private void explainWaitingSend(SendRequest send) {
         long limit = rank.bml().settings().get(PmlSettings.EAGER_LIMIT);
+        if (rank.checker() != null) {
+            hints.add(
+                    "--check makes every send wait for its receive, as any MPI may; if the program ends without it, it"
+                            + " relies on buffering: use sendRecv, or post the receive first with iRecv");
+            return;
+        }
         String why = send.isSynchronous()
                 ? "a synchronous send"
                 : limit == 0

@@ -1,0 +1,138 @@
+package org.braidmpi.runtime.diagnosis;
+
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.braidmpi.bml.Operation;
+import org.braidmpi.collectives.Collective;
+import org.braidmpi.collectives.call.CollectiveTag;
+import org.braidmpi.core.datatype.Type;
+import org.braidmpi.core.datatype.TypeStamp;
+import org.braidmpi.core.error.JobFailed;
+import org.braidmpi.pml.Arrival;
+import org.braidmpi.pml.Key;
+import org.braidmpi.pml.Pml;
+import org.braidmpi.pml.RecvRequest;
+import org.braidmpi.pml.SendRequest;
+import org.braidmpi.runtime.CallSite;
+import org.braidmpi.runtime.Rank;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code mpirun --check}: finds point-to-point calls that work only by luck. It follows each from its start until the
+ * program has seen it complete. A finding ends the job, whatever the error handler.
+ */
+public final class Checker implements Pml.Observer {
+    private final Rank rank;
+    private final Map<Operation, Entry> inFlight = new LinkedHashMap<>();
+    private final Map<Object, NavigableMap<Long, Claim>> beingWritten = new IdentityHashMap<>();
+
+    private record Entry(String what, Footprint memory, long checksum, List<long[]> runs) {}
+
+    private record Claim(long end, Entry owner) {}
+
+    public Checker(Rank rank) {
+        this.rank = rank;
+    }
+
+    public void onSend(
+            SendRequest send, @Nullable Object buffer, long offset, int count, Type type, int dest, int tag) {
+        Footprint memory = new Footprint(buffer, offset, count, type);
+        send.setStamp(TypeStamp.of(type, memory.bytes()));
+        String what = "the send to rank " + dest + " with tag " + tag + startedAt();
+        inFlight.put(send, new Entry(what, memory, memory.checksum(rank.bml().blocks()), List.of()));
+    }
+
+    public void onReceive(
+            RecvRequest receive, @Nullable Object buffer, long offset, int count, Type type, int source, int tag) {
+        Footprint memory = new Footprint(buffer, offset, count, type);
+        String what = "the receive from " + (source == Key.ANY ? "any rank" : "rank " + source) + " with "
+                + (tag == Key.ANY ? "any tag" : "tag " + tag) + startedAt();
+        Entry entry = new Entry(what, memory, 0, memory.runs());
+        for (long[] run : entry.runs) {
+            NavigableMap<Long, Claim> claims =
+                    beingWritten.computeIfAbsent(memory.storage(), storage -> new TreeMap<>());
+            Map.Entry<Long, Claim> before = claims.lowerEntry(run[1]);
+            if (before != null && before.getValue().end > run[0]) {
+                throw finding(
+                        "this receive overlaps " + before.getValue().owner.what + ", which is still in flight, at byte "
+                                + Math.max(run[0], before.getKey()) + " of the buffer");
+            }
+            claims.put(run[0], new Claim(run[1], entry));
+        }
+        inFlight.put(receive, entry);
+    }
+
+    @Override
+    public void onRecycle(Operation done) {
+        Entry entry = inFlight.remove(done);
+        if (entry == null) {
+            return;
+        }
+        if (done instanceof RecvRequest receive) {
+            release(entry);
+            long own = TypeStamp.of(entry.memory.type(), receive.bytes());
+            if (receive.error() == null && TypeStamp.conflict(own, receive.stamp())) {
+                throw finding("rank " + receive.source() + " sent " + TypeStamp.describe(receive.stamp()) + ", but "
+                        + entry.what + " takes it as "
+                        + (TypeStamp.describe(own).equals(TypeStamp.describe(receive.stamp()))
+                                ? "another struct"
+                                : TypeStamp.describe(own)));
+            }
+        } else if (entry.checksum != entry.memory.checksum(rank.bml().blocks())) {
+            throw finding("the buffer of " + entry.what + " was changed before a wait or a test had completed it");
+        }
+    }
+
+    private void release(Entry entry) {
+        NavigableMap<Long, Claim> claims = beingWritten.get(entry.memory.storage());
+        if (claims != null) {
+            entry.runs.forEach(run -> claims.remove(run[0]));
+            if (claims.isEmpty()) {
+                beingWritten.remove(entry.memory.storage());
+            }
+        }
+    }
+
+    /** At the start of Finalize. A request that was freed has a listener, and may still finish. */
+    public void requireNoRequests() {
+        for (Collective left : rank.collectiveEngine().uncompleted()) {
+            if (!left.hasListener()) {
+                throw finding(CollectiveTag.describe(left.collectiveTag()) + " on "
+                        + rank.communicatorTable().nameOf(left.scope().context())
+                        + " was never completed by a wait or a test");
+            }
+        }
+        inFlight.forEach((operation, entry) -> {
+            if (!operation.hasListener()) {
+                throw finding(entry.what + " was never completed by a wait or a test");
+            }
+        });
+    }
+
+    /** At the end of Finalize. */
+    public void requireNoMessages() {
+        for (Arrival message : rank.pml().unexpectedMessages()) {
+            String on = " on " + rank.communicatorTable().nameOf(message.context());
+            long tag = Key.tag(message.key());
+            throw finding(
+                    CollectiveAudit.isCollective(message)
+                            ? "rank " + message.peer() + " called " + CollectiveTag.describe(tag) + on
+                                    + ", but this rank never did"
+                            : "a message of " + message.length() + " bytes from rank " + message.peer() + " with tag "
+                                    + tag + on + " was never received");
+        }
+    }
+
+    private static String startedAt() {
+        StackTraceElement site = CallSite.in(new Throwable().getStackTrace());
+        return site == null ? "" : " at " + site;
+    }
+
+    private static JobFailed finding(String what) {
+        return new JobFailed("check: " + what);
+    }
+}
