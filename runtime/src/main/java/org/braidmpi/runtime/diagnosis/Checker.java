@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 public final class Checker implements Pml.Observer {
     private final Rank rank;
     private final Map<Operation, Entry> inFlight = new LinkedHashMap<>();
-    private final Map<Object, NavigableMap<Long, Claim>> beingWritten = new IdentityHashMap<>();
+    private final IdentityHashMap<Object, NavigableMap<Long, Claim>> beingWritten = new IdentityHashMap<>();
 
     private record Entry(String what, Footprint memory, long checksum, List<long[]> runs) {}
 
