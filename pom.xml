@@ -28,6 +28,7 @@
     <module>rma</module>
     <module>runtime</module>
     <module>mpi</module>
+    <module>mpi-junit</module>
     <module>launcher</module>
     <module>bench</module>
     <module>examples</module>
@@ -324,7 +325,7 @@
                   <compilerArgs combine.children="append">
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=org.braidmpi,mpi,mpjbuf,mpjdev -XepExcludedPaths:.*/generated-sources/.* -Xep:MissingSummary:OFF -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:StringSplitter:OFF -Xep:ThreadPriorityCheck:OFF -Xep:OperatorPrecedence:OFF</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=org.braidmpi,mpi,mpjbuf,mpjdev -XepExcludedPaths:.*/generated-sources/.* -Xep:DefaultPackage:OFF -Xep:MissingSummary:OFF -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:StringSplitter:OFF -Xep:ThreadPriorityCheck:OFF -Xep:OperatorPrecedence:OFF</arg>
                   </compilerArgs>
                   <annotationProcessorPaths combine.children="append">
                     <path>
