@@ -231,6 +231,21 @@ public class Comm implements Freeable, Cloneable {
         });
     }
 
+    /**
+     * Collective. Waits until what was sent on this has been received, and frees it. Jobs that share no communicator
+     * any more can end, or fail, apart.
+     */
+    public final void disconnect() throws MPIException {
+        run("disconnect", comm -> {
+            if (predefined != null) {
+                throw new MpiError(ErrorClass.COMM, comm + " is predefined, and cannot be disconnected");
+            }
+            comm.rank().dynamic().disconnect(comm);
+            bound = null;
+            comm.free();
+        });
+    }
+
     /** Frees this, unless it is null or predefined or MPI has ended. It waits for no other rank. */
     @Override
     public final void close() throws MPIException {

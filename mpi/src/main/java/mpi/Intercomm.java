@@ -35,6 +35,12 @@ public final class Intercomm extends Comm {
         return Calls.unchecked(this::dup);
     }
 
+    /** The ranks that spawned this job; a null communicator if none did, or once it is freed or disconnected. */
+    public static Intercomm getParent() throws MPIException {
+        return MPI.COMM_WORLD.call(
+                "getParent", world -> world.rank().dynamic().parent(Intercomm.class, Intercomm::new));
+    }
+
     /** The number of ranks in the other group. */
     public int getRemoteSize() throws MPIException {
         return resolve("getRemoteSize").remote().size();

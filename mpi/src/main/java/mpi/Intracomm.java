@@ -2,6 +2,7 @@ package mpi;
 
 import java.nio.Buffer;
 import java.util.List;
+import java.util.function.Function;
 import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
@@ -9,6 +10,7 @@ import org.braidmpi.core.reduce.Reduction;
 import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.Communicators;
 import org.braidmpi.runtime.Rank;
+import org.braidmpi.runtime.dynamic.Spawn;
 import org.braidmpi.runtime.objects.ObjectCollectives;
 import org.braidmpi.runtime.topology.DistributedGraph;
 import org.braidmpi.runtime.topology.Graph;
@@ -81,6 +83,125 @@ public class Intracomm extends Comm {
         return call(
                 "createGroup",
                 comm -> new Intracomm(Communicators.createGroup(comm, Group.members("group", group), tag)));
+    }
+
+    /**
+     * Opens a port at which other jobs can {@link #connect}, and returns its name. Whoever has the name can connect.
+     */
+    public static String openPort() throws MPIException {
+        return openPort(null);
+    }
+
+    /** With the key {@code scope} set to {@code host}, only processes of this host can connect. */
+    public static String openPort(@Nullable Info info) throws MPIException {
+        return MPI.COMM_WORLD.call(
+                "openPort", world -> world.rank().dynamic().openPort(Info.hints(world.rank(), info)));
+    }
+
+    /** Turns away the callers that have not been accepted. */
+    public static void closePort(String name) throws MPIException {
+        MPI.COMM_WORLD.run("closePort", world -> world.rank().dynamic().closePort(name));
+    }
+
+    /** Collective. Waits for a group that connects to the port, which the root has opened. */
+    public final Intercomm accept(@Nullable String port, int root) throws MPIException {
+        return accept(port, null, root);
+    }
+
+    /** The key {@code timeout} limits the wait, in seconds. */
+    public final Intercomm accept(@Nullable String port, @Nullable Info info, int root) throws MPIException {
+        return call(
+                "accept",
+                comm -> new Intercomm(comm.rank().dynamic().accept(comm, port, Info.hints(comm.rank(), info), root)));
+    }
+
+    /** Collective. Waits until a group accepts at the port. Only the root's name counts. */
+    public final Intercomm connect(@Nullable String port, int root) throws MPIException {
+        return connect(port, null, root);
+    }
+
+    /** The key {@code timeout} limits the wait, in seconds. */
+    public final Intercomm connect(@Nullable String port, @Nullable Info info, int root) throws MPIException {
+        return call(
+                "connect",
+                comm -> new Intercomm(comm.rank().dynamic().connect(comm, port, Info.hints(comm.rank(), info), root)));
+    }
+
+    /** Lets any job of this user find the port by {@link #lookupName}, until it is unpublished or this rank ends. */
+    public static void publishName(String service, String port) throws MPIException {
+        publishName(service, null, port);
+    }
+
+    /** No key has a meaning here. */
+    public static void publishName(String service, @Nullable Info info, String port) throws MPIException {
+        MPI.COMM_WORLD.run(
+                "publishName", world -> world.rank().dynamic().names().publish(service, port));
+    }
+
+    /** Takes back a {@link #publishName}. */
+    public static void unpublishName(String service, String port) throws MPIException {
+        unpublishName(service, null, port);
+    }
+
+    /** No key has a meaning here. */
+    public static void unpublishName(String service, @Nullable Info info, String port) throws MPIException {
+        MPI.COMM_WORLD.run(
+                "unpublishName", world -> world.rank().dynamic().names().unpublish(service, port));
+    }
+
+    /** The port that is published under the name. If there is none, the error is {@link MPI#ERR_NAME}. */
+    public static String lookupName(String service) throws MPIException {
+        return lookupName(service, null);
+    }
+
+    /** The key {@code timeout} gives the seconds to wait for the name to appear. */
+    public static String lookupName(String service, @Nullable Info info) throws MPIException {
+        return MPI.COMM_WORLD.call(
+                "lookupName", world -> world.rank().dynamic().names().lookup(service, Info.hints(world.rank(), info)));
+    }
+
+    /**
+     * Collective. Starts a job of {@code maxprocs} ranks, as mpirun would, and returns when all of them are in Init.
+     * Only the root's command, arguments, count and info count. The keys are {@code host}, {@code hostfile}, {@code
+     * wdir}, {@code path} and {@code env}.
+     *
+     * @param errcodes gets {@link MPI#SUCCESS} or {@link MPI#ERR_SPAWN} for each child; it may be null
+     */
+    public final Intercomm spawn(
+            @Nullable String command,
+            String @Nullable [] argv,
+            int maxprocs,
+            @Nullable Info info,
+            int root,
+            int @Nullable [] errcodes)
+            throws MPIException {
+        return startChildren(
+                "spawn", rank -> List.of(new Spawn(command, argv, maxprocs, Info.hints(rank, info))), root, errcodes);
+    }
+
+    /** As {@link #spawn}, with several programs in one job. {@code argv} and {@code info} may be null. */
+    public final Intercomm spawnMultiple(
+            String @Nullable [] commands,
+            String @Nullable [][] argv,
+            int @Nullable [] maxprocs,
+            Info @Nullable [] info,
+            int root,
+            int @Nullable [] errcodes)
+            throws MPIException {
+        return startChildren(
+                "spawnMultiple",
+                rank -> Spawn.listOf(commands, argv, maxprocs, info, each -> Info.hints(rank, each)),
+                root,
+                errcodes);
+    }
+
+    private Intercomm startChildren(
+            String call, Function<Rank, List<Spawn>> programs, int root, int @Nullable [] errcodes)
+            throws MPIException {
+        return call(
+                call,
+                comm -> new Intercomm(
+                        comm.rank().dynamic().spawn(comm, () -> programs.apply(comm.rank()), root, errcodes)));
     }
 
     /** Collective. Lays the ranks out in a grid, never reordered. Those left over get a null communicator. */

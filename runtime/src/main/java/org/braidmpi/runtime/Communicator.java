@@ -40,6 +40,10 @@ public final class Communicator implements ErrorScope {
         this.name = name;
         ownRank = local.rankOf(rank.layout().rank());
         rank.communicatorTable().add(this);
+        // The library's own communicators, in the contexts between, live no longer than the one that they serve.
+        if (rank.hasGuests() && context % Rank.CONTEXT_STEP == 0) {
+            rank.dynamic().onCreated(this);
+        }
     }
 
     @Override
@@ -76,6 +80,9 @@ public final class Communicator implements ErrorScope {
         rank.communicatorTable().remove(this);
         if (collectiveScope != null) {
             rank.collectiveEngine().close(collectiveScope);
+        }
+        if (rank.hasGuests()) {
+            rank.dynamic().onFreed(this);
         }
     }
 

@@ -18,6 +18,15 @@ final class GroupCodec {
         return words;
     }
 
+    static boolean isOfOwnJob(Rank rank, long[] words) {
+        for (int i = 0; i < words.length; i += 2) {
+            if (words[i] != rank.layout().jobId()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     static Group decode(Rank rank, long[] words) {
         int[] members = new int[words.length / 2];
         for (int i = 0; i < members.length; i++) {

@@ -1,11 +1,13 @@
 package org.braidmpi.runtime;
 
 import java.util.Arrays;
+import java.util.Objects;
 import org.braidmpi.core.bootstrap.Peers;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.JobFailed;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.runtime.dynamic.Meeting;
 import org.jspecify.annotations.Nullable;
 
 /** Joins two groups into an intercommunicator, and merges one. The calls are collective and run inside the gate. */
@@ -46,7 +48,17 @@ public final class Intercommunicators {
         }
         members = Arrays.copyOf(members, (int) head[1]);
         Communicators.bcast(local, members, localLeader);
-        Group remote = GroupCodec.decode(local.rank(), members);
+        // Members of different jobs may never have heard of each other.
+        Group remote = GroupCodec.isOfOwnJob(local.rank(), members)
+                        && GroupCodec.isOfOwnJob(local.rank(), GroupCodec.encode(local.rank(), local.local()))
+                ? GroupCodec.decode(local.rank(), members)
+                : new Meeting(
+                                local,
+                                localLeader,
+                                out -> exchangeBytes(
+                                        Objects.requireNonNull(bridge).side(), out, remoteLeader, tag))
+                        .hold()
+                        .remote();
         if (Groups.intersection(local.local(), remote).size() > 0) {
             throw new MpiError(ErrorClass.COMM, "the local and the remote group have ranks in common");
         }
@@ -73,6 +85,17 @@ public final class Intercommunicators {
                 .pointToPoint()
                 .sendReceive(comm, out, 0, out.length, Type.LONG, other, tag, in, 0, in.length, Type.LONG, other, tag)
                 .recycle();
+    }
+
+    private static byte[] exchangeBytes(Communicator comm, byte[] out, int other, int tag) {
+        long[] length = new long[1];
+        exchange(comm, new long[] {out.length}, length, other, tag);
+        byte[] in = new byte[(int) length[0]];
+        comm.rank()
+                .pointToPoint()
+                .sendReceive(comm, out, 0, out.length, Type.BYTE, other, tag, in, 0, in.length, Type.BYTE, other, tag)
+                .recycle();
+        return in;
     }
 
     /** One group of both, with the one that says {@code high} last. */

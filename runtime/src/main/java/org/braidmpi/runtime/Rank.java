@@ -21,6 +21,8 @@ import org.braidmpi.rma.Windows;
 import org.braidmpi.runtime.diagnosis.Checker;
 import org.braidmpi.runtime.diagnosis.CollectiveAudit;
 import org.braidmpi.runtime.diagnosis.DeadlockWatch;
+import org.braidmpi.runtime.dynamic.DynamicProcesses;
+import org.braidmpi.runtime.dynamic.DynamicSettings;
 import org.braidmpi.runtime.io.OpenFiles;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +56,7 @@ public final class Rank implements AutoCloseable {
     private final @Nullable ThreadGroup mainThreadGroup = mainThread.getThreadGroup();
     private final List<Runnable> beforeFinish = new ArrayList<>();
     private @Nullable OpenFiles files;
+    private @Nullable DynamicProcesses dynamic;
     private @Nullable Windows windows;
     private final Keyvals keyvals = new Keyvals();
     private long contextsMade;
@@ -92,6 +95,9 @@ public final class Rank implements AutoCloseable {
             bml = Bml.open(bootstrap, settings, providers);
             Rank rank = new Rank(bootstrap, bml, threadLevel);
             bml.progress().setHelperFailureHandler(rank.new HelperFailure());
+            if (!settings.get(DynamicSettings.PARENT_PORT).isEmpty()) {
+                rank.joinParents();
+            }
             rank.deadlockWatch.start();
             if (settings.get(BmlSettings.ASYNC_PROGRESS)) {
                 bml.progress().startHelper();
@@ -105,6 +111,15 @@ public final class Rank implements AutoCloseable {
             }
             bootstrap.abort(1, message);
             throw new JobFailed(message);
+        }
+    }
+
+    private void joinParents() {
+        gate.enter();
+        try {
+            dynamic().joinParents();
+        } finally {
+            gate.leave();
         }
     }
 
@@ -131,6 +146,9 @@ public final class Rank implements AutoCloseable {
             checker.requireNoRequests();
         }
         collectiveEngine.finish();
+        if (dynamic != null) {
+            dynamic.finish();
+        }
         bml.finish();
         CollectiveAudit.finish(this);
         close();
@@ -229,6 +247,18 @@ public final class Rank implements AutoCloseable {
             windows = new Windows(bml);
         }
         return windows;
+    }
+
+    public DynamicProcesses dynamic() {
+        if (dynamic == null) {
+            dynamic = new DynamicProcesses(this);
+        }
+        return dynamic;
+    }
+
+    /** Whether this rank has met a process of another job. */
+    boolean hasGuests() {
+        return bml.peers().count() > layout().size();
     }
 
     public OpenFiles files() {
