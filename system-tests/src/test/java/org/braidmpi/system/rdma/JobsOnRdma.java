@@ -56,6 +56,7 @@ class JobsOnRdma {
                 .filter(line -> line.startsWith("braid: rank 2 on ") && !line.contains(" uses "))
                 .toList();
         assertEquals(1, warnings.size(), job::toString);
+        assertEquals(job.messages(), job.err().lines().toList(), "the JVM has nothing to add");
         assertTrue(
                 warnings.get(0).matches(".*large direct buffers are copied.*limit is 8192 KiB.*ulimit -l unlimited.*"),
                 job::toString);
