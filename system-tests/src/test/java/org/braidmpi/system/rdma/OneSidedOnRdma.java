@@ -2,6 +2,7 @@ package org.braidmpi.system.rdma;
 
 import org.braidmpi.btl.openib.OpenibProvider;
 import org.braidmpi.system.onesided.OverVerbs;
+import org.braidmpi.system.onesided.ReadStorm;
 import org.junit.jupiter.api.Test;
 
 class OneSidedOnRdma {
@@ -12,11 +13,16 @@ class OneSidedOnRdma {
 
     @Test
     void aReadStormCompletesOnShallowQueues() {
-        new OverVerbs(new OpenibProvider(), true).readStorm(128, 16 << 10);
+        RdmaSuite.mpirun("-n", "4", "--mca", "btl", "openib,self")
+                .with("--mca", "btl_openib_send_depth", "16", "--mca", "btl_openib_ib_max_rdma_dst_ops", "1")
+                .javaOptions("-Xmx128m")
+                .java(ReadStorm.class, "1024", Integer.toString(1 << 20), "DIRECT_BUFFER")
+                .run()
+                .assertSucceeded();
     }
 
     @Test
     void aRegistrationRaceLosesNothing() {
-        new OverVerbs(new OpenibProvider(), false).registrationRace(1_000_000, 20);
+        new OverVerbs(new OpenibProvider(), false).registrationRace(1_000_000, 60);
     }
 }
