@@ -170,7 +170,8 @@ public final class Progress {
 
     /** For a caller that tests in a loop: one pass, after which an idle rank with no core of its own gives it up. */
     public void pollOrYield() {
-        if (poll() == 0 && yielding) {
+        // A callback must keep the gate: a thread that came in would find a pass half done, and could not wait.
+        if (poll() == 0 && yielding && !polling) {
             onLeave();
             yieldCore();
         }

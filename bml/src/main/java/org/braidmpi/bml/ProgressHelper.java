@@ -36,6 +36,8 @@ final class ProgressHelper implements Runnable, Condition {
         try {
             while (!stopped) {
                 int polls = progress.fullPolls();
+                // A program may interrupt its whole thread group, and with the flag set no park would last.
+                Thread.interrupted();
                 LockSupport.parkNanos(PATIENCE_NANOS);
                 if (progress.fullPolls() == polls) {
                     takeOver();

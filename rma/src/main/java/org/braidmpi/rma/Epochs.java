@@ -19,7 +19,7 @@ public final class Epochs {
     private final Target[] targets;
     private final Locks locks;
     private final Flavor flavor;
-    private final Exposure exposure = new Exposure();
+    private final Exposure exposure;
     private final Fence fence = new Fence();
     private int[] started = {};
     private boolean accessOpen;
@@ -39,6 +39,7 @@ public final class Epochs {
         this.targets = targets;
         this.locks = locks;
         this.flavor = flavor;
+        exposure = new Exposure(targets);
         traffic = new Traffic(windows, locks.needsTarget() && targets.length > 1);
     }
 
@@ -108,7 +109,7 @@ public final class Epochs {
         if (exposure.isOpen()) {
             throw outOfTurn("the window is already exposed by post; call waitFor first");
         }
-        exposure.open(group.length);
+        exposure.open(group);
         for (int rank : group) {
             if (rank == members.ownRank()) {
                 targets[rank].posts++;
@@ -154,7 +155,7 @@ public final class Epochs {
             target.posts--;
             target.started = false;
             if (rank == members.ownRank()) {
-                exposure.onComplete();
+                exposure.onComplete(target);
             } else {
                 windows.signals.sendAndWait(target, Signals.COMPLETE, members.ownRank());
             }
@@ -355,6 +356,6 @@ public final class Epochs {
             from.posts++;
             return true;
         }
-        return type == Signals.COMPLETE ? exposure.onComplete() : locks.onSignal(type, from);
+        return type == Signals.COMPLETE ? exposure.onComplete(from) : locks.onSignal(type, from);
     }
 }

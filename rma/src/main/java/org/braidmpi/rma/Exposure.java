@@ -1,24 +1,34 @@
 package org.braidmpi.rma;
 
-import org.braidmpi.bml.Condition;
+import java.util.BitSet;
+import org.braidmpi.bml.PeerWait;
 
 /** The target's side of post, start, complete and wait. As a condition, it is met when all origins have completed. */
-final class Exposure implements Condition {
+final class Exposure implements PeerWait {
+    private final Target[] members;
+    private final BitSet originsLeft = new BitSet();
     private boolean open;
-    private int originsLeft;
+
+    Exposure(Target[] members) {
+        this.members = members;
+    }
 
     boolean isOpen() {
         return open;
     }
 
-    void open(int origins) {
+    void open(int[] origins) {
         open = true;
-        originsLeft = origins;
+        for (int origin : origins) {
+            originsLeft.set(origin);
+        }
     }
 
-    /** Returns false if no origin was expected. */
-    boolean onComplete() {
-        return originsLeft-- > 0;
+    /** Returns false if that origin was not expected. */
+    boolean onComplete(Target origin) {
+        boolean expected = originsLeft.get(origin.rank);
+        originsLeft.clear(origin.rank);
+        return expected;
     }
 
     void close() {
@@ -27,6 +37,15 @@ final class Exposure implements Condition {
 
     @Override
     public boolean isMet() {
-        return originsLeft == 0;
+        return originsLeft.isEmpty();
+    }
+
+    @Override
+    public String awaited() {
+        int others = originsLeft.cardinality() - 1;
+        return others < 0
+                ? ""
+                : members[originsLeft.nextSetBit(0)] + (others == 0 ? "" : " and " + others + " more")
+                        + " to call complete";
     }
 }

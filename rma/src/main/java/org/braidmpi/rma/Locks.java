@@ -8,6 +8,11 @@ interface Locks {
     /** How long a reader defers to waiting writers. */
     long COURTESY_NANOS = 20_000_000;
 
+    /** For a deadlock report. */
+    static String describe(Target target, boolean exclusive) {
+        return (exclusive ? "an exclusive" : "a shared") + " lock on " + target + ", which another rank holds";
+    }
+
     /** Returns with the lock held. */
     void acquire(Target target, boolean exclusive);
 

@@ -4,7 +4,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.PeerWait;
 import org.braidmpi.bml.Route;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +44,7 @@ final class MessageLocks implements Locks {
         Wait spare = idle.poll();
         Wait wait = spare != null ? spare : new Wait(targets[ownRank]);
         wait.target = target;
+        wait.exclusive = exclusive;
         target.granted = false;
         tell(target, exclusive ? Signals.LOCK_EXCLUSIVE : Signals.LOCK_SHARED);
         if (!exclusive && !windows.progress.await(wait, COURTESY_NANOS)) {
@@ -114,8 +115,9 @@ final class MessageLocks implements Locks {
         }
     }
 
-    private final class Wait implements Condition {
+    private final class Wait implements PeerWait {
         Target target;
+        boolean exclusive;
 
         Wait(Target target) {
             this.target = target;
@@ -124,6 +126,11 @@ final class MessageLocks implements Locks {
         @Override
         public boolean isMet() {
             return target.granted;
+        }
+
+        @Override
+        public String awaited() {
+            return Locks.describe(target, exclusive);
         }
 
         @Override

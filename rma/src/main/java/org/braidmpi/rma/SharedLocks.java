@@ -1,7 +1,7 @@
 package org.braidmpi.rma;
 
 import java.util.ArrayDeque;
-import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.PeerWait;
 import org.braidmpi.bml.Poller;
 import org.braidmpi.core.memory.Region;
 
@@ -52,19 +52,20 @@ final class SharedLocks implements Locks {
         int word = lockWord(target.rank);
         long obstacles = exclusive ? HOLDERS : EXCLUSIVE | WRITERS;
         if (!tryTake(word, obstacles, exclusive ? EXCLUSIVE : READER)) {
-            await(word, obstacles, exclusive);
+            await(target, obstacles, exclusive);
         }
     }
 
-    private void await(int word, long obstacles, boolean exclusive) {
+    private void await(Target target, long obstacles, boolean exclusive) {
         Wait spare = idle.poll();
-        Wait wait = spare != null ? spare : new Wait();
+        Wait wait = spare != null ? spare : new Wait(target);
         long mark = exclusive ? WAITER + WRITER : WAITER;
-        wait.word = word;
+        wait.target = target;
+        wait.exclusive = exclusive;
         wait.obstacles = obstacles;
         wait.change = (exclusive ? EXCLUSIVE : READER) - mark;
         wait.taken = false;
-        memory.getAndAddLong(word, mark);
+        memory.getAndAddLong(lockWord(target.rank), mark);
         windows.progress.add(wait);
         try {
             if (!exclusive && !windows.progress.await(wait, COURTESY_NANOS)) {
@@ -107,18 +108,28 @@ final class SharedLocks implements Locks {
     }
 
     /** A poller, so that the lock is taken at once even when another thread drives progress. */
-    private final class Wait implements Poller, Condition {
-        int word;
+    private final class Wait implements Poller, PeerWait {
+        Target target;
+        boolean exclusive;
         long obstacles;
         long change;
         boolean taken;
+
+        Wait(Target target) {
+            this.target = target;
+        }
+
+        @Override
+        public String awaited() {
+            return Locks.describe(target, exclusive);
+        }
 
         @Override
         public int progress() {
             if (taken) {
                 return 0;
             }
-            taken = tryTake(word, obstacles, change);
+            taken = tryTake(lockWord(target.rank), obstacles, change);
             return taken ? 1 : 0;
         }
 

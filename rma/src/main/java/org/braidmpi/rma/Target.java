@@ -1,6 +1,6 @@
 package org.braidmpi.rma;
 
-import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.PeerWait;
 import org.braidmpi.bml.remote.Access;
 import org.braidmpi.bml.remote.Area;
 import org.braidmpi.bml.remote.RemoteArea;
@@ -45,7 +45,17 @@ final class Target {
     /** Its calls of post that named this rank, and that no start here has yet used. */
     int posts;
 
-    final Condition posted = () -> posts > 0;
+    final PeerWait posted = new PeerWait() {
+        @Override
+        public boolean isMet() {
+            return posts > 0;
+        }
+
+        @Override
+        public String awaited() {
+            return Target.this + " to call post with this rank in its group";
+        }
+    };
 
     /** This rank's claim on the part's lock. */
     enum Hold {
@@ -66,6 +76,12 @@ final class Target {
         unit = offer.unit();
         dynamic = offer.flavor() == Flavor.DYNAMIC;
         largestDisplacement = Area.ADDRESS_LIMIT / unit;
+    }
+
+    /** For a deadlock report, which numbers ranks as in the world. */
+    @Override
+    public String toString() {
+        return "rank " + peer + (peer == rank ? "" : " (rank " + rank + " of the window)");
     }
 
     long fixedSize() {

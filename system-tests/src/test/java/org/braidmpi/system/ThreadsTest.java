@@ -2,6 +2,7 @@ package org.braidmpi.system;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
@@ -14,11 +15,19 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import mpi.Comm;
 import mpi.MPI;
 import mpi.Request;
 import mpi.Status;
+import org.braidmpi.bml.Bml;
+import org.braidmpi.core.bootstrap.InProcessJob;
+import org.braidmpi.core.settings.Settings;
+import org.braidmpi.runtime.Rank;
+import org.braidmpi.runtime.RankSlot;
+import org.braidmpi.runtime.ThreadRanks;
 import org.braidmpi.system.harness.Launch;
 import org.braidmpi.system.harness.Outcome;
 import org.braidmpi.testing.Lab;
@@ -146,6 +155,57 @@ class ThreadsTest {
     @ValueSource(strings = {"sm", "tcp"})
     void futuresCompleteWithNoCall(String btl) {
         Launch.mpirun("-n", "2", "--mca", "btl", btl).java(Futures.class).run().assertSucceeded();
+    }
+
+    @Test
+    void theHelperForgetsAnInterruptAndSoStillSleeps() {
+        ThreadRanks.run(1, () -> {
+            MPI.Init(new String[0]);
+            RankSlot.current().rank().progress().startHelper();
+            Thread[] threads = new Thread[64];
+            Thread helper = Stream.of(threads)
+                    .limit(Thread.enumerate(threads))
+                    .filter(thread -> thread.getName().equals("braid-progress"))
+                    .findFirst()
+                    .orElseThrow();
+            helper.interrupt();
+            // A wait for messages hides the flag, but names what it waits for; the pause between looks does not.
+            while (helper.getState() != Thread.State.TIMED_WAITING
+                    || helper.isInterrupted()
+                    || LockSupport.getBlocker(helper) != null) {
+                MPI.COMM_WORLD.iProbe(0, 0);
+            }
+            MPI.Finalize();
+        });
+    }
+
+    @Test
+    void aCallbackThatPollsLetsNoOtherThreadIn() {
+        Settings yielding = Settings.DEFAULTS.with("mpi_yield_when_idle", true);
+        ThreadRanks.run(InProcessJob.onOneHost(1), yielding, Bml.providers(), () -> {
+            MPI.InitThread(new String[0], MPI.THREAD_MULTIPLE);
+            Rank rank = RankSlot.current().rank();
+            AtomicBoolean entered = new AtomicBoolean();
+            Thread other = new Thread(() -> {
+                rank.enter("other");
+                entered.set(true);
+                rank.leave();
+            });
+            rank.progress().post(() -> {
+                other.start();
+                while (other.getState() != Thread.State.WAITING) {
+                    Thread.yield();
+                }
+                for (int i = 0; i < 50 && !entered.get(); i++) {
+                    rank.progress().pollOrYield();
+                }
+                assertFalse(entered.get());
+            });
+            MPI.COMM_WORLD.iProbe(0, 0);
+            other.join();
+            assertTrue(entered.get());
+            MPI.Finalize();
+        });
     }
 
     @Test

@@ -7,6 +7,7 @@ import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Request;
+import mpi.Win;
 
 /** Mistakes that learners make. The report must name each line that ends in "// here". */
 final class WrongPrograms {
@@ -276,6 +277,49 @@ final class WrongPrograms {
             Thread.sleep(4000);
         } else {
             WORLD.recv(one, 1, MPI.INT, 3 - rank, 0); // here
+        }
+    }
+
+    @Says({"deadlock: ranks 0-1", "are in lock", "rank 0 waits for an exclusive lock on rank 1, which another"})
+    void locksAreTakenInOppositeOrders() throws MPIException {
+        Win win = Win.allocate(8, 1, MPI.INFO_NULL, WORLD);
+        win.lock(MPI.LOCK_EXCLUSIVE, rank, 0);
+        WORLD.barrier();
+        win.lock(MPI.LOCK_EXCLUSIVE, 1 - rank, 0); // here
+    }
+
+    @Says({"deadlock: ranks 0-1", "rank 1 is in lockAll", "a shared lock on rank 0 (rank 1 of the window)"})
+    void theHolderOfALockWaitsForTheRankThatWantsIt() throws MPIException {
+        Win win = new Win(one, 1, 1, MPI.INFO_NULL, WORLD.split(0, -rank));
+        if (rank == 0) {
+            win.lock(MPI.LOCK_EXCLUSIVE, 1, 0);
+            WORLD.sendRecv(one, 1, MPI.INT, 1, 0, many, 1, MPI.INT, 1, 0);
+        } else {
+            WORLD.recv(many, 1, MPI.INT, 0, 0);
+            win.lockAll(0); // here
+        }
+    }
+
+    @Says({"deadlock: ranks 0-1", "are in complete", "rank 0 waits for rank 1 to call post"})
+    void bothStartBeforeTheyPost() throws MPIException {
+        Win win = Win.allocate(8, 1, MPI.INFO_NULL, WORLD);
+        win.start(WORLD.getGroup().excl(new int[] {rank}), 0);
+        win.complete(); // here
+    }
+
+    @Says(
+            ranks = 3,
+            value = {"deadlock: ranks 0, 2", "rank 0 is in waitFor", "waits for rank 2 to call complete", "in fence"})
+    void oneOriginCallsFenceWhereTheTargetPosted() throws MPIException {
+        Win win = new Win(one, 1, 1, MPI.INFO_NULL, WORLD);
+        if (rank == 0) {
+            win.post(WORLD.getGroup().excl(new int[] {0}), 0);
+            win.waitFor(); // here
+        } else if (rank == 1) {
+            win.start(WORLD.getGroup().incl(new int[] {0}), 0);
+            win.complete();
+        } else {
+            win.fence(0); // here
         }
     }
 
