@@ -6,6 +6,8 @@ import org.braidmpi.system.onesided.ReadStorm;
 import org.junit.jupiter.api.Test;
 
 class OneSidedOnRdma {
+    private static final boolean FULL_LOAD = Boolean.getBoolean(RdmaSuite.FULL_LOAD);
+
     @Test
     void everyMethodWorks() {
         new OverVerbs(new OpenibProvider(), false).everyMethod(1);
@@ -13,6 +15,10 @@ class OneSidedOnRdma {
 
     @Test
     void aReadStormCompletesOnShallowQueues() {
+        if (!FULL_LOAD) {
+            new OverVerbs(new OpenibProvider(), true).readStorm(128, 16 << 10);
+            return;
+        }
         RdmaSuite.mpirun("-n", "4", "--mca", "btl", "openib,self")
                 .with("--mca", "btl_openib_send_depth", "16", "--mca", "btl_openib_ib_max_rdma_dst_ops", "1")
                 .javaOptions("-Xmx128m")
@@ -23,6 +29,6 @@ class OneSidedOnRdma {
 
     @Test
     void aRegistrationRaceLosesNothing() {
-        new OverVerbs(new OpenibProvider(), false).registrationRace(1_000_000, 60);
+        new OverVerbs(new OpenibProvider(), false).registrationRace(1_000_000, FULL_LOAD ? 60 : 5);
     }
 }

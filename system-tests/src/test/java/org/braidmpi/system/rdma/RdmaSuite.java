@@ -24,6 +24,9 @@ final class RdmaSuite implements TestExecutionListener {
     static final String PASSED = "PASSED ";
     static final String FAILED = "FAILED ";
 
+    /** The property that gives the load tests their full size, which adds three minutes under emulation. */
+    static final String FULL_LOAD = "rdma.fullLoad";
+
     /** Under emulation, compiling twice costs more than it saves. */
     static final List<String> QUICK_JVM = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData");
 

@@ -37,6 +37,8 @@ class RdmaTest {
         command.addAll(List.of(Launch.java(), "-cp", System.getProperty("java.class.path")));
         command.addAll(RdmaSuite.QUICK_JVM);
         command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-Dseed=" + Seed.VALUE));
+        boolean fullLoad = OpenibProvider.hostHasDevice() || Boolean.getBoolean(RdmaSuite.FULL_LOAD);
+        command.add("-D" + RdmaSuite.FULL_LOAD + "=" + fullLoad);
         command.addAll(List.of("-Dbraid.test.root=" + Lab.checkout(), RdmaSuite.class.getName()));
         command.add(System.getProperty("rdma.only", ""));
         ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
