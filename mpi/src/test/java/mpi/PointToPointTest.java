@@ -206,6 +206,7 @@ class PointToPointTest {
             status.setElementsX(INT, new Count(1L << 33));
             assertEquals(MPI.UNDEFINED, status.getElements(INT));
             assertEquals(1L << 33, status.getElementsX(INT).getCount());
+            assertTrue(new Count(1L << 35).equals(status.getElementsX(MPI.BYTE)));
             status.setCancelled(true);
             assertTrue(status.isCancelled());
             assertEquals(MPI.SUCCESS, status.getError());
