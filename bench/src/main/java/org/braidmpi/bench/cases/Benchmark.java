@@ -35,6 +35,8 @@ public enum Benchmark {
             "Fetch-and-Op Latency, Created Window",
             Shape.UNSIZED,
             traffic -> OneSided.created(traffic, OneSided.Access.FETCH_AND_OP)),
+    STRIDED("Strided Vector Latency", Shape.LATENCY, Strided::new),
+    FILEWRITE("Collective Write of Interleaved Pieces", Shape.LATENCY, FileWrite::new),
     POSTED("Matching Among Posted Receives", Shape.DEPTH, PostedMatching::new),
     UNEXPECTED("Matching Among Unexpected Messages", Shape.DEPTH, UnexpectedMatching::new);
 
