@@ -30,6 +30,7 @@
     <module>mpi</module>
     <module>mpi-junit</module>
     <module>launcher</module>
+    <module>api-tests</module>
     <module>bench</module>
     <module>examples</module>
     <module>dist</module>

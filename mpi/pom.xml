@@ -11,6 +11,11 @@
   <artifactId>braid-mpi</artifactId>
   <description>The dialect of Open MPI's Java bindings</description>
 
+  <properties>
+    <!-- Its tests are in api-tests. -->
+    <skipTests>true</skipTests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.braidmpi</groupId>
@@ -20,11 +25,6 @@
       <groupId>org.braidmpi</groupId>
       <artifactId>braid-btl-sm</artifactId>
       <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.braidmpi</groupId>
-      <artifactId>braid-test-support</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.braidmpi</groupId>

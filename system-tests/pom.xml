@@ -12,6 +12,13 @@
   <description>Whole jobs as processes, started by the commands that users run</description>
 
   <dependencies>
+    <!-- Only for the order of the build: ApiCoverageTest reads its compiled tests. -->
+    <dependency>
+      <groupId>org.braidmpi</groupId>
+      <artifactId>braid-api-tests</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Only for the order of the build: the tests run its jars through bin/. -->
     <dependency>
       <groupId>org.braidmpi</groupId>

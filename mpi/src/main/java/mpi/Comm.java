@@ -223,7 +223,7 @@ public class Comm implements Freeable, Cloneable {
     @Override
     public final void free() throws MPIException {
         run("free", comm -> {
-            if (predefined != null) {
+            if (predefined != null || comm.isWorld()) {
                 throw new MpiError(ErrorClass.COMM, comm + " is predefined, and cannot be freed");
             }
             bound = null;
@@ -237,7 +237,7 @@ public class Comm implements Freeable, Cloneable {
      */
     public final void disconnect() throws MPIException {
         run("disconnect", comm -> {
-            if (predefined != null) {
+            if (predefined != null || comm.isWorld()) {
                 throw new MpiError(ErrorClass.COMM, comm + " is predefined, and cannot be disconnected");
             }
             comm.rank().dynamic().disconnect(comm);
@@ -254,7 +254,7 @@ public class Comm implements Freeable, Cloneable {
             pending = null;
         }
         ErrorScope scope = duplication != null ? duplication.scope() : bound;
-        if (scope != null && !isNull() && scope.rank().isOpen()) {
+        if (scope != null && !isNull() && scope.rank().isOpen() && (bound == null || !bound.isWorld())) {
             free();
         }
     }
@@ -657,7 +657,7 @@ public class Comm implements Freeable, Cloneable {
 
     /** The bytes that so many items take when packed. */
     public final int packSize(int incount, Datatype type) throws MPIException {
-        return call("packSize", comm -> Packing.packSize(incount, Datatype.committed("type", type)));
+        return call("packSize", comm -> Packing.packSize(incount, Datatype.defined("type", type)));
     }
 
     // ---- Collectives

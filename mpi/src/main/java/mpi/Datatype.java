@@ -10,6 +10,7 @@ import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.datatype.Types;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.memory.Slices;
 import org.braidmpi.runtime.Arguments;
 import org.braidmpi.runtime.Attributes;
 import org.braidmpi.runtime.ErrorScope;
@@ -195,7 +196,11 @@ public final class Datatype implements Freeable, Cloneable {
 
     /** Makes the type ready to move data. Doing so again changes nothing. */
     public void commit() throws MPIException {
-        ready = own("commit");
+        Type own = own("commit");
+        if (own.trueLb() < 0 || own.extent() < 0) {
+            Slices.noteAll();
+        }
+        ready = own;
     }
 
     /** Makes this the null type. Operations in flight, and types derived from it, are not affected. */

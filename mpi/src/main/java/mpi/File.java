@@ -74,9 +74,8 @@ public final class File implements AutoCloseable {
     }
 
     /**
-     * Closes the file at this rank; closing again does nothing. Every rank must call it, but it waits for none, so it
-     * is safe while an exception unwinds. To know that the other ranks' independent writes are done, use {@link #sync}
-     * or a barrier.
+     * Closes the file; closing again does nothing. Every rank must call it, and it returns when all have. While an
+     * exception unwinds or is being handled it waits for no other rank, so it is safe in {@code try} with resources.
      */
     @Override
     public void close() throws MPIException {

@@ -46,7 +46,7 @@ public final class Info implements Freeable, Cloneable {
 
     /** Adds an entry, or replaces its value. */
     public void set(String key, String value) throws MPIException {
-        change("set", all -> all.put(checkKey(key), Arguments.given(ErrorClass.INFO_VALUE, "value", value)));
+        change("set", all -> all.put(checkKey(key), checkValue(value)));
     }
 
     /** The key's value, or null if it has none. */
@@ -73,7 +73,12 @@ public final class Info implements Freeable, Cloneable {
     public String getKey(int index) throws MPIException {
         return read("getKey", all -> {
             if (index < 0 || index >= all.size()) {
-                throw Arguments.outOfRange(ErrorClass.ARG, "index", index, "the info has entries", all.size());
+                throw Arguments.outOfRange(
+                        index < 0 ? ErrorClass.ARG : ErrorClass.INFO_KEY,
+                        "index",
+                        index,
+                        "the info has entries",
+                        all.size());
             }
             return List.copyOf(all.keySet()).get(index);
         });
@@ -126,6 +131,16 @@ public final class Info implements Freeable, Cloneable {
         return predefined == Predefined.ENVIRONMENT
                 ? Environment.describe(rank)
                 : Arguments.given(ErrorClass.INFO, "the info", entries);
+    }
+
+    private static String checkValue(@Nullable String value) {
+        String given = Arguments.given(ErrorClass.INFO_VALUE, "value", value);
+        if (given.length() > MPI.MAX_INFO_VAL) {
+            throw new MpiError(
+                    ErrorClass.INFO_VALUE,
+                    "value has " + given.length() + " characters, but may have at most " + MPI.MAX_INFO_VAL);
+        }
+        return given;
     }
 
     private static String checkKey(@Nullable String key) {

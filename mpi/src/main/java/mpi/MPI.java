@@ -14,6 +14,7 @@ import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.JobFailed;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.memory.Slices;
 import org.braidmpi.core.reduce.Operator;
 import org.braidmpi.runtime.Arguments;
 import org.braidmpi.runtime.BufferedSends;
@@ -783,8 +784,9 @@ public final class MPI {
                 : ByteBuffer.allocateDirect(capacity * width).order(ByteOrder.nativeOrder());
     }
 
-    /** Tells the shared heap of a view, so that neighbours can still copy straight from it. */
+    /** Notes where a view lies, so that a type can reach back from it and neighbours can copy straight from it. */
     private static <T extends Buffer> T view(Buffer parent, T view, long byteOffset) {
+        Slices.note(parent, view, byteOffset);
         Rank rank = RankSlot.current().rank();
         return rank != null && rank.isOpen() && view.isDirect()
                 ? rank.bml().segments().heap().noteView(parent, view, byteOffset)

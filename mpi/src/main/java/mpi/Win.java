@@ -14,11 +14,11 @@ import org.braidmpi.rma.Window;
 import org.braidmpi.rma.WindowRequest;
 import org.braidmpi.runtime.Arguments;
 import org.braidmpi.runtime.Communicator;
-import org.braidmpi.runtime.ErrorMode;
 import org.braidmpi.runtime.ErrorScope;
 import org.braidmpi.runtime.Keyvals;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.WindowHandle;
+import org.braidmpi.runtime.unwinding.Unwinding;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -823,18 +823,14 @@ public final class Win implements Freeable {
     }
 
     /**
-     * As {@link #free}, so unlike other handles it waits for the other ranks. With a lock or another epoch left open,
-     * which is the sign of an exception on its way out, it throws at once, whatever the error handler.
+     * As {@link #free}, which waits for the other ranks. While an exception unwinds or is handled it does nothing,
+     * and the window lasts until it is freed or until Finalize.
      */
     @Override
     public void close() throws MPIException {
-        if (isNull() || !handle.rank().isOpen()) {
-            return;
+        if (!isNull() && handle.rank().isOpen() && !Unwinding.isPossible()) {
+            run("close", handle::free);
         }
-        if (call("close", epochs::isAnyOpen)) {
-            handle.setErrorMode(ErrorMode.RETURN);
-        }
-        run("close", handle::free);
     }
 
     /** Whether it has been freed. */

@@ -51,11 +51,6 @@ public final class Epochs {
         }
     }
 
-    /** Whether a lock, a start or a post has yet to be ended. */
-    public boolean isAnyOpen() {
-        return held > 0 || accessOpen || exposure.isOpen();
-    }
-
     /** Whether locks and atomics work on shared memory. */
     public boolean isDirect() {
         return !locks.needsTarget();

@@ -27,12 +27,15 @@ public final class Attributes {
 
     /** A copy of the value, or null if there is none. */
     public @Nullable Object get(Rank rank, int keyval) {
-        rank.keyvals().check(kind, keyval);
         byte[] bytes = values.get(keyval);
-        return bytes == null ? null : Serialization.read("the attribute", new ByteArrayInputStream(bytes));
+        if (bytes == null) {
+            rank.keyvals().check(kind, keyval);
+            return null;
+        }
+        return Serialization.read("the attribute", new ByteArrayInputStream(bytes));
     }
 
-    /** A value can still be deleted once its key has been freed. */
+    /** A value can still be read and deleted once its key has been freed. */
     public void delete(Rank rank, int keyval) {
         if (values.remove(keyval) == null) {
             rank.keyvals().check(kind, keyval);

@@ -207,6 +207,11 @@ public final class Communicator implements ErrorScope {
     }
 
     /** For messages. */
+    @SuppressWarnings("ReferenceEquality")
+    public boolean isWorld() {
+        return this == rank.world();
+    }
+
     @Override
     public String toString() {
         return name.isEmpty() ? "the communicator" : name;

@@ -68,7 +68,7 @@ public final class Groups {
             int stride = range[2];
             if (stride == 0 || (last - range[0]) * stride < 0) {
                 throw new MpiError(
-                        ErrorClass.ARG,
+                        ErrorClass.RANK,
                         "ranges[" + i + "] is " + Arrays.toString(range)
                                 + ", but its stride must lead from the first rank to the last");
             }

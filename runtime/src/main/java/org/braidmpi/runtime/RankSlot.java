@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where a dialect's static methods find their rank: one slot for the process, or, where ranks are threads, the slot
- * bound to the calling thread. These are the only mutable statics below the dialects.
+ * bound to the calling thread. No other static below the dialects holds a rank's state.
  */
 public final class RankSlot {
     private static final RankSlot PROCESS = new RankSlot(null, null, null);

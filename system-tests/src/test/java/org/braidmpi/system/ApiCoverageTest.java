@@ -44,9 +44,8 @@ class ApiCoverageTest {
         }
         assertTrue(declared.size() > 500, declared.size() + " methods were found");
         uncalled.addAll(declared);
-        uncalled.removeIf(name -> name.startsWith("mpi.Win.")); // pending
-        Matcher call =
-                REFERENCE.matcher(constantPools(DIALECT.resolve("test-classes"), Path.of("target/test-classes")));
+        Matcher call = REFERENCE.matcher(
+                constantPools(Path.of("../api-tests/target/test-classes"), Path.of("target/test-classes")));
         while (call.find()) {
             for (Class<?> type = owner(call.group(1)); type != null; type = type.getSuperclass()) {
                 String name = type.getName() + "." + call.group(2);

@@ -15,7 +15,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Runs each program of a page with the command that follows it, and compares the output with the page's. */
 class ManualProgramsTest {
-    private static final Pattern EXAMPLE = Pattern.compile("```java\n(.*?)```\n\n```console\n\\$ mpirun ([^\n]*)\n(.*?)```", Pattern.DOTALL);
+    private static final Pattern EXAMPLE =
+            Pattern.compile("```java\n(.*?)```\n\n```console\n\\$ mpirun ([^\n]*)\n(.*?)```", Pattern.DOTALL);
 
     @Tag(Lab.SLOW)
     @Test
@@ -35,7 +36,9 @@ class ManualProgramsTest {
         for (; example.find(); found++) {
             String[] words = example.group(2).split(" ");
             Files.writeString(folder.resolve(words[words.length - 1]), example.group(1));
-            assertEquals(example.group(3).lines().sorted().toList(), Launch.mpirun(words).in(folder).run().assertSucceeded().sortedLines());
+            assertEquals(
+                    example.group(3).lines().sorted().toList(),
+                    Launch.mpirun(words).in(folder).run().assertSucceeded().sortedLines());
         }
         assertEquals(text.split("```java").length - 1, found, "every program needs its command and output");
     }

@@ -26,7 +26,8 @@ final class FileWrite extends Case {
         long[] pid = {ProcessHandle.current().pid()};
         world.bcast(pid, 1, MPI.LONG, 0);
         file = new File(world, "braid-bench-" + pid[0], MPI.MODE_CREATE | MPI.MODE_RDWR | MPI.MODE_DELETE_ON_CLOSE);
-        try (Datatype piece = Datatype.createContiguous(out.isDoubles ? PIECE_BYTES / Double.BYTES : PIECE_BYTES, type);
+        try (Datatype piece =
+                        Datatype.createContiguous(out.isDoubles ? PIECE_BYTES / Double.BYTES : PIECE_BYTES, type);
                 Datatype tile = Datatype.createResized(piece, 0, ranks * PIECE_BYTES)) {
             tile.commit();
             file.setView((long) rank * PIECE_BYTES, type, tile, "native");

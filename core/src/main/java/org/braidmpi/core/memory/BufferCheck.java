@@ -29,7 +29,7 @@ public final class BufferCheck {
         }
         long capacity = (long) Storage.capacity(kind, buffer) << Storage.shift(kind);
         if (count > type.maxCount()
-                || offset + type.lowestByte(count) < 0
+                || (offset + type.lowestByte(count) < 0 && !reachesBack(buffer, offset, count, type))
                 || offset + type.highestByte(count) > capacity) {
             throw tooShort(name, buffer, offset, count, type);
         }
@@ -41,6 +41,11 @@ public final class BufferCheck {
         if (buffer instanceof Buffer nio && nio.isReadOnly() && count > 0) {
             throw new MpiError(ErrorClass.BUFFER, name + " is a read-only buffer, but this call writes to it");
         }
+    }
+
+    /** Whether the bytes below index 0 lie in what the buffer is a slice of. */
+    private static boolean reachesBack(Object buffer, long offset, long count, Type type) {
+        return !type.isContiguous() && offset + type.lowestByte(count) >= -Slices.bytesBefore(buffer);
     }
 
     private static MpiError notStorage(String name, @Nullable Object buffer) {

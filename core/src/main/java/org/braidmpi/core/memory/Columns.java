@@ -107,11 +107,14 @@ final class Columns {
             return;
         }
         int elements = (int) (stride >> shift);
-        if (storage instanceof double[] doubles && step == Double.BYTES && (slot & 7) == 0 && count >= LongColumn.FEWEST_ELEMENTS) {
-LongColumn.copy(packing, doubles, (int) (at >> shift), elements, region.doubles(), slot >> shift, count);
-return;
-}
-int pass = length == 1 << shift ? count : RUNS_A_PASS;
+        if (storage instanceof double[] doubles
+                && step == Double.BYTES
+                && (slot & 7) == 0
+                && count >= LongColumn.FEWEST_ELEMENTS) {
+            LongColumn.copy(packing, doubles, (int) (at >> shift), elements, region.doubles(), slot >> shift, count);
+            return;
+        }
+        int pass = length == 1 << shift ? count : RUNS_A_PASS;
         for (int done = 0; done < count; done += pass) {
             int runs = Math.min(pass, count - done);
             for (int column = 0; column < length; ) {

@@ -79,6 +79,9 @@ public final class Cursor {
                 kind = Storage.kindOf(storage);
             } else {
                 storage = nio;
+                if (origin < 0) {
+                    moveToParent(nio);
+                }
                 widenFor(origin + length);
             }
         } else if (buffer instanceof Region memory) {
@@ -95,6 +98,9 @@ public final class Cursor {
         if (length == 0) {
             return;
         }
+        if (storage instanceof Buffer slice && origin + type.lowestByte(count) < 0) {
+            moveToParent(slice);
+        }
         widenFor(origin + type.highestByte(count));
         if (type.isOneRun(count)) {
             origin += type.trueLb();
@@ -107,6 +113,14 @@ public final class Cursor {
         skipped = 0;
         walked = 0;
         scattered = true;
+    }
+
+    private void moveToParent(Buffer slice) {
+        Slices.Parent parent = Slices.parentOf(slice);
+        if (parent != null) {
+            storage = parent.buffer();
+            origin += parent.offset();
+        }
     }
 
     /** Takes a view of the whole buffer if its limit hides bytes below {@code end}. */

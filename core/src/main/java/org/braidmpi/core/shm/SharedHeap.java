@@ -15,6 +15,7 @@ import java.util.Objects;
 import org.braidmpi.core.error.Unavailable;
 import org.braidmpi.core.memory.Region;
 import org.braidmpi.core.memory.Storage;
+import org.braidmpi.core.memory.ViewTable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,7 @@ public final class SharedHeap {
     private static final int GRAIN = 64 << 10;
 
     private final SharedSegments segments;
-    private final ViewTable views = new ViewTable();
+    private final ViewTable<Place> views = new ViewTable<>();
     private final List<SharedSegments.Segment> idle = new ArrayList<>();
     private final Map<Reference<?>, SharedSegments.Segment> lent = new HashMap<>();
     private final ReferenceQueue<ByteBuffer> collected = new ReferenceQueue<>();

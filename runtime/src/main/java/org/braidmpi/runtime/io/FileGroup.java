@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** How the ranks that have a file open talk to each other, on a communicator that the user never sees. */
 final class FileGroup {
+    private static final int DATA_TAG = 0;
+    private static final int PARTING_TAG = 1;
+
     private final Rank rank;
     private final Communicator comm;
     private final Path path;
@@ -68,16 +71,46 @@ final class FileGroup {
 
     /** Starts a send or a receive of the bytes to which {@code binder} points a cursor. */
     Operation startMove(boolean sending, int member, Consumer<Cursor> binder) {
+        return start(sending, member, DATA_TAG, binder);
+    }
+
+    /**
+     * A barrier that a rank can pass without waiting. It is made of messages, because such a rank may have skipped
+     * a collective call, and will perhaps make no further progress.
+     */
+    void part(boolean waits) {
+        if (rank() > 0) {
+            signal(true, 0, waits);
+            signal(false, 0, waits);
+            return;
+        }
+        for (int member = 1; member < size(); member++) {
+            signal(false, member, waits);
+        }
+        for (int member = 1; member < size(); member++) {
+            signal(true, member, waits);
+        }
+    }
+
+    private void signal(boolean sending, int member, boolean waits) {
+        Operation signal = start(sending, member, PARTING_TAG, cursor -> cursor.bindBytes(null, 0, 0));
+        if (waits) {
+            rank.progress().await(signal);
+        }
+        signal.whenDone(Operation::recycle);
+    }
+
+    private Operation start(boolean sending, int member, int tag, Consumer<Cursor> binder) {
         int peer = comm.local().peer(member);
         if (sending) {
             SendRequest send = rank.pml().newSend();
             binder.accept(send.data());
-            send.start(peer, comm.context(), Key.of(rank(), 0), false);
+            send.start(peer, comm.context(), Key.of(rank(), tag), false);
             return send;
         }
         RecvRequest receive = rank.pml().newReceive();
         binder.accept(receive.data());
-        receive.start(peer, comm.context(), Key.of(member, 0));
+        receive.start(peer, comm.context(), Key.of(member, tag));
         return receive;
     }
 
@@ -89,10 +122,6 @@ final class FileGroup {
     /** Starts to replace each value by the greatest at any rank. */
     Operation startMax(long[] values) {
         return max(CallForm.NONBLOCKING, values);
-    }
-
-    void barrier() {
-        rank.collectives().barrier(CallForm.BLOCKING, comm);
     }
 
     long greatest(long value) {

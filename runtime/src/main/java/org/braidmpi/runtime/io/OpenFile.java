@@ -14,6 +14,7 @@ import org.braidmpi.core.memory.BufferCheck;
 import org.braidmpi.runtime.Group;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.io.FileCall.Pointer;
+import org.braidmpi.runtime.unwinding.Unwinding;
 import org.jspecify.annotations.Nullable;
 
 /** A file that the ranks of a communicator have opened together. Call it inside the rank's gate. */
@@ -264,12 +265,13 @@ public final class OpenFile {
     }
 
     /**
-     * By default it waits for no other rank: with collective accesses in flight, the file is closed when they are done.
+     * Waits for the other ranks, unless an exception is in hand. Then, with collective accesses in flight, the file is
+     * closed when they are done.
      */
     public void close() {
-        if (rank.bml().settings().get(IoSettings.CLOSE_WAITS)) {
+        boolean waits = group.size() > 1 && !Unwinding.isPossible();
+        if (waits) {
             sequencer.drain();
-            group.barrier();
         }
         Steps closing = new Steps() {
             @Override
@@ -279,11 +281,12 @@ public final class OpenFile {
                 int turn = group.hosts() == 1 ? 1 : group.size();
                 onDisk(() -> shared.close(turn, mode.has(AccessMode.DELETE_ON_CLOSE) ? OpenFile.this::delete : null));
                 rank.files().onClosed(OpenFile.this, shared.usedFile());
-                group.free();
                 complete();
             }
         };
         sequencer.start(closing);
+        group.part(waits);
+        closing.whenDone(done -> group.free());
         succeeded(closing);
     }
 

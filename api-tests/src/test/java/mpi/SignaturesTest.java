@@ -20,10 +20,6 @@ import org.junit.jupiter.api.Test;
 
 /** Holds package mpi against Open MPI's bindings, so that sources compile and class files link. */
 class SignaturesTest {
-    /** Members that are not there yet. */
-    private static final String PENDING =
-            "disconnect|getParent|.*Port|accept|connect|.*[pP]ublishName|lookupName|spawn.*";
-
     @Test
     void noMemberOfOpenMpiIsMissing() throws Exception {
         List<String> missing = new ArrayList<>();
@@ -34,14 +30,10 @@ class SignaturesTest {
             for (String line : new String(list.readAllBytes(), StandardCharsets.UTF_8).split("\n")) {
                 if (line.matches("(final |abstract )?(class|interface) .*")) {
                     owner = line.replaceAll(".*(class|interface) (\\S+).*", "$2");
-                    if (!owner.matches(PENDING)) {
-                        Class<?> type = Class.forName("mpi." + owner.replace('.', '$'));
-                        checkHeader(line, type);
-                        present = members(type);
-                    }
-                } else if (line.startsWith("  ")
-                        && !owner.matches(PENDING)
-                        && !line.matches(".* (" + PENDING + ")\\(.*")) {
+                    Class<?> type = Class.forName("mpi." + owner.replace('.', '$'));
+                    checkHeader(line, type);
+                    present = members(type);
+                } else if (line.startsWith("  ")) {
                     for (String member : expand(line.trim())) {
                         checked++;
                         if (!present.contains(member)) {

@@ -10,6 +10,7 @@ import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
 import java.util.List;
+import org.braidmpi.junit.MpiTest;
 import org.junit.jupiter.api.Test;
 
 class StructTest {
@@ -21,19 +22,17 @@ class StructTest {
         }
     }
 
-    @Test
-    void fieldsArePackedAndTheExtentIsRounded() {
-        Ranks.run(1, world -> {
-            Struct struct = new Plain();
-            assertEquals(List.of(0, 1, 9), List.of(struct.addByte(), struct.addDouble(), struct.addByte()));
-            assertThrows(IllegalArgumentException.class, () -> struct.setOffset(9));
-            assertThrows(IllegalArgumentException.class, () -> struct.addInt(-1));
-            assertThrows(IllegalArgumentException.class, () -> struct.addLong(1 << 29));
-            assertError(MPI.ERR_TYPE, "type is", () -> struct.addData(MPI.DATATYPE_NULL));
-            assertEquals(List.of(10, 16), List.of(struct.getType().getSize(), struct.getExtent()));
-            assertThrows(AssertionError.class, struct::addInt);
-            assertThrows(AssertionError.class, () -> struct.setOffset(20));
-        });
+    @MpiTest(ranks = 1, errorsReturn = true)
+    void fieldsArePackedAndTheExtentIsRounded() throws Exception {
+        Struct struct = new Plain();
+        assertEquals(List.of(0, 1, 9), List.of(struct.addByte(), struct.addDouble(), struct.addByte()));
+        assertThrows(IllegalArgumentException.class, () -> struct.setOffset(9));
+        assertThrows(IllegalArgumentException.class, () -> struct.addInt(-1));
+        assertThrows(IllegalArgumentException.class, () -> struct.addLong(1 << 29));
+        assertError(MPI.ERR_TYPE, "type is", () -> struct.addData(MPI.DATATYPE_NULL));
+        assertEquals(List.of(10, 16), List.of(struct.getType().getSize(), struct.getExtent()));
+        assertThrows(AssertionError.class, struct::addInt);
+        assertThrows(AssertionError.class, () -> struct.setOffset(20));
     }
 
     @Test
@@ -109,25 +108,23 @@ class StructTest {
         });
     }
 
-    @Test
-    void recordsAndDatatypesNest() {
-        Ranks.run(1, world -> {
-            Struct outer = new Plain();
-            int pair = outer.addStruct(MPI.doubleInt);
-            int pairs = outer.addStruct(MPI.shortInt, 2);
-            int number = outer.addData(MPI.FLOAT_COMPLEX);
-            int numbers = outer.addData(MPI.DOUBLE_COMPLEX, 2);
-            assertEquals(List.of(0, 16, 32, 40, 72), List.of(pair, pairs, number, numbers, outer.getExtent()));
-            ByteBuffer memory = ByteBuffer.allocate(144).order(ByteOrder.BIG_ENDIAN);
-            Struct.Data data = outer.getData(memory, 1);
-            data.<DoubleInt, DoubleInt.Data>getData(MPI.doubleInt, pair).putIndex(1);
-            data.<ShortInt, ShortInt.Data>getData(MPI.shortInt, pairs, 1).putIndex(2);
-            FloatComplex.get(data.getBuffer(MPI.FLOAT_COMPLEX, number)).putImag(3);
-            DoubleComplex.get(data.getBuffer(MPI.DOUBLE_COMPLEX, numbers, 1)).putReal(4);
-            assertEquals(
-                    List.of(1, 2, 3f, 4d),
-                    List.of(memory.getInt(80), memory.getInt(100), memory.getFloat(108), memory.getDouble(128)));
-        });
+    @MpiTest(ranks = 1, errorsReturn = true)
+    void recordsAndDatatypesNest() throws Exception {
+        Struct outer = new Plain();
+        int pair = outer.addStruct(MPI.doubleInt);
+        int pairs = outer.addStruct(MPI.shortInt, 2);
+        int number = outer.addData(MPI.FLOAT_COMPLEX);
+        int numbers = outer.addData(MPI.DOUBLE_COMPLEX, 2);
+        assertEquals(List.of(0, 16, 32, 40, 72), List.of(pair, pairs, number, numbers, outer.getExtent()));
+        ByteBuffer memory = ByteBuffer.allocate(144).order(ByteOrder.BIG_ENDIAN);
+        Struct.Data data = outer.getData(memory, 1);
+        data.<DoubleInt, DoubleInt.Data>getData(MPI.doubleInt, pair).putIndex(1);
+        data.<ShortInt, ShortInt.Data>getData(MPI.shortInt, pairs, 1).putIndex(2);
+        FloatComplex.get(data.getBuffer(MPI.FLOAT_COMPLEX, number)).putImag(3);
+        DoubleComplex.get(data.getBuffer(MPI.DOUBLE_COMPLEX, numbers, 1)).putReal(4);
+        assertEquals(
+                List.of(1, 2, 3f, 4d),
+                List.of(memory.getInt(80), memory.getInt(100), memory.getFloat(108), memory.getDouble(128)));
     }
 
     private static byte[] maxLoc(byte[] pairs, Datatype type) throws MPIException {
@@ -135,38 +132,36 @@ class StructTest {
         return pairs;
     }
 
-    @Test
-    void pairViewsMatchTheirDatatypes() {
-        Ranks.run(3, world -> {
-            int rank = world.getRank();
-            int value = rank == 1 ? 9 : -rank;
-            byte[] pairs = new byte[32];
-            Int2.Data ints = MPI.int2.getData(pairs, 1);
-            ints.putValue(value);
-            ints.putIndex(rank);
-            maxLoc(pairs, MPI.INT2);
-            assertEquals(List.of(9, 1), List.of(ints.getValue(), ints.getIndex()));
-            ShortInt.Data shorts = MPI.shortInt.getData(pairs, 1);
-            shorts.putValue((short) value);
-            shorts.putIndex(rank);
-            maxLoc(pairs, MPI.SHORT_INT);
-            assertEquals(List.of((short) 9, 1), List.of(shorts.getValue(), shorts.getIndex()));
-            FloatInt.Data floats = MPI.floatInt.getData(pairs, 1);
-            floats.putValue(value);
-            floats.putIndex(rank);
-            maxLoc(pairs, MPI.FLOAT_INT);
-            assertEquals(List.of(9f, 1), List.of(floats.getValue(), floats.getIndex()));
-            LongInt.Data longs = MPI.longInt.getData(pairs, 1);
-            longs.putValue(value);
-            longs.putIndex(rank);
-            maxLoc(pairs, MPI.LONG_INT);
-            assertEquals(List.of(9L, 1), List.of(longs.getValue(), longs.getIndex()));
-            DoubleInt.Data doubles = MPI.doubleInt.getData(pairs, 1);
-            doubles.putValue(value);
-            doubles.putIndex(rank);
-            maxLoc(pairs, MPI.DOUBLE_INT);
-            assertEquals(List.of(9d, 1), List.of(doubles.getValue(), doubles.getIndex()));
-        });
+    @MpiTest(ranks = 3, errorsReturn = true)
+    void pairViewsMatchTheirDatatypes(Intracomm world) throws Exception {
+        int rank = world.getRank();
+        int value = rank == 1 ? 9 : -rank;
+        byte[] pairs = new byte[32];
+        Int2.Data ints = MPI.int2.getData(pairs, 1);
+        ints.putValue(value);
+        ints.putIndex(rank);
+        maxLoc(pairs, MPI.INT2);
+        assertEquals(List.of(9, 1), List.of(ints.getValue(), ints.getIndex()));
+        ShortInt.Data shorts = MPI.shortInt.getData(pairs, 1);
+        shorts.putValue((short) value);
+        shorts.putIndex(rank);
+        maxLoc(pairs, MPI.SHORT_INT);
+        assertEquals(List.of((short) 9, 1), List.of(shorts.getValue(), shorts.getIndex()));
+        FloatInt.Data floats = MPI.floatInt.getData(pairs, 1);
+        floats.putValue(value);
+        floats.putIndex(rank);
+        maxLoc(pairs, MPI.FLOAT_INT);
+        assertEquals(List.of(9f, 1), List.of(floats.getValue(), floats.getIndex()));
+        LongInt.Data longs = MPI.longInt.getData(pairs, 1);
+        longs.putValue(value);
+        longs.putIndex(rank);
+        maxLoc(pairs, MPI.LONG_INT);
+        assertEquals(List.of(9L, 1), List.of(longs.getValue(), longs.getIndex()));
+        DoubleInt.Data doubles = MPI.doubleInt.getData(pairs, 1);
+        doubles.putValue(value);
+        doubles.putIndex(rank);
+        maxLoc(pairs, MPI.DOUBLE_INT);
+        assertEquals(List.of(9d, 1), List.of(doubles.getValue(), doubles.getIndex()));
     }
 
     @Test

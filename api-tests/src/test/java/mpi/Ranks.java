@@ -4,7 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.util.List;
 import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.BtlProvider;
 import org.braidmpi.core.bootstrap.InProcessJob;
 import org.braidmpi.core.settings.Settings;
 import org.braidmpi.runtime.RankSlot;
@@ -28,7 +30,12 @@ public final class Ranks {
     }
 
     public static void run(InProcessJob job, Settings settings, int threadLevel, Body body) {
-        ThreadRanks.run(job, settings, Bml.providers(), () -> {
+        run(job, settings, Bml.providers(), threadLevel, body);
+    }
+
+    public static void run(
+            InProcessJob job, Settings settings, List<BtlProvider> transports, int threadLevel, Body body) {
+        ThreadRanks.run(job, settings, transports, () -> {
             MPI.InitThread(new String[0], threadLevel);
             MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
             MPI.COMM_SELF.setErrhandler(MPI.ERRORS_RETURN);

@@ -12,7 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.nio.Buffer;
 import java.util.List;
 import org.braidmpi.core.settings.Settings;
-import org.junit.jupiter.api.Test;
+import org.braidmpi.junit.MpiTest;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -117,99 +117,90 @@ class PointToPointTest {
         return request;
     }
 
-    @Test
-    void ringsAndProcNull() {
-        Ranks.run(3, world -> {
-            int me = world.getRank();
-            int left = (me + 2) % 3;
-            for (int n : new int[] {1, 300_000}) {
-                int[] data = ints(n, i -> me + i);
-                int[] in = new int[n];
-                assertEquals(
-                        left,
-                        world.sendRecv(data, n, INT, (me + 1) % 3, 1, in, n, INT, left, 1)
-                                .getSource());
-                world.sendRecvReplace(data, n, INT, (me + 1) % 3, 2, left, 2);
-                assertHolds(ints(n, i -> left + i), in);
-                assertHolds(in, data);
-            }
-            int[] untouched = {9};
-            world.send(null, 1, INT, MPI.PROC_NULL, 0);
-            Status none = world.recv(untouched, 1, INT, MPI.PROC_NULL, 4);
+    @MpiTest(ranks = 3, errorsReturn = true)
+    void ringsAndProcNull(Intracomm world) throws Exception {
+        int me = world.getRank();
+        int left = (me + 2) % 3;
+        for (int n : new int[] {1, 300_000}) {
+            int[] data = ints(n, i -> me + i);
+            int[] in = new int[n];
             assertEquals(
-                    List.of(MPI.PROC_NULL, MPI.ANY_TAG, 0, 9),
-                    List.of(none.getSource(), none.getTag(), none.getCount(INT), untouched[0]));
-        });
+                    left,
+                    world.sendRecv(data, n, INT, (me + 1) % 3, 1, in, n, INT, left, 1)
+                            .getSource());
+            world.sendRecvReplace(data, n, INT, (me + 1) % 3, 2, left, 2);
+            assertHolds(ints(n, i -> left + i), in);
+            assertHolds(in, data);
+        }
+        int[] untouched = {9};
+        world.send(null, 1, INT, MPI.PROC_NULL, 0);
+        Status none = world.recv(untouched, 1, INT, MPI.PROC_NULL, 4);
+        assertEquals(
+                List.of(MPI.PROC_NULL, MPI.ANY_TAG, 0, 9),
+                List.of(none.getSource(), none.getTag(), none.getCount(INT), untouched[0]));
     }
 
-    @Test
-    void bothSendFirstAndManyAreReceivedLastFirst() {
-        Ranks.run(2, world -> {
-            int other = 1 - world.getRank();
-            world.send(new byte[64 << 10], other, 0);
-            assertEquals(64 << 10, world.recv(new byte[64 << 10], other, 0).getCount(MPI.BYTE));
-            Request[] sends = new Request[100_000];
-            int[] value = new int[1];
-            for (int i = 0; other == 1 && i < sends.length; i++) {
-                sends[i] = world.iSend(new int[] {i}, other, i);
-            }
-            for (int i = sends.length - 1; other == 0 && i >= 0; i--) {
-                world.recv(value, other, i);
-                assertEquals(i, value[0]);
-            }
-            Request.waitAll(sends);
-        });
+    @MpiTest(ranks = 2, errorsReturn = true)
+    void bothSendFirstAndManyAreReceivedLastFirst(Intracomm world) throws Exception {
+        int other = 1 - world.getRank();
+        world.send(new byte[64 << 10], other, 0);
+        assertEquals(64 << 10, world.recv(new byte[64 << 10], other, 0).getCount(MPI.BYTE));
+        Request[] sends = new Request[100_000];
+        int[] value = new int[1];
+        for (int i = 0; other == 1 && i < sends.length; i++) {
+            sends[i] = world.iSend(new int[] {i}, other, i);
+        }
+        for (int i = sends.length - 1; other == 0 && i >= 0; i--) {
+            world.recv(value, other, i);
+            assertEquals(i, value[0]);
+        }
+        Request.waitAll(sends);
     }
 
-    @Test
-    void probesAndMatchedProbes() {
-        Ranks.run(1, world -> {
-            Message message = new Message();
-            assertNull(world.iProbe(MPI.ANY_SOURCE, MPI.ANY_TAG));
-            assertNull(message.imProbe(0, 0, world));
-            for (int tag = 1; tag <= 3; tag++) {
-                world.send(ints(tag, i -> 7), 0, tag);
-            }
-            assertEquals(2, world.probe(0, 2).getCount(INT));
-            assertEquals(1, message.mProbe(MPI.ANY_SOURCE, MPI.ANY_TAG, world).getTag());
-            assertEquals(2, world.iProbe(0, MPI.ANY_TAG).getTag());
-            int[] in = new int[3];
-            assertEquals(1, message.mRecv(in, 3, INT).getCount(INT));
-            assertTrue(message.isNull());
-            assertError(MPI.ERR_REQUEST, "message is null", () -> message.mRecv(in, 3, INT));
-            message.imProbe(0, 3, world);
-            message.imRecv(in, 3, INT).waitFor();
-            assertHolds(new int[] {7, 7, 7}, in);
-            message.mProbe(0, 2, world);
-            assertEquals(
-                    2, message.imRecv(MPI.newIntBuffer(2), 2, INT).waitStatus().getTag());
-            message.mProbe(MPI.PROC_NULL, 0, world);
-            assertTrue(message.isNoProc());
-            assertEquals(MPI.PROC_NULL, message.mRecv(null, 0, INT).getSource());
-        });
+    @MpiTest(ranks = 1, errorsReturn = true)
+    void probesAndMatchedProbes(Intracomm world) throws Exception {
+        Message message = new Message();
+        assertNull(world.iProbe(MPI.ANY_SOURCE, MPI.ANY_TAG));
+        assertNull(message.imProbe(0, 0, world));
+        for (int tag = 1; tag <= 3; tag++) {
+            world.send(ints(tag, i -> 7), 0, tag);
+        }
+        assertEquals(2, world.probe(0, 2).getCount(INT));
+        assertEquals(1, message.mProbe(MPI.ANY_SOURCE, MPI.ANY_TAG, world).getTag());
+        assertEquals(2, world.iProbe(0, MPI.ANY_TAG).getTag());
+        int[] in = new int[3];
+        assertEquals(1, message.mRecv(in, 3, INT).getCount(INT));
+        assertTrue(message.isNull());
+        assertError(MPI.ERR_REQUEST, "message is null", () -> message.mRecv(in, 3, INT));
+        message.imProbe(0, 3, world);
+        message.imRecv(in, 3, INT).waitFor();
+        assertHolds(new int[] {7, 7, 7}, in);
+        message.mProbe(0, 2, world);
+        assertEquals(2, message.imRecv(MPI.newIntBuffer(2), 2, INT).waitStatus().getTag());
+        message.mProbe(MPI.PROC_NULL, 0, world);
+        assertTrue(message.isNoProc());
+        assertEquals(MPI.PROC_NULL, message.mRecv(null, 0, INT).getSource());
     }
 
-    @Test
-    void statusCountsAndPacking() {
-        Ranks.run(1, world -> {
-            byte[] packed = new byte[world.packSize(3, INT)];
-            assertEquals(12, world.pack(new int[] {1, 2, 3}, 3, INT, packed, 0));
-            world.send(packed, 12, MPI.PACKED, 0, 0);
-            Status status = world.recv(packed, 12, MPI.PACKED, 0, 0);
-            int[] last = new int[2];
-            assertEquals(12, world.unpack(packed, 4, last, 2, INT));
-            assertHolds(new int[] {2, 3}, last);
-            assertEquals(MPI.UNDEFINED, status.getCount(MPI.INT2));
-            assertEquals(3, status.getElements(MPI.INT2));
-            status.setElements(MPI.INT2, 4);
-            assertEquals(2, status.getCount(MPI.INT2));
-            status.setElementsX(INT, new Count(1L << 33));
-            assertEquals(MPI.UNDEFINED, status.getElements(INT));
-            assertEquals(1L << 33, status.getElementsX(INT).getCount());
-            assertTrue(new Count(1L << 35).equals(status.getElementsX(MPI.BYTE)));
-            status.setCancelled(true);
-            assertTrue(status.isCancelled());
-            assertEquals(MPI.SUCCESS, status.getError());
-        });
+    @MpiTest(ranks = 1, errorsReturn = true)
+    void statusCountsAndPacking(Intracomm world) throws Exception {
+        byte[] packed = new byte[world.packSize(3, INT)];
+        assertEquals(12, world.pack(new int[] {1, 2, 3}, 3, INT, packed, 0));
+        world.send(packed, 12, MPI.PACKED, 0, 0);
+        Status status = world.recv(packed, 12, MPI.PACKED, 0, 0);
+        int[] last = new int[2];
+        assertEquals(12, world.unpack(packed, 4, last, 2, INT));
+        assertHolds(new int[] {2, 3}, last);
+        assertEquals(MPI.UNDEFINED, status.getCount(MPI.INT2));
+        assertEquals(3, status.getElements(MPI.INT2));
+        status.setElements(MPI.INT2, 4);
+        assertEquals(2, status.getCount(MPI.INT2));
+        status.setElementsX(INT, new Count(1L << 33));
+        assertEquals(MPI.UNDEFINED, status.getElements(INT));
+        assertEquals(1L << 33, status.getElementsX(INT).getCount());
+        assertTrue(new Count(1L << 35).equals(status.getElementsX(MPI.BYTE)));
+        status.setCancelled(true);
+        assertTrue(status.isCancelled());
+        assertEquals(MPI.SUCCESS, status.getError());
     }
 }

@@ -259,10 +259,10 @@ class PortsTest {
         });
         start(1, world -> {
                     assertError(MPI.ERR_NAME, "is not published", () -> Intracomm.lookupName(service));
-                    Intracomm.publishName(service, "one");
+                    Intracomm.publishName(service, MPI.INFO_NULL, "one");
                     found.await();
                     assertError(MPI.ERR_SERVICE, "with that port", () -> Intracomm.unpublishName(service, "two"));
-                    Intracomm.unpublishName(service, "one");
+                    Intracomm.unpublishName(service, MPI.INFO_NULL, "one");
                     Intracomm.publishName(service, "three");
                 })
                 .get();

@@ -18,6 +18,7 @@ import java.util.stream.IntStream;
 import org.braidmpi.bml.Bml;
 import org.braidmpi.core.bootstrap.InProcessJob;
 import org.braidmpi.core.settings.Settings;
+import org.braidmpi.junit.MpiTest;
 import org.braidmpi.runtime.ThreadRanks;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -160,39 +161,34 @@ class FileAccessTest {
         }
     }
 
-    @Test
-    void everyFormPutsItsDataInPlace() {
-        Ranks.run(RANKS, world -> {
-            try (File file = new File(world, name(), NEW)) {
-                for (Form form : Form.values()) {
-                    check(form, file);
-                }
+    @MpiTest(ranks = RANKS, errorsReturn = true)
+    void everyFormPutsItsDataInPlace(Intracomm world) throws Exception {
+        try (File file = new File(world, name(), NEW)) {
+            for (Form form : Form.values()) {
+                check(form, file);
             }
-        });
+        }
     }
 
-    @Test
-    void nonblockingCollectivesWaitForNobody() {
-        Ranks.run(2, world -> {
-            int rank = world.getRank();
-            File file = new File(world, name(), NEW);
-            interleave(file);
-            if (rank == 1) {
-                world.recv(null, 0, MPI.BYTE, 0, 0);
-            }
-            Request[] requests = new Request[5];
-            for (int i = 0; i < requests.length; i++) {
-                requests[i] =
-                        file.iWriteAll(MPI.newIntBuffer(2).put(4 * i + rank).put(4 * i + 2 + rank), 2, MPI.INT);
-            }
-            if (rank == 0) {
-                assertFalse(requests[0].test());
-                world.send(null, 0, MPI.BYTE, 1, 0);
-            }
-            file.close();
-            Request.waitAll(requests);
-            assertEquals(IntBuffer.wrap(IntStream.range(0, 20).toArray()), contents());
-        });
+    @MpiTest(ranks = 2, errorsReturn = true)
+    void nonblockingCollectivesWaitForNobody(Intracomm world) throws Exception {
+        int rank = world.getRank();
+        File file = new File(world, name(), NEW);
+        interleave(file);
+        if (rank == 1) {
+            world.recv(null, 0, MPI.BYTE, 0, 0);
+        }
+        Request[] requests = new Request[5];
+        for (int i = 0; i < requests.length; i++) {
+            requests[i] = file.iWriteAll(MPI.newIntBuffer(2).put(4 * i + rank).put(4 * i + 2 + rank), 2, MPI.INT);
+        }
+        if (rank == 0) {
+            assertFalse(requests[0].test());
+            world.send(null, 0, MPI.BYTE, 1, 0);
+        }
+        file.close();
+        Request.waitAll(requests);
+        assertEquals(IntBuffer.wrap(IntStream.range(0, 20).toArray()), contents());
     }
 
     @Test
@@ -225,116 +221,107 @@ class FileAccessTest {
             hints.set("shared_pointer_directory", folder.toString());
             try (File file = new File(world, name(), NEW, hints)) {
                 if (world.getRank() == 0) {
-                    file.close();
-                    world.barrier();
-                    written.await();
-                } else {
-                    world.barrier();
-                    file.writeShared(new byte[5], 5, MPI.BYTE);
-                    assertEquals(5, file.getPositionShared());
-                    assertEquals(2, folder.toFile().list().length);
-                    written.countDown();
+                    throw new IllegalStateException("so that this rank closes first");
                 }
+                world.barrier();
+                file.writeShared(new byte[5], 5, MPI.BYTE);
+                assertEquals(5, file.getPositionShared());
+                assertEquals(2, folder.toFile().list().length);
+                written.countDown();
+            } catch (IllegalStateException e) {
+                world.barrier();
+                written.await();
             }
         });
         assertArrayEquals(new String[] {"data"}, folder.toFile().list());
     }
 
-    @Test
-    void atomicModeNeverShowsHalfAWrite() {
-        Ranks.run(RANKS, world -> {
-            try (File file = new File(world, name(), NEW)) {
-                assertFalse(file.getAtomicity());
-                file.setAtomicity(true);
-                assertTrue(file.getAtomicity());
-                Datatype gapped = Datatype.createResized(MPI.INT, 0, 8);
-                gapped.commit();
-                file.setView(0, MPI.INT, gapped, "native");
-                int[] values = new int[100];
-                for (int round = 0; round < 40; round++) {
-                    Arrays.fill(values, 100 * round + world.getRank());
-                    if (round % 10 == 0) {
-                        file.writeAtAll(0, values, values.length, MPI.INT);
-                    } else {
-                        file.writeAt(0, values, values.length, MPI.INT);
-                    }
-                    file.readAt(0, values, values.length, MPI.INT);
-                    assertEquals(1, Arrays.stream(values).distinct().count());
+    @MpiTest(ranks = RANKS, errorsReturn = true)
+    void atomicModeNeverShowsHalfAWrite(Intracomm world) throws Exception {
+        try (File file = new File(world, name(), NEW)) {
+            assertFalse(file.getAtomicity());
+            file.setAtomicity(true);
+            assertTrue(file.getAtomicity());
+            Datatype gapped = Datatype.createResized(MPI.INT, 0, 8);
+            gapped.commit();
+            file.setView(0, MPI.INT, gapped, "native");
+            int[] values = new int[100];
+            for (int round = 0; round < 40; round++) {
+                Arrays.fill(values, 100 * round + world.getRank());
+                if (round % 10 == 0) {
+                    file.writeAtAll(0, values, values.length, MPI.INT);
+                } else {
+                    file.writeAt(0, values, values.length, MPI.INT);
                 }
+                file.readAt(0, values, values.length, MPI.INT);
+                assertEquals(1, Arrays.stream(values).distinct().count());
             }
-        });
+        }
     }
 
-    @Test
-    void external32IsBigEndianFieldByField() {
-        Ranks.run(2, world -> {
-            int rank = world.getRank();
-            Datatype[] members = {MPI.SHORT_INT, MPI.BYTE, MPI.FLOAT_COMPLEX, MPI.LONG};
-            Datatype record = Datatype.createStruct(new int[] {1, 1, 1, 1}, new int[] {0, 8, 12, 24}, members);
-            record.commit();
-            ByteBuffer out = MPI.newByteBuffer(32)
-                    .putShort(0, (short) 1)
-                    .putInt(4, 2)
-                    .put(8, (byte) 3)
-                    .putFloat(12, 4)
-                    .putFloat(16, 5)
-                    .putLong(24, rank);
-            ByteBuffer in = MPI.newByteBuffer(32);
-            Info hints = new Info();
-            hints.set("cb_buffer_size", "5");
-            try (File file = new File(world, name(), NEW)) {
-                file.setView(0, record, record, "external32", hints);
-                file.setView(23L * rank, MPI.BYTE, MPI.BYTE, "external32");
-                file.writeAll(out, 1, record);
-                file.readAtAll(0, in, 1, record);
-                assertEquals(4, file.getTypeExtent(Datatype.createVector(2, 1, 3, MPI.DOUBLE)));
-            }
-            assertEquals(out, in);
-            ByteBuffer stored =
-                    ByteBuffer.wrap(Files.readAllBytes(Path.of(name()))).position(23);
-            assertEquals(
-                    List.of((short) 1, 2, (byte) 3, 4f, 5f, 1L, 0),
-                    List.of(
-                            stored.getShort(),
-                            stored.getInt(),
-                            stored.get(),
-                            stored.getFloat(),
-                            stored.getFloat(),
-                            stored.getLong(),
-                            stored.remaining()));
-        });
+    @MpiTest(ranks = 2, errorsReturn = true)
+    void external32IsBigEndianFieldByField(Intracomm world) throws Exception {
+        int rank = world.getRank();
+        Datatype[] members = {MPI.SHORT_INT, MPI.BYTE, MPI.FLOAT_COMPLEX, MPI.LONG};
+        Datatype record = Datatype.createStruct(new int[] {1, 1, 1, 1}, new int[] {0, 8, 12, 24}, members);
+        record.commit();
+        ByteBuffer out = MPI.newByteBuffer(32)
+                .putShort(0, (short) 1)
+                .putInt(4, 2)
+                .put(8, (byte) 3)
+                .putFloat(12, 4)
+                .putFloat(16, 5)
+                .putLong(24, rank);
+        ByteBuffer in = MPI.newByteBuffer(32);
+        Info hints = new Info();
+        hints.set("cb_buffer_size", "5");
+        try (File file = new File(world, name(), NEW)) {
+            file.setView(0, record, record, "external32", hints);
+            file.setView(23L * rank, MPI.BYTE, MPI.BYTE, "external32");
+            file.writeAll(out, 1, record);
+            file.readAtAll(0, in, 1, record);
+            assertEquals(4, file.getTypeExtent(Datatype.createVector(2, 1, 3, MPI.DOUBLE)));
+        }
+        assertEquals(out, in);
+        ByteBuffer stored = ByteBuffer.wrap(Files.readAllBytes(Path.of(name()))).position(23);
+        assertEquals(
+                List.of((short) 1, 2, (byte) 3, 4f, 5f, 1L, 0),
+                List.of(
+                        stored.getShort(),
+                        stored.getInt(),
+                        stored.get(),
+                        stored.getFloat(),
+                        stored.getFloat(),
+                        stored.getLong(),
+                        stored.remaining()));
     }
 
-    @Test
-    void aViewMayGoBackwardsOrOverlap() {
-        Ranks.run(2, world -> {
-            try (File file = new File(world, name(), NEW)) {
-                file.writeAtAll(0, new int[] {0, 1, 2, 3, 4, 5}, 6, MPI.INT);
-                Datatype pattern = Datatype.createIndexed(new int[] {2, 2}, new int[] {1, 0}, MPI.INT);
-                pattern.commit();
-                file.setView(0, MPI.INT, pattern, "native");
-                int[] got = new int[8];
-                file.readAll(got, 8, MPI.INT);
-                assertArrayEquals(new int[] {1, 2, 0, 1, 4, 5, 3, 4}, got);
-            }
-        });
+    @MpiTest(ranks = 2, errorsReturn = true)
+    void aViewMayGoBackwardsOrOverlap(Intracomm world) throws Exception {
+        try (File file = new File(world, name(), NEW)) {
+            file.writeAtAll(0, new int[] {0, 1, 2, 3, 4, 5}, 6, MPI.INT);
+            Datatype pattern = Datatype.createIndexed(new int[] {2, 2}, new int[] {1, 0}, MPI.INT);
+            pattern.commit();
+            file.setView(0, MPI.INT, pattern, "native");
+            int[] got = new int[8];
+            file.readAll(got, 8, MPI.INT);
+            assertArrayEquals(new int[] {1, 2, 0, 1, 4, 5, 3, 4}, got);
+        }
     }
 
-    @Test
-    void anInterruptNeitherClosesTheFileNorIsLost() {
-        Ranks.run(2, world -> {
-            try (File file = new File(world, name(), NEW)) {
-                file.setAtomicity(true);
-                Thread.currentThread().interrupt();
-                file.writeShared(new int[] {7}, 1, MPI.INT);
-                file.writeOrdered(new int[] {7}, 1, MPI.INT);
-                file.sync();
-                int[] got = new int[4];
-                file.readAt(0, got, 4, MPI.INT);
-                assertEquals(16, file.getSize());
-                assertTrue(Thread.interrupted());
-                assertArrayEquals(new int[] {7, 7, 7, 7}, got);
-            }
-        });
+    @MpiTest(ranks = 2, errorsReturn = true)
+    void anInterruptNeitherClosesTheFileNorIsLost(Intracomm world) throws Exception {
+        try (File file = new File(world, name(), NEW)) {
+            file.setAtomicity(true);
+            Thread.currentThread().interrupt();
+            file.writeShared(new int[] {7}, 1, MPI.INT);
+            file.writeOrdered(new int[] {7}, 1, MPI.INT);
+            file.sync();
+            int[] got = new int[4];
+            file.readAt(0, got, 4, MPI.INT);
+            assertEquals(16, file.getSize());
+            assertTrue(Thread.interrupted());
+            assertArrayEquals(new int[] {7, 7, 7, 7}, got);
+        }
     }
 }

@@ -15,6 +15,7 @@ import java.nio.IntBuffer;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.braidmpi.core.bootstrap.InProcessJob;
+import org.braidmpi.junit.MpiTest;
 import org.braidmpi.runtime.ThreadRanks;
 import org.junit.jupiter.api.Test;
 
@@ -61,6 +62,32 @@ class EnvironmentTest {
         assertTrue(aborted.getMessage().contains(words), aborted.getMessage());
     }
 
+    @MpiTest
+    void closingAWindowWaitsForNobodyWhileAnExceptionUnwinds(Intracomm world) throws MPIException {
+        Win closed = new Win(MPI.INFO_NULL, world);
+        try (closed) {
+            int[] memory = new int[1];
+            closed.attach(memory, 1);
+            closed.detach(memory);
+            closed.setErrhandler(MPI.ERRORS_RETURN);
+            assertError(MPI.ERR_BASE, "base", () -> closed.detach(memory));
+        }
+        assertTrue(closed.isNull());
+        Win left = new Win(MPI.INFO_NULL, world);
+        try (left) {
+            if (world.getRank() == 0) {
+                left.lock(MPI.LOCK_SHARED, 1, 0);
+                throw new IllegalStateException();
+            }
+            world.barrier();
+        } catch (IllegalStateException e) {
+            world.barrier();
+            left.unlock(1);
+            left.free();
+        }
+        assertTrue(left.isNull());
+    }
+
     @Test
     void infos() throws MPIException {
         Ranks.run(1, world -> {
@@ -75,6 +102,9 @@ class EnvironmentTest {
             assertNull(info.get("b"));
             assertError(MPI.ERR_INFO_NOKEY, "\"b\"", () -> info.delete("b"));
             assertError(MPI.ERR_INFO_KEY, "key is", () -> info.set("", "x"));
+            assertError(MPI.ERR_INFO_VALUE, "value has 257", () -> info.set("a", "x".repeat(257)));
+            assertError(MPI.ERR_INFO_KEY, "index is 1", () -> info.getKey(1));
+            assertError(MPI.ERR_ARG, "index is -1", () -> info.getKey(-1));
             assertError(MPI.ERR_INFO, "INFO_ENV", () -> MPI.INFO_ENV.set("a", "x"));
             info.free();
             copy.close();
@@ -89,40 +119,36 @@ class EnvironmentTest {
         assertEquals(0, new MPIException("x").getErrorCode() + new MPIException(new IOException()).getErrorCode());
     }
 
-    @Test
-    void misuseNamesTheArgument() {
-        Ranks.run(2, world -> {
-            int[] one = new int[1];
-            assertError(
-                    MPI.ERR_RANK, "send: dest is 7, but MPI_COMM_WORLD has ranks 0 to 1", () -> world.send(one, 7, 0));
-            assertError(MPI.ERR_RANK, "iRecv: source is -9", () -> world.iRecv(one, -9, 0));
-            assertError(MPI.ERR_TAG, "tag is -1", () -> world.send(one, 0, MPI.ANY_TAG));
-            assertError(MPI.ERR_COUNT, "buf is -1", () -> world.recv(one, -1, INT, 0, 0));
-            assertError(MPI.ERR_ROOT, "root is 2", () -> world.bcast(one, 2));
-            assertError(MPI.ERR_OP, "op is BAND", () -> world.allReduce(1.0, MPI.BAND));
-            assertError(MPI.ERR_OP, "op is REPLACE", () -> world.allReduce(1, MPI.REPLACE));
-            assertError(MPI.ERR_OP, "op is null", () -> world.allReduce(one, 1, INT, null));
-            assertError(MPI.ERR_BUFFER, "buf has 1 elements", () -> world.send(MPI.newIntBuffer(1), 2, INT, 0, 0));
-            assertTrue(
-                    assertThrows(ArrayIndexOutOfBoundsException.class, () -> world.allGather(one, 1, INT, one, 1, INT))
-                            .getMessage()
-                            .contains("recvbuf"));
-            assertError(
-                    MPI.ERR_BUFFER,
-                    "buf is a read-only",
-                    () -> world.recv(IntBuffer.wrap(one).asReadOnlyBuffer(), 1, INT, 0, 0));
-            assertError(MPI.ERR_TYPE, "buf is a int[]", () -> world.send(one, 1, MPI.FLOAT, 0, 0));
-            Datatype type = Datatype.createContiguous(1, INT);
-            assertError(MPI.ERR_TYPE, "not committed", () -> world.send(one, 1, type, 0, 0));
-            assertError(MPI.ERR_TYPE, "not committed", () -> world.bcast(one, 1, type, 0));
-            type.free();
-            assertError(MPI.ERR_TYPE, "type", () -> world.iSend(one, 1, type, 0, 0));
-            assertError(MPI.ERR_ARG, "color is -5", () -> world.split(-5, 0));
-            assertError(MPI.ERR_COMM, "predefined", world::free);
-            Comm freed = world.dup();
-            freed.free();
-            assertError(MPI.ERR_COMM, "communicator is null", freed::barrier);
-            assertEquals(2, world.allReduce(1, MPI.SUM));
-        });
+    @MpiTest(ranks = 2, errorsReturn = true)
+    void misuseNamesTheArgument(Intracomm world) throws Exception {
+        int[] one = new int[1];
+        assertError(MPI.ERR_RANK, "send: dest is 7, but MPI_COMM_WORLD has ranks 0 to 1", () -> world.send(one, 7, 0));
+        assertError(MPI.ERR_RANK, "iRecv: source is -9", () -> world.iRecv(one, -9, 0));
+        assertError(MPI.ERR_TAG, "tag is -1", () -> world.send(one, 0, MPI.ANY_TAG));
+        assertError(MPI.ERR_COUNT, "buf is -1", () -> world.recv(one, -1, INT, 0, 0));
+        assertError(MPI.ERR_ROOT, "root is 2", () -> world.bcast(one, 2));
+        assertError(MPI.ERR_OP, "op is BAND", () -> world.allReduce(1.0, MPI.BAND));
+        assertError(MPI.ERR_OP, "op is REPLACE", () -> world.allReduce(1, MPI.REPLACE));
+        assertError(MPI.ERR_OP, "op is null", () -> world.allReduce(one, 1, INT, null));
+        assertError(MPI.ERR_BUFFER, "buf has 1 elements", () -> world.send(MPI.newIntBuffer(1), 2, INT, 0, 0));
+        assertTrue(assertThrows(ArrayIndexOutOfBoundsException.class, () -> world.allGather(one, 1, INT, one, 1, INT))
+                .getMessage()
+                .contains("recvbuf"));
+        assertError(
+                MPI.ERR_BUFFER,
+                "buf is a read-only",
+                () -> world.recv(IntBuffer.wrap(one).asReadOnlyBuffer(), 1, INT, 0, 0));
+        assertError(MPI.ERR_TYPE, "buf is a int[]", () -> world.send(one, 1, MPI.FLOAT, 0, 0));
+        Datatype type = Datatype.createContiguous(1, INT);
+        assertError(MPI.ERR_TYPE, "not committed", () -> world.send(one, 1, type, 0, 0));
+        assertError(MPI.ERR_TYPE, "not committed", () -> world.bcast(one, 1, type, 0));
+        type.free();
+        assertError(MPI.ERR_TYPE, "type", () -> world.iSend(one, 1, type, 0, 0));
+        assertError(MPI.ERR_ARG, "color is -5", () -> world.split(-5, 0));
+        assertError(MPI.ERR_COMM, "predefined", world::free);
+        Comm freed = world.dup();
+        freed.free();
+        assertError(MPI.ERR_COMM, "communicator is null", freed::barrier);
+        assertEquals(2, world.allReduce(1, MPI.SUM));
     }
 }

@@ -42,6 +42,8 @@ enum IntData {
     private static IntBuffer view(Object data) {
         return data instanceof int[] array
                 ? IntBuffer.wrap(array)
-                : data instanceof ByteBuffer bytes ? bytes.asIntBuffer() : ((IntBuffer) data).duplicate();
+                : data instanceof ByteBuffer bytes
+                        ? bytes.clear().asIntBuffer()
+                        : ((IntBuffer) data).duplicate().clear();
     }
 }

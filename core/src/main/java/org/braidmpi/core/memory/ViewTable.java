@@ -1,4 +1,4 @@
-package org.braidmpi.core.shm;
+package org.braidmpi.core.memory;
 
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
@@ -6,38 +6,38 @@ import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /** A weak map by identity whose look-up allocates nothing. The JDK's would hash a buffer's contents. */
-@SuppressWarnings("ReferenceEquality")
-final class ViewTable {
+@SuppressWarnings({"ReferenceEquality", "unchecked"})
+public final class ViewTable<V> {
     private final ReferenceQueue<Buffer> collected = new ReferenceQueue<>();
     private @Nullable Entry[] buckets = new Entry[64];
     private int size;
 
     private static final class Entry extends WeakReference<Buffer> {
         final int hash;
-        final SharedHeap.Place place;
+        final Object value;
 
         @Nullable
         Entry next;
 
-        Entry(Buffer view, SharedHeap.Place place, ReferenceQueue<Buffer> queue) {
+        Entry(Buffer view, Object value, ReferenceQueue<Buffer> queue) {
             super(view, queue);
             this.hash = System.identityHashCode(view);
-            this.place = place;
+            this.value = value;
         }
     }
 
-    SharedHeap.@Nullable Place get(Buffer view) {
+    public @Nullable V get(Buffer view) {
         for (Entry entry = size == 0 ? null : buckets[System.identityHashCode(view) & (buckets.length - 1)];
                 entry != null;
                 entry = entry.next) {
             if (entry.refersTo(view)) {
-                return entry.place;
+                return (V) entry.value;
             }
         }
         return null;
     }
 
-    void put(Buffer view, SharedHeap.Place place) {
+    public void put(Buffer view, V value) {
         for (Object gone = collected.poll(); gone != null; gone = collected.poll()) {
             remove((Entry) gone);
         }
@@ -52,7 +52,7 @@ final class ViewTable {
                 }
             }
         }
-        link(new Entry(view, place, collected));
+        link(new Entry(view, value, collected));
     }
 
     private void link(Entry entry) {

@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
+import org.braidmpi.junit.MpiTest;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -41,23 +41,21 @@ class ObjectsTest {
         });
     }
 
-    @Test
-    void aFailureReachesBothSidesAndLeavesThemInStep() {
-        Ranks.run(2, world -> {
-            boolean first = world.getRank() == 0;
-            Object[] broken = {new byte[200_000], new Object()};
-            int errorClass = first ? MPI.ERR_ARG : MPI.ERR_OTHER;
-            if (first) {
-                assertError(errorClass, "java.lang.Object", () -> world.sendObject(broken, 1, 0));
-                world.send(new int[4], 1, 0);
-            } else {
-                assertError(errorClass, "could not serialize", () -> world.recvObject(0, 0));
-                assertError(MPI.ERR_TYPE, "not an object", () -> world.recvObject(0, 0));
-            }
-            assertError(errorClass, "serialize", () -> world.bcastObject(new Object(), 0));
-            assertError(errorClass, "serialize", () -> world.allGatherObjects(first ? broken : "fine"));
-            assertError(MPI.ERR_ARG, "has 1 entries", () -> world.scatterObjects(List.of(1), 0));
-            assertEquals(List.of(true, false), world.allGatherObjects(first));
-        });
+    @MpiTest(ranks = 2, errorsReturn = true)
+    void aFailureReachesBothSidesAndLeavesThemInStep(Intracomm world) throws Exception {
+        boolean first = world.getRank() == 0;
+        Object[] broken = {new byte[200_000], new Object()};
+        int errorClass = first ? MPI.ERR_ARG : MPI.ERR_OTHER;
+        if (first) {
+            assertError(errorClass, "java.lang.Object", () -> world.sendObject(broken, 1, 0));
+            world.send(new int[4], 1, 0);
+        } else {
+            assertError(errorClass, "could not serialize", () -> world.recvObject(0, 0));
+            assertError(MPI.ERR_TYPE, "not an object", () -> world.recvObject(0, 0));
+        }
+        assertError(errorClass, "serialize", () -> world.bcastObject(new Object(), 0));
+        assertError(errorClass, "serialize", () -> world.allGatherObjects(first ? broken : "fine"));
+        assertError(MPI.ERR_ARG, "has 1 entries", () -> world.scatterObjects(List.of(1), 0));
+        assertEquals(List.of(true, false), world.allGatherObjects(first));
     }
 }
