@@ -70,7 +70,9 @@ run_tool() {
   fi
   # Or Java 24 and later warn when `braid info` loads libibverbs.
   if [ -d /dev/infiniband ]; then set -- --enable-native-access=ALL-UNNAMED "$@"; fi
-  # A collector that the user chose for every JVM would clash with a second one.
-  case ${JAVA_TOOL_OPTIONS:-}${JDK_JAVA_OPTIONS:-}${_JAVA_OPTIONS:-} in *+Use*GC*) ;; *) set -- -XX:+UseSerialGC "$@" ;; esac
+  # G1, the default, is the one collector that Java 17 can start from an archived heap. Little code here gets hot.
+  set -- -XX:ParallelGCThreads=1 -XX:Tier3InvocationThreshold=3000 -XX:Tier3MinInvocationThreshold=1500 "$@"
+  # Mapping the archive where it was made for saves patching every pointer in it.
+  set -- -XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0 "$@"
   exec "$java" -XX:TieredStopAtLevel=1 -XX:-UsePerfData "-Dbraid.lib=$lib" "$@"
 }

@@ -2,6 +2,7 @@ package org.braidmpi.launcher;
 
 import java.util.List;
 import org.braidmpi.core.bootstrap.Bootstraps;
+import org.braidmpi.launcher.agent.RankServer;
 import org.braidmpi.launcher.agent.Worker;
 import org.braidmpi.launcher.job.Job;
 import org.braidmpi.launcher.job.JobPlan;
@@ -19,6 +20,7 @@ public final class Mpirun {
     private Mpirun() {}
 
     public static void main(String[] arguments) throws InterruptedException {
+        RankServer.loadInBackground();
         int status = run(List.of(arguments));
         System.out.flush();
         System.err.flush();

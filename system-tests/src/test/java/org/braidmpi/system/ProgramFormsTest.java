@@ -9,8 +9,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import mpi.MPI;
+import org.braidmpi.core.bootstrap.ThisHost;
 import org.braidmpi.system.harness.Launch;
 import org.braidmpi.system.harness.Outcome;
+import org.braidmpi.testing.Lab;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -123,6 +126,25 @@ class ProgramFormsTest {
                 .in(folder)
                 .run();
         assertEquals("$x \"y\"|b|C|my bin||-n|gr\u00fcn|", job.assertSucceeded().out());
+    }
+
+    @Test
+    @Tag(Lab.TAG)
+    void aRankIsBoundAsReported() {
+        Lab.requireProgram("taskset");
+        int cpu = ThisHost.allowedCpus().nextSetBit(0);
+        Outcome job = Launch.mpirun(
+                        "-n",
+                        "1",
+                        "--bind-to",
+                        "hwthread",
+                        "--report-bindings",
+                        "grep",
+                        "Cpus_allowed_list",
+                        "/proc/self/status")
+                .run();
+        assertEquals("Cpus_allowed_list:\t" + cpu + "\n", job.assertSucceeded().out());
+        job.assertErrHas("is bound to processors " + cpu + "\n");
     }
 
     @Test

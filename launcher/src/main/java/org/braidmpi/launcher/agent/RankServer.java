@@ -53,6 +53,16 @@ public final class RankServer implements AutoCloseable {
         }.start();
     }
 
+    /** A JVM's first Unix-domain socket costs it tens of milliseconds, which an idle core can spend meanwhile. */
+    public static void loadInBackground() {
+        new Worker("braid-load") {
+            @Override
+            protected void work() throws IOException {
+                ServerSocketChannel.open(StandardProtocolFamily.UNIX).close();
+            }
+        }.start();
+    }
+
     /** Takes a RELEASE or a CARD from the launcher. */
     public void deliver(Frame frame) {
         if (frame.kind() == Kind.CARD) {

@@ -136,7 +136,7 @@ final class RemoteShell {
                 [ -x "$java" ] || java=$(command -v java) || { echo "no java was found there" >&2; exit 127; }
                 set --
                 """
-                + (ship ? shipJars() : "")
+                + (ship ? shipJars() : useArchives())
                 + """
                 [ -r "$lib/braid-tools.jar" ] || {
                   echo "Braid is not in $lib there. Name its folder with --prefix, or ship it with --preload-binary" >&2
@@ -145,10 +145,23 @@ final class RemoteShell {
                 case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX)
                   BRAID_SAVED_LC_ALL=${LC_ALL:-} LC_ALL=C.UTF-8; export BRAID_SAVED_LC_ALL LC_ALL
                 esac
-                exec "$java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xms8m "$@" "-Dbraid.lib=$lib" \\
+                exec "$java" -XX:TieredStopAtLevel=1 -XX:ParallelGCThreads=1 -XX:-UsePerfData "$@" "-Dbraid.lib=$lib" \\
                   -cp "$lib/braid.jar:$lib/braid-tools.jar" \\
                 """
                 + RemoteAgent.class.getName() + " " + plan.countedPart() + " " + silenceSeconds() + "\n}\n";
+    }
+
+    /** Hosts that share the disk and the JDK share the archives too. */
+    private String useArchives() {
+        ClassArchive archive = ClassArchive.find(settings);
+        if (archive == null) {
+            return "";
+        }
+        return "export " + ClassArchive.VARIABLE + "=" + quote(archive.folder().toString()) + "\n"
+                + "archive=$" + ClassArchive.VARIABLE + "/" + ClassArchive.OF_TOOLS + "\n"
+                + """
+                [ "$archive" -nt "$lib/braid-tools.jar" ] && set -- "-XX:SharedArchiveFile=$archive" '-Xlog:cds*=off'
+                """;
     }
 
     private static String shipJars() {

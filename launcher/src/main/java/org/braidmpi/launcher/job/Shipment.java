@@ -11,11 +11,15 @@ import java.util.List;
 import org.braidmpi.core.bootstrap.FieldWriter;
 import org.braidmpi.core.bootstrap.Frame;
 import org.braidmpi.core.bootstrap.Frame.Kind;
+import org.braidmpi.launcher.options.LaunchError;
 import org.jspecify.annotations.Nullable;
 
 /** The files that one agent gets before it starts its ranks, sent a piece at a time. */
 final class Shipment {
     private static final int PIECE = 256 * 1024;
+
+    /** More than this is a home folder that became the class path by accident, or a loop of links. */
+    private static final int MOST_FILES = 50_000;
 
     private final Deque<Item> items;
     private @Nullable InputStream open;
@@ -24,6 +28,10 @@ final class Shipment {
     record Item(String name, @Nullable File file, byte[] bytes) {
         /** Adds a file, or all in a folder. */
         static void addTree(String name, File file, List<Item> items) {
+            if (items.size() > MOST_FILES) {
+                throw new LaunchError("more than " + MOST_FILES + " files would be shipped, such as " + file
+                        + ". Name a jar or a smaller folder.");
+            }
             File[] children = file.listFiles();
             if (children == null) {
                 if (file.isFile()) {

@@ -48,6 +48,10 @@ public final class ClassArchive {
         return folder.isEmpty() || !settings.get(LaunchSettings.ARCHIVE) ? null : new ClassArchive(Path.of(folder));
     }
 
+    public Path folder() {
+        return folder;
+    }
+
     /** For a rank that runs on this process's JDK, with Braid first on its class path. */
     List<String> rankOptions() {
         File archive = folder.resolve(OF_RANKS).toFile();

@@ -58,7 +58,7 @@ public final class Installation {
         return new ArrayList<>(List.of(
                 java().toString(),
                 "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
+                "-XX:ParallelGCThreads=1",
                 "-XX:-UsePerfData",
                 "-cp",
                 toolsClassPath(),
