@@ -34,6 +34,7 @@
     <module>bench</module>
     <module>examples</module>
     <module>dist</module>
+    <module>packages</module>
     <module>stress-tests</module>
     <module>system-tests</module>
   </modules>
@@ -43,6 +44,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <braid.root>${maven.multiModuleProjectDirectory}</braid.root>
+    <junit.version>5.14.5</junit.version>
+    <!-- The modules are internal. What users depend on is installed by the module "packages". -->
+    <maven.install.skip>true</maven.install.skip>
     <!-- Tests tagged "slow" or "lab" run in the profile "full". -->
     <excludedGroups>slow,lab</excludedGroups>
     <!-- Tests are short: the optimising compiler would cost more than it saves. -->
@@ -139,7 +143,7 @@
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
-        <version>5.14.5</version>
+        <version>${junit.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -175,7 +179,7 @@
       </dependency>
       <dependency>
         <groupId>com.tngtech.archunit</groupId>
-        <artifactId>archunit-junit5</artifactId>
+        <artifactId>archunit</artifactId>
         <version>1.5.0</version>
       </dependency>
       <dependency>
@@ -223,6 +227,15 @@
           <version>3.7.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.11.2</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.5.1</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
           <version>3.14.1</version>
           <configuration>
@@ -240,6 +253,7 @@
             <trimStackTrace>false</trimStackTrace>
             <systemPropertyVariables>
               <braid.test.root>${braid.root}</braid.test.root>
+              <braid.test.version>${project.version}</braid.test.version>
             </systemPropertyVariables>
           </configuration>
         </plugin>

@@ -51,7 +51,7 @@ public final class HashTable {
     }
 
     /** The keys in this rank's part, after checking each one's count. */
-    private int checkOwnPart() {
+    private int checkOwnPart() throws MPIException {
         LongBuffer part = win.getBuffer().asLongBuffer();
         int keys = 0;
         for (int keyAt = 1; keyAt < part.capacity(); keyAt += 2) {

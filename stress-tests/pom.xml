@@ -11,10 +11,6 @@
   <artifactId>braid-stress-tests</artifactId>
   <description>jcstress tests of every claim about memory ordering</description>
 
-  <properties>
-    <maven.install.skip>true</maven.install.skip>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>org.braidmpi</groupId>

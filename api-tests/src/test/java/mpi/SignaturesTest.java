@@ -5,9 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.InputStream;
-import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
-import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -15,7 +13,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
+import org.braidmpi.testing.Signatures;
 import org.junit.jupiter.api.Test;
 
 /** Holds package mpi against Open MPI's bindings, so that sources compile and class files link. */
@@ -74,12 +72,12 @@ class SignaturesTest {
         String[] words = line.split("[ ,]");
         int at = List.of(words).indexOf("extends");
         if (at >= 0) {
-            assertEquals(words[at + 1], name(type.getSuperclass()));
+            assertEquals(words[at + 1], Signatures.name(type.getSuperclass()));
         } else if (line.contains("implements")) {
             List<String> wanted = List.of(line.replaceAll(".*implements ", "").split(","));
             assertTrue(
                     Arrays.stream(type.getInterfaces())
-                            .map(SignaturesTest::name)
+                            .map(Signatures::name)
                             .toList()
                             .containsAll(wanted),
                     line);
@@ -98,37 +96,11 @@ class SignaturesTest {
     }
 
     private static Set<String> members(Class<?> type) throws IllegalAccessException {
-        Set<String> members = new HashSet<>();
+        Set<String> members = new HashSet<>(Signatures.declaredBy(type));
         for (Field field : type.getFields()) {
-            String text = Modifier.toString(field.getModifiers() & ~Modifier.PUBLIC) + " " + name(field.getType()) + " "
-                    + field.getName();
-            members.add(text);
-            members.add(text + " = " + field.get(null));
-        }
-        for (Method method : type.getDeclaredMethods()) {
-            add(members, method, name(method.getReturnType()) + " " + method.getName());
-        }
-        for (Executable constructor : type.getDeclaredConstructors()) {
-            add(members, constructor, name(type));
+            members.add(Signatures.of(field));
+            members.add(Signatures.of(field) + " = " + field.get(null));
         }
         return members;
-    }
-
-    private static void add(Set<String> members, Executable member, String head) {
-        if ((member.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0) {
-            String modifiers = Modifier.toString(
-                    member.getModifiers() & (Modifier.PROTECTED | Modifier.STATIC | Modifier.ABSTRACT));
-            String parameters = Arrays.stream(member.getParameterTypes())
-                    .map(SignaturesTest::name)
-                    .collect(Collectors.joining(", "));
-            List<Class<?>> thrown = List.of(member.getExceptionTypes());
-            String clause =
-                    thrown.isEmpty() ? "  [nt]" : thrown.equals(List.of(MPIException.class)) ? "" : " " + thrown;
-            members.add((modifiers + " " + head + "(" + parameters + ")" + clause).trim());
-        }
-    }
-
-    private static String name(Class<?> type) {
-        return type.getCanonicalName().replaceFirst("^(java\\.lang|java\\.nio|mpi)\\.", "");
     }
 }

@@ -15,7 +15,7 @@ import org.junit.platform.commons.support.ReflectionSupport;
 import org.opentest4j.TestAbortedException;
 
 /** The main class of a rank that is a process. Not for users. */
-public final class RankProcess {
+final class RankProcess {
     static final String FAILED_ASSUMPTION = "assumption";
 
     private RankProcess() {}

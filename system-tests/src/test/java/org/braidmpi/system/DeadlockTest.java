@@ -52,8 +52,7 @@ class DeadlockTest {
         for (String text : says(program).value()) {
             assertTrue(report.contains(text), () -> "no \"" + text + "\" in\n" + report);
         }
-        List<String> source = Files.readAllLines(
-                Lab.checkout().resolve("system-tests/src/test/java/org/braidmpi/system/WrongPrograms.java"));
+        List<String> source = Files.readAllLines(Lab.checkout().resolve("@T/WrongPrograms.java"));
         int line = IntStream.range(0, source.size())
                 .filter(i -> source.get(i).contains("void " + program + "("))
                 .findFirst()

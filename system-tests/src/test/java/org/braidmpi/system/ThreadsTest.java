@@ -5,12 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -106,28 +103,10 @@ class ThreadsTest {
         }
     }
 
-    /** A JDK of version 25 or later beside the one that runs the tests, or in NEWER_JAVA_HOME. */
-    private static Optional<Path> newerJdk() {
-        Path home = Path.of(System.getProperty("java.home"));
-        return Stream.concat(
-                        Stream.ofNullable(System.getenv("NEWER_JAVA_HOME")).map(Path::of),
-                        Stream.of(home.getParent().toFile().listFiles()).map(java.io.File::toPath))
-                .filter(ThreadsTest::is25OrLater)
-                .findFirst();
-    }
-
-    private static boolean is25OrLater(Path jdk) {
-        try {
-            return Files.readString(jdk.resolve("release")).matches("(?s).*JAVA_VERSION=\"(2[5-9]|[3-9]\\d).*");
-        } catch (IOException e) {
-            return false;
-        }
-    }
-
     @ParameterizedTest
     @ValueSource(strings = {"sm", "tcp"})
     void virtualThreadsWaitWithoutStarvingTheirCarrier(String btl) {
-        Lab.require(newerJdk().isPresent(), "needs Java 25; name its folder in NEWER_JAVA_HOME");
+        Path jdk = Lab.requireNewerJdk();
         String classPath = Stream.of(
                         VirtualThreads.class,
                         org.junit.jupiter.api.Assertions.class,
@@ -140,7 +119,7 @@ class ThreadsTest {
                         "--mca",
                         "btl",
                         btl,
-                        newerJdk().get().resolve("bin/java").toString(),
+                        jdk.resolve("bin/java").toString(),
                         "-Djdk.virtualThreadScheduler.parallelism=1",
                         "-Djdk.virtualThreadScheduler.maxPoolSize=1",
                         "-cp",

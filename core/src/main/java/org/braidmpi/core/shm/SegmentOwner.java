@@ -37,10 +37,15 @@ final class SegmentOwner {
         }
         try {
             long pid = Long.parseLong(fileName.substring(NEIGHBOURS_PREFIX.length(), end));
-            return ProcessHandle.of(pid).isEmpty() || isZombie(pid);
+            return (ProcessHandle.of(pid).isEmpty() && seesProcesses()) || isZombie(pid);
         } catch (NumberFormatException e) {
             return false;
         }
+    }
+
+    /** On Linux without /proc, the JDK takes every process for dead, even this one. */
+    private static boolean seesProcesses() {
+        return ProcessHandle.of(ProcessHandle.current().pid()).isPresent();
     }
 
     /** A killed process stays listed until its parent collects it, which in a container may be never. */

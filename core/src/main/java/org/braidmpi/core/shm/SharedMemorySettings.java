@@ -9,7 +9,7 @@ public final class SharedMemorySettings implements SettingGroup {
     public static final Setting<String> DIRECTORY = Setting.text(
             "btl_sm_backing_directory",
             "",
-            "The folder for shared-memory files. Empty means /dev/shm, or the temporary folder where there is none.");
+            "The folder for shared-memory files. Empty means /dev/shm, or the temporary folder if that is unusable.");
 
     @Override
     public List<Setting<?>> settings() {

@@ -168,7 +168,7 @@ public final class SharedSegments implements AutoCloseable {
             return Path.of(chosen);
         }
         Path usual = Path.of("/dev/shm");
-        return Files.isDirectory(usual) ? usual : Path.of(System.getProperty("java.io.tmpdir"));
+        return usual.toFile().canWrite() ? usual : Path.of(System.getProperty("java.io.tmpdir"));
     }
 
     private static void sweep(Path directory) {

@@ -108,6 +108,9 @@ public final class Agent implements FrameSink {
             } catch (IOException | RuntimeException e) {
                 failed = true;
                 String reason = e.getClass() == IOException.class ? e.getMessage() : e.toString();
+                if (String.valueOf(reason).contains("Too many open files")) {
+                    reason += "; raise `ulimit -n`";
+                }
                 launcher.send(Frame.of(
                         Kind.ABORT, HostPlan.NO_RANK, 1, "cannot start ranks on " + ThisHost.name() + ": " + reason));
             }

@@ -1,0 +1,2 @@
+@rem mpijavac for Windows. UNTESTED: Braid has never been run on Windows.
+@"%~dp0common.cmd" org.braidmpi.launcher.Mpijavac %*

@@ -1,0 +1,134 @@
+package org.braidmpi.system.packages;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import org.braidmpi.launcher.options.Option;
+import org.braidmpi.system.harness.Launch;
+import org.braidmpi.system.harness.Manual;
+import org.braidmpi.system.harness.Outcome;
+import org.braidmpi.testing.Lab;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The archive, unpacked outside the checkout and made read-only, in the hands of a user who is not root. */
+class ArchiveTest {
+    static final String VERSION = System.getProperty("braid.test.version");
+    static final String NAME = "braid-" + VERSION;
+    static final Path ARCHIVE = Lab.checkout().resolve("target/" + NAME + ".tar.gz");
+
+    private static OrdinaryUser user;
+    private static Path installed;
+
+    @BeforeAll
+    static void unpack() throws IOException {
+        user = new OrdinaryUser();
+        Path opt = Files.createDirectory(user.home.resolve("opt"));
+        Launch.command("sh", "-ec", "tar -xzf \"$0\"; chmod -R a-w .; chmod a+rx .", ARCHIVE.toString())
+                .in(opt)
+                .run()
+                .assertSucceeded();
+        installed = opt.resolve(NAME);
+    }
+
+    @AfterAll
+    static void remove() {
+        if (user != null) {
+            user.close();
+        }
+    }
+
+    static void assertHelloRan(Outcome job) {
+        assertTrue(job.assertSucceeded().out().contains("All tokens: [6, 0, 1, 3]"), job::toString);
+    }
+
+    @Test
+    void runsTheExampleFromAReadOnlyFolderWithNoHomeAndOnlyAJdk() {
+        Outcome job = user.shell("PATH=/nonexistent HOME=/nonexistent bin/mpirun -n 4 examples/Hello.java")
+                .in(installed)
+                .run();
+        assertHelloRan(job);
+        assertEquals("", job.err());
+    }
+
+    @Test
+    void aLinkToALinkToACommandWorks() {
+        Outcome shown = user.shell("ln -s opt/" + NAME + "/bin/mpiexec start; ./start --version")
+                .run();
+        assertEquals("mpirun (Braid) " + VERSION + "\n", shown.assertSucceeded().out());
+    }
+
+    @Tag(Lab.SLOW)
+    @Test
+    void theManualsStepsWork() throws IOException {
+        user.give(Files.copy(ARCHIVE, user.home.resolve(ARCHIVE.getFileName())));
+        assertHelloRan(user.shell(Manual.blocks("docs/install.md", "From the archive", "sh")
+                        .get(0))
+                .run());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        mpirun --oversub             | --oversubscribe
+        mpiexec --mca pml_eager_l    | pml_eager_limit
+        braid cla                    | classpath
+        braid info --mark            | --markdown
+        mpirun -n 4 Hel              | ''
+        """)
+    void bashCompletes(String line, String expected) {
+        String ask = "COMP_WORDS=(" + line + "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); set +e;"
+                + " $(complete -p $COMP_WORDS | sed 's/.*-F //; s/ .*//'); echo \"${COMPREPLY[@]}\"";
+        assertEquals(expected, inTheManualsShell(ask).out().strip());
+    }
+
+    @Tag(Lab.TAG)
+    @Test
+    void manFindsThePagesAndRendersThemWithoutWarning() {
+        Lab.requireProgram("man");
+        String mpirun = man("mpirun");
+        Stream.of(Option.values()).forEach(option -> assertTrue(mpirun.contains(String.join(", ", option.names()))));
+        assertEquals(mpirun, man("mpiexec"));
+        assertTrue(man("mpijavac").contains("--showme"));
+        assertTrue(man("braid").contains("braid bench"));
+        assertTrue(man("braid-settings").contains("pml_eager_limit (bytes)"));
+    }
+
+    @Test
+    void theRanksJarHidesNoLibraryOfAProgramButJnr() throws IOException {
+        try (ZipFile jar = new ZipFile(installed.resolve("lib/braid.jar").toFile())) {
+            assertEquals(
+                    List.of(),
+                    jar.stream()
+                            .map(ZipEntry::getName)
+                            .filter(name ->
+                                    name.endsWith(".class") && !name.matches("(mpi|org/braidmpi|jnr|com/kenai)/.*"))
+                            .toList());
+        }
+    }
+
+    private static String man(String page) {
+        Outcome shown = inTheManualsShell("unset MANPATH; LC_ALL=C.UTF-8 MANWIDTH=100 man --warnings " + page);
+        assertEquals("", shown.err());
+        return shown.out();
+    }
+
+    private static Outcome inTheManualsShell(String script) {
+        return user.shell(Manual.blocks("docs/install.md", "From the archive", "bash")
+                                .get(0)
+                        + script)
+                .in(installed)
+                .run()
+                .assertSucceeded();
+    }
+}
