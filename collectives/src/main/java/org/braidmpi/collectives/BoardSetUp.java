@@ -1,5 +1,7 @@
 package org.braidmpi.collectives;
 
+import org.braidmpi.core.settings.Settings;
+import org.braidmpi.bml.BmlSettings;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import org.braidmpi.bml.Bml;
@@ -47,7 +49,7 @@ final class BoardSetUp {
         if (lease != null) {
             byte[] name = lease.name().getBytes(StandardCharsets.UTF_8);
             offer.putInt(lease.ringBytes())
-                    .putInt(bml.progress().isYielding() ? 1 : 0)
+                    .putInt(isCrowded() ? 1 : 0)
                     .putInt(name.length)
                     .put(name);
         }
@@ -70,6 +72,12 @@ final class BoardSetUp {
         } else if (lease != null) {
             lease.cancel();
         }
+    }
+
+    /** Not whether the rank yields just now: it does so for a while whenever a compiler thread takes a core. */
+    private boolean isCrowded() {
+        Settings settings = bml.settings();
+        return settings.isGiven(BmlSettings.YIELD) ? settings.get(BmlSettings.YIELD) : bml.peers().layout().oversubscribed();
     }
 
     private boolean allAgree(Scope scope, long tag, boolean vote) {

@@ -103,9 +103,9 @@ class BoardTest {
     void boardAndMessagesGiveTheSameBits(int size) {
         Settings settings = AT_ONCE.with(AlgorithmSettings.REDUCE_LIMIT.name(), "8k");
         Job.run(size, settings, member -> {
-            for (int count : new int[] {50, 700, 20_000}) {
-                double[] mine = Seed.random(member.rank)
-                        .doubles(count)
+            Random own = Seed.random(member.rank);
+            for (int count : new int[] {1, 1, 1, 1, 1, 1, 1, 1, 50, 700, 20_000}) {
+                double[] mine = own.doubles(count)
                         .map(x -> Math.tan(3 * x))
                         .toArray();
                 for (CollectiveKind kind : List.of(CollectiveKind.ALL_REDUCE, CollectiveKind.REDUCE)) {

@@ -78,6 +78,20 @@ public final class Blocks {
         return regular ? type : Arrays.stream(types, 0, blocks).distinct().count() == 1 ? types[0] : null;
     }
 
+    public @Nullable Object buffer() {
+        return buffer;
+    }
+
+    /** Of regular blocks: where the first lies, in bytes from element 0. */
+    public long offset() {
+        return offset;
+    }
+
+    /** Of regular blocks. */
+    public Type type() {
+        return type;
+    }
+
     public boolean isRegular() {
         return regular;
     }

@@ -14,7 +14,7 @@ public final class Board {
     private static final long LAST_INDEX = (1L << BoardLayout.INDEX_BITS) - 1;
     private static final int CACHE_LINE = 64;
     /** Looks at the awaited word before the slower wait that also polls the transports. */
-    private static final int QUICK_LOOKS = 2000;
+    private static final int QUICK_LOOKS = 500;
 
     private static final int LOOKS_PER_HISTORY_CHECK = 64;
 

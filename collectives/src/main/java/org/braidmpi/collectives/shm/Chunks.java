@@ -10,16 +10,18 @@ final class Chunks {
 
     private static final int PER_CALL = 8;
 
-    private final int ranks;
+    
     private final int longest;
     private final boolean crowded;
+    private final int share;
 
     Chunks(Board board, Settings settings, boolean crowded) {
-        this.ranks = board.ranks();
+        int ranks = board.ranks();
         this.crowded = crowded;
         // Ranks that share a core cannot overlap their work, and each record may cost a hand-over.
         long wanted = crowded ? Long.MAX_VALUE : settings.get(BoardSettings.CHUNK_BYTES);
         this.longest = (int) Math.min(board.longestPayload(), Math.max(wanted, (long) CACHE_LINE * ranks));
+        this.share = longest / ranks & -Long.BYTES;
     }
 
     /** How many records a rank posts before it reads the first. */
@@ -29,7 +31,7 @@ final class Chunks {
 
     /** The most that a record can hold for each rank. */
     int share() {
-        return longest / ranks & -Long.BYTES;
+        return share;
     }
 
     /** The bytes of each part, where each record holds {@code parts} runs of data that is {@code bytes} long. */

@@ -27,6 +27,7 @@ final class SharedReduction {
     private final Operand[] operands;
     private final Operand result = new Operand();
     private final int[] payloads;
+    private final OneNumber oneNumber;
 
     /** The order of the operands: the rank that comes first, and the pairs that are combined first. */
     private int first;
@@ -44,6 +45,7 @@ final class SharedReduction {
         this.wholeLimit = settings.get(BoardSettings.WHOLE_LIMIT);
         this.rank = board.rank();
         this.ranks = board.ranks();
+        this.oneNumber = new OneNumber(board);
         this.payloads = new int[ranks];
         this.operands = new Operand[ranks];
         for (int i = 0; i < ranks; i++) {
@@ -55,6 +57,17 @@ final class SharedReduction {
         boolean toAll = call.kind() == CollectiveKind.ALL_REDUCE;
         boolean keeps = toAll || call.isRoot();
         long bytes = call.input().bytes(0);
+        boolean binomial = !toAll && ranks > 2 && table.pick(call) == Algorithm.REDUCE_BINOMIAL;
+        first = binomial && call.reduction().commutes() ? call.root() : 0;
+        paired = binomial ? 0 : ranks - Integer.highestOneBit(ranks);
+        if (bytes <= wholeLimit && OneNumber.suits(call, bytes, keeps)) {
+            oneNumber.reduce(call, (int) bytes, toAll || !keeps, keeps, first, paired);
+        } else {
+            reduceInChunks(call, bytes, toAll, keeps);
+        }
+    }
+
+    private void reduceInChunks(Call call, long bytes, boolean toAll, boolean keeps) {
         boolean divides = ranks > 2 && bytes > wholeLimit;
         // A root that reduces alone posts nothing. In place, a piece is overwritten only after its one reader is done.
         inputs.bind(call.input(), Inputs.ALL_BLOCKS, bytes, divides || (toAll ? !call.inPlace() : !keeps));
@@ -64,9 +77,6 @@ final class SharedReduction {
                 inputs.bindToSegment(output);
             }
         }
-        boolean binomial = !toAll && ranks > 2 && table.pick(call) == Algorithm.REDUCE_BINOMIAL;
-        first = binomial && call.reduction().commutes() ? call.root() : 0;
-        paired = binomial ? 0 : ranks - Integer.highestOneBit(ranks);
         if (divides) {
             divided(call.reduction(), bytes, keeps);
         } else {

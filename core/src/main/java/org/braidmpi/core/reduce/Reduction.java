@@ -118,6 +118,20 @@ public final class Reduction {
         };
     }
 
+    /** {@link Reducer#fold} on raw bits, in the same order. It overwrites the values. */
+    public long foldBits(long[] values, int paired) {
+        int count = values.length - paired;
+        for (int i = 0; paired > 0 && i < count; i++) {
+            values[i] = i < paired ? combineBits(values[2 * i], values[2 * i + 1]) : values[i + paired];
+        }
+        for (int distance = 1; distance < count; distance *= 2) {
+            for (int i = 0; i + distance < count; i += 2 * distance) {
+                values[i] = combineBits(values[i], values[i + distance]);
+            }
+        }
+        return values[0];
+    }
+
     private long widen(long bits) {
         return switch (laneKind) {
             case Storage.LONGS -> bits;
