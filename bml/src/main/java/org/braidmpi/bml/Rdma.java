@@ -25,6 +25,11 @@ public interface Rdma {
     /** The smallest message for which a get beats sending copies. */
     long threshold();
 
+    /** Whether a transfer is a copy by the caller's own processor, so that two ranks together are faster than one. */
+    default boolean usesProcessor() {
+        return false;
+    }
+
     /**
      * Exposes all the bytes of the cursor, or returns null if they must be copied: an array, or no room to register.
      */

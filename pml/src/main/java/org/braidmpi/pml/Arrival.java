@@ -17,9 +17,8 @@ public final class Arrival {
     int head;
     int arrived;
     BlockPool.@Nullable Block payload;
-    boolean exposed;
-    long address;
-    long exposedKey;
+    private boolean isExposed;
+    private @Nullable Exposed exposed;
 
     private MatchTable.@Nullable Entry<Arrival> @Nullable [] entries;
     private int peer;
@@ -35,7 +34,21 @@ public final class Arrival {
         key = withKey;
         length = bytes;
         arrived = 0;
-        exposed = false;
+        isExposed = false;
+    }
+
+    /** Marks the message as exposed, and returns what to fill in. */
+    Exposed expose() {
+        if (exposed == null) {
+            exposed = new Exposed();
+        }
+        isExposed = true;
+        return exposed;
+    }
+
+    @Nullable
+    Exposed exposed() {
+        return isExposed ? exposed : null;
     }
 
     public int peer() {

@@ -28,7 +28,17 @@ final class Inbound implements Receiver {
                 onEnvelope(from, h0, h1, Wire.length(h2), Protocol.spare(kind), Wire.id(h2), data, offset, length);
             case Wire.EXPOSED -> {
                 require(length == Wire.EXPOSED_BYTES, from, "an exposed message with no address");
-                onExposed(from, h0, h1, h2, data.getLong(offset), data.getLong(offset + Long.BYTES));
+                boolean waits = kind == Wire.EXPOSED_WAITING;
+                onExposed(from, h0, h1, h2, data.getLong(offset), data.getLong(offset + Long.BYTES), waits);
+            }
+            case Wire.HELP -> {
+                boolean asked = length == Wire.EXPOSED_BYTES
+                        && offered(from, h0).help(h1, h2, data.getLong(offset), data.getLong(offset + Long.BYTES));
+                require(asked, from, "a call for help that was not offered");
+            }
+            case Wire.HELPED -> {
+                RecvRequest request = pml.cleared.get(h0);
+                require(request != null && request.onHelped(peer, h1 != 0), from, "help that nobody asked for");
             }
             case Wire.MORE -> onMore(from, data, offset, length);
             case Wire.CLEAR -> offered(from, h0).onCleared(h1, h2);
@@ -73,23 +83,20 @@ final class Inbound implements Receiver {
             from.headRequest = request;
         }
         if (sendId != Wire.NO_ID) {
-            request.answer(sendId, head, false, 0, 0);
+            request.answer(sendId, head, null);
         }
         request.storeHead(data, offset, length);
         request.completeIfWhole();
     }
 
-    private void onExposed(Conversation from, long context, long key, long idAndLength, long address, long exposedKey) {
+    private void onExposed(Conversation from, long context, long key, long idAndLength, long address, long exposedKey, boolean waits) {
         int sendId = Wire.id(idAndLength);
         RecvRequest request = pml.posted.take(context, key);
         if (request == null) {
-            Arrival message = pml.keep(from, context, key, Wire.length(idAndLength), 0, sendId);
-            message.exposed = true;
-            message.address = address;
-            message.exposedKey = exposedKey;
+            pml.keep(from, context, key, Wire.length(idAndLength), 0, sendId).expose().set(address, exposedKey, waits);
         } else {
             request.match(from, key, Wire.length(idAndLength), 0, sendId);
-            request.answer(sendId, 0, true, address, exposedKey);
+            request.answer(sendId, 0, pml.exposed.set(address, exposedKey, waits));
             request.completeIfWhole();
         }
     }

@@ -23,11 +23,11 @@ public final class Pml {
     final Pool<RecvRequest> receives = new Pool<>();
     final Pool<Notice> notices = new Pool<>();
     final Cursor nothing = new Cursor();
+    final Exposed exposed = new Exposed();
 
     /** A message shorter than this may be eager. */
     final int eagerBelow;
 
-    int fetches;
 
     @Nullable
     Observer observer;
@@ -117,7 +117,7 @@ public final class Pml {
                 return true;
             }
         }
-        return fetches > 0 || !cleared.snapshot().isEmpty();
+        return !cleared.snapshot().isEmpty();
     }
 
     Conversation conversation(int peer) {

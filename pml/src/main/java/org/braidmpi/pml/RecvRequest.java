@@ -4,7 +4,6 @@ import java.util.Objects;
 import org.braidmpi.bml.Endpoint;
 import org.braidmpi.bml.Operation;
 import org.braidmpi.bml.Outgoing;
-import org.braidmpi.bml.Rdma;
 import org.braidmpi.bml.Route;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
@@ -24,6 +23,7 @@ public final class RecvRequest extends Operation {
     private final Cursor data = new Cursor();
     private @Nullable Sink sink;
     private @Nullable Answer answer;
+    private @Nullable Fetch fetch;
     private long capacity;
     private int peer;
     private long context;
@@ -119,7 +119,7 @@ public final class RecvRequest extends Operation {
         }
         int sendId = message.sendId;
         if (sendId != Wire.NO_ID) {
-            answer(sendId, message.head, message.exposed, message.address, message.exposedKey);
+            answer(sendId, message.head, message.exposed());
         }
         pml.discard(message);
         completeIfWhole();
@@ -176,25 +176,52 @@ public final class RecvRequest extends Operation {
     }
 
     /** Answers an offer: fetches the bytes if the sender exposed them, or else asks for them. */
-    void answer(int sendId, int head, boolean exposed, long address, long exposedKey) {
+    void answer(int sendId, int head, @Nullable Exposed source) {
         if (answer == null) {
             answer = new Answer();
         }
         Route route = pml.bml.route(peer);
-        boolean fetch = exposed && sink == null && accepted > 0 && route.rdma() != null;
-        if (!fetch && accepted > head) {
+        answer.sendId = sendId;
+        answering = true;
+        if (accepted > head) {
             id = pml.cleared.add(this);
         }
-        answering = true;
-        answer.start(route, sendId, fetch, address, exposedKey);
+        if (source != null && sink == null && accepted > 0 && route.rdma() != null) {
+            if (fetch == null) {
+                fetch = new Fetch(pml, this);
+            }
+            fetch.start(route, sendId, id, source);
+        } else {
+            answer.starting = true;
+            route.submit(answer);
+            answer.starting = false;
+        }
+    }
+
+    /** Returns false if this receive did not ask that peer for help. */
+    boolean onHelped(int byPeer, boolean succeeded) {
+        return byPeer == peer && fetch != null && fetch.onHelped(succeeded);
+    }
+
+    /** After a failure the sender can still copy; if the link itself is broken, its transport ends the job. */
+    void onFetched(boolean succeeded) {
+        if (succeeded) {
+            missing = 0;
+            releaseId();
+        }
+        pml.bml.route(peer).submit(Objects.requireNonNull(answer));
+    }
+
+    private void releaseId() {
+        if (id != Wire.NO_ID) {
+            pml.cleared.remove(id);
+            id = Wire.NO_ID;
+        }
     }
 
     void completeIfWhole() {
         if (missing == 0 && !answering && !isMet()) {
-            if (id != Wire.NO_ID) {
-                pml.cleared.remove(id);
-                id = Wire.NO_ID;
-            }
+            releaseId();
             complete();
         }
     }
@@ -242,51 +269,11 @@ public final class RecvRequest extends Operation {
     }
 
     /** The receive is not done until this has left, or the sender could wait for a rank that makes no more calls. */
-    private final class Answer extends Outgoing implements Rdma.Listener {
-        private final Outgoing get = new Get();
+    private final class Answer extends Outgoing {
         private int sendId;
-        private long address;
-        private long exposedKey;
-
-        /** Who finishes first, the queue or the transfer, leaves the answer to the other. */
-        private int fetchSteps;
 
         /** Keeps a completion from running while the caller is still using this request. */
         private boolean starting;
-
-        void start(Route route, int toSend, boolean fetch, long fromAddress, long withKey) {
-            sendId = toSend;
-            address = fromAddress;
-            exposedKey = withKey;
-            starting = true;
-            if (fetch) {
-                fetchSteps = 2;
-                pml.fetches++;
-                data.seek(0);
-                route.submitBulk(get);
-            } else {
-                route.submit(this);
-            }
-            starting = false;
-        }
-
-        @Override
-        public void onTransferred(@Nullable MpiError failure) {
-            if (failure == null) {
-                missing = 0;
-            } else {
-                // The sender can still copy; if the link itself is broken, its transport ends the job.
-                id = pml.cleared.add(RecvRequest.this);
-            }
-            fetchStepDone();
-        }
-
-        private void fetchStepDone() {
-            if (--fetchSteps == 0) {
-                pml.fetches--;
-                pml.bml.route(peer).submit(this);
-            }
-        }
 
         @Override
         protected boolean push(Route route) {
@@ -299,18 +286,6 @@ public final class RecvRequest extends Operation {
             answering = false;
             if (!starting) {
                 completeIfWhole();
-            }
-        }
-
-        private final class Get extends Outgoing {
-            @Override
-            protected boolean push(Route route) {
-                return Objects.requireNonNull(route.rdma()).get(address, exposedKey, data, accepted, Answer.this);
-            }
-
-            @Override
-            protected void sent() {
-                fetchStepDone();
             }
         }
     }

@@ -12,7 +12,7 @@ import org.braidmpi.core.memory.Cursor;
 import org.jspecify.annotations.Nullable;
 
 /** One send. Bind {@link #data()}, then {@link #start}; it is done when the buffer may be used again. */
-public final class SendRequest extends Operation {
+public final class SendRequest extends Operation implements Rdma.Listener {
     /** On a link this slow, a long message sends its head while the offer and the answer travel. */
     private static final int SLOW_LINK_NANOS = 5000;
 
@@ -36,6 +36,7 @@ public final class SendRequest extends Operation {
     private int headBytes;
     private int charge;
     private boolean waitsByMode;
+    private boolean callerWaits;
     private boolean envelopeSent;
     private boolean headSent;
     private boolean answered;
@@ -57,6 +58,11 @@ public final class SendRequest extends Operation {
     /** Says what the message is made of, if the PML {@linkplain Pml#isObserved is observed}. 0 says nothing. */
     public void setStamp(long newStamp) {
         stamp = newStamp;
+    }
+
+    /** Says that the caller will wait for this send at once, and so can share the work. It holds until recycled. */
+    public void setCallerWaits() {
+        callerWaits = true;
     }
 
     public int peer() {
@@ -129,7 +135,8 @@ public final class SendRequest extends Operation {
                 wanted > 0 && conversation.credit >= wanted + Wire.ENVELOPE_CREDIT && pml.spend(conversation, wanted)
                         ? wanted
                         : 0;
-        queue(route, exposure != null ? Wire.EXPOSED : Wire.OFFER | paidFor << Protocol.SPARE_SHIFT, paidFor, false);
+        int exposed = callerWaits ? Wire.EXPOSED_WAITING : Wire.EXPOSED;
+        queue(route, exposure != null ? exposed : Wire.OFFER | paidFor << Protocol.SPARE_SHIFT, paidFor, false);
     }
 
     private void queue(Route route, int kind, int bytes, boolean alreadySent) {
@@ -150,6 +157,31 @@ public final class SendRequest extends Operation {
         receiveId = forReceive;
         end = Math.min(upTo, data.length());
         onAnswer();
+    }
+
+    /** Puts the second half of {@code length} bytes into the receiver's buffer. Returns false if it has no such right. */
+    boolean help(long forReceive, long length, long address, long exposedKey) {
+        Rdma rdma = pml.bml.route(peer).rdma();
+        if (envelopeKind != Wire.EXPOSED_WAITING || rdma == null || length <= 0 || length > data.length()) {
+            return false;
+        }
+        long middle = Fetch.middle(length);
+        receiveId = forReceive;
+        data.seek(middle);
+        if (!rdma.usesProcessor() || !rdma.put(address + middle, exposedKey, data, length - middle, this)) {
+            reportHelp(false);
+        }
+        return true;
+    }
+
+    @Override
+    public void onTransferred(@Nullable MpiError failure) {
+        reportHelp(failure == null);
+    }
+
+    private void reportHelp(boolean succeeded) {
+        data.seek(0);
+        pml.notify(peer, Wire.HELPED, receiveId, succeeded ? 1 : 0, 0);
     }
 
     void onCancelled() {
@@ -214,6 +246,7 @@ public final class SendRequest extends Operation {
             stamp = 0;
             pml.observer.onRecycle(this);
         }
+        callerWaits = false;
         data.release();
         pml.sends.give(this);
     }

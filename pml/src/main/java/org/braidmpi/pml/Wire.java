@@ -11,6 +11,8 @@ import org.braidmpi.bml.Protocol;
  * EAGER      context      key          length          the start of the head, which is the whole message
  * OFFER      context      key          id and length   the start of the head, whose length is in the kind's spare bits
  * EXPOSED    context      key          id and length   an address and a key for a get; there is no head
+ * HELP       send id      receive id   length          an address and a key, for a put of the second half
+ * HELPED     receive id   1, or 0 if the put failed
  * MORE                                                 more of the latest head
  * CLEAR      send id      receive id   end             (send the rest up to this offset, which may be none)
  * DATA       receive id   offset                       part of the rest, in any order
@@ -32,6 +34,12 @@ final class Wire {
     static final int CANCELLED = Protocol.POINT_TO_POINT | 8 << Protocol.TYPE_SHIFT;
 
     static final int STAMP = Protocol.POINT_TO_POINT | 9 << Protocol.TYPE_SHIFT;
+
+    static final int HELP = Protocol.POINT_TO_POINT | 10 << Protocol.TYPE_SHIFT;
+    static final int HELPED = Protocol.POINT_TO_POINT | 11 << Protocol.TYPE_SHIFT;
+
+    /** The sender has nothing else to do, and may be asked for help. */
+    static final int EXPOSED_WAITING = EXPOSED | 1 << Protocol.SPARE_SHIFT;
 
     static final int EXPOSED_BYTES = 16;
     static final int NO_ID = -1;

@@ -1,5 +1,6 @@
 package org.braidmpi.pml;
 
+import org.junit.jupiter.params.provider.ValueSource;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -214,6 +215,46 @@ class ProtocolTest {
         });
     }
 
+    /** A refused put stands for a sender that cannot map the receiver's buffer. */
+    @ParameterizedTest
+    @ValueSource(strings = {"", "refuse=0.5,seed="})
+    void aWaitingSenderCopiesHalfOfASharedBufferAndNothingBeyondIt(String faults) {
+        List<BtlProvider> providers =
+                List.of(new FaultyProvider(new SmProvider(), faults.isEmpty() ? "" : faults + Seed.VALUE));
+        int capacity = 3 << 20;
+        Member.run(InProcessJob.onOneHost(2), "", providers, member -> {
+            ByteBuffer buffer = member.bml.segments().heap().allocate(capacity);
+            Random random = Seed.random();
+            for (int round = 0; round < 12; round++) {
+                int length = capacity / 2 + random.nextInt(capacity / 2);
+                int room = round % 3 == 0 ? length - 1 - random.nextInt(1000) : capacity;
+                byte[] message = Member.payload(round, length);
+                if (member.rank == 0) {
+                    SendRequest send = member.pml.newSend();
+                    send.data().bindBytes(buffer.put(0, message), 0, length);
+                    send.setCallerWaits();
+                    send.start(1, Member.CONTEXT, Key.of(0, round), false);
+                    member.meet(1);
+                    member.await(send).recycle();
+                } else {
+                    RecvRequest receive = member.pml.newReceive();
+                    receive.data().bindBytes(buffer.put(0, new byte[capacity]), 0, room);
+                    if (round % 2 == 0) {
+                        member.meet(0);
+                    }
+                    receive.start(0, Member.CONTEXT, Key.of(0, round));
+                    if (round % 2 != 0) {
+                        member.meet(0);
+                    }
+                    assertEquals(room < length, member.await(receive).error() != null);
+                    byte[] expected = Arrays.copyOf(Arrays.copyOf(message, Math.min(room, length)), capacity);
+                    assertEquals(-1, ByteBuffer.wrap(expected).mismatch(buffer), "round " + round);
+                    receive.recycle();
+                }
+            }
+        });
+    }
+
     @Test
     void fragmentsThatNoSoundPeerSendsEndTheJob() {
         long[][] frames = {
@@ -224,6 +265,8 @@ class ProtocolTest {
             {Wire.CLEAR, 5, 0, 0},
             {Wire.DATA, -1, 0, 0},
             {Wire.EXPOSED, 0, 0, 0},
+            {Wire.HELP, 0, 0, 8},
+            {Wire.HELPED, 0, 1, 0},
             {Wire.CANCELLED, 1L << 33, 0, 0},
             {0xf0, 0, 0, 0}
         };

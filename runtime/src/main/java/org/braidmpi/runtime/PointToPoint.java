@@ -45,7 +45,7 @@ public final class PointToPoint {
             Type type,
             int dest,
             int tag) {
-        Operation send = startSend(comm, mode, buffer, offset, count, type, dest, tag);
+        Operation send = beginSend(comm, mode, buffer, offset, count, type, dest, tag, true);
         if (!send.isMet()) {
             await(send).recycle();
         }
@@ -60,6 +60,19 @@ public final class PointToPoint {
             Type type,
             int dest,
             int tag) {
+        return beginSend(comm, mode, buffer, offset, count, type, dest, tag, false);
+    }
+
+    private Operation beginSend(
+            Communicator comm,
+            SendMode mode,
+            @Nullable Object buffer,
+            long offset,
+            int count,
+            Type type,
+            int dest,
+            int tag,
+            boolean blocking) {
         checkSend("buf", comm, buffer, offset, count, type, dest, tag);
         if (dest == Communicator.PROC_NULL) {
             return Finished.EMPTY;
@@ -74,6 +87,9 @@ public final class PointToPoint {
         request.data().bind(buffer, offset, count, type);
         if (checker != null) {
             checker.onSend(request, buffer, offset, count, type, dest, tag);
+        }
+        if (blocking) {
+            request.setCallerWaits();
         }
         request.start(peer, comm.context(), key, mode == SendMode.SYNCHRONOUS || checker != null);
         if (request.isMet()) {

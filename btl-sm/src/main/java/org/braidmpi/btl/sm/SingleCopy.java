@@ -30,6 +30,11 @@ final class SingleCopy implements Rdma {
     }
 
     @Override
+    public boolean usesProcessor() {
+        return true;
+    }
+
+    @Override
     public @Nullable Exposure expose(Cursor data, boolean writable) {
         SharedHeap.Place place = data.isContiguous() ? segments.heap().locate(data.storage()) : null;
         if (place == null) {

@@ -239,6 +239,11 @@ final class FaultyBtl implements Btl {
         }
 
         @Override
+        public boolean usesProcessor() {
+            return real.usesProcessor();
+        }
+
+        @Override
         public @Nullable Exposure expose(Cursor data, boolean writable) {
             return real.expose(data, writable);
         }

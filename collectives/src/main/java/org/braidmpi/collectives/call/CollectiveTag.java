@@ -24,6 +24,9 @@ public final class CollectiveTag {
     /** In place of a form: a message that sets up shared memory during the blocking call that the rest names. */
     private static final long SET_UP = 3 << FORM_SHIFT;
 
+    private static final CollectiveKind[] KINDS = CollectiveKind.values();
+    private static final CallForm[] FORMS = CallForm.values();
+
     private CollectiveTag() {}
 
     /** {@code root} is 0 for a collective that has none. */
@@ -44,11 +47,11 @@ public final class CollectiveTag {
     }
 
     public static CollectiveKind kind(long tag) {
-        return CollectiveKind.values()[(int) (tag >>> KIND_SHIFT) & 31];
+        return KINDS[(int) (tag >>> KIND_SHIFT) & 31];
     }
 
     public static CallForm form(long tag) {
-        return (tag & SET_UP) == SET_UP ? CallForm.BLOCKING : CallForm.values()[(int) (tag >>> FORM_SHIFT) & 3];
+        return (tag & SET_UP) == SET_UP ? CallForm.BLOCKING : FORMS[(int) (tag >>> FORM_SHIFT) & 3];
     }
 
     /** The root, modulo 2^14. */

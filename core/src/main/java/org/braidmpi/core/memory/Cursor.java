@@ -259,7 +259,8 @@ public final class Cursor {
         }
     }
 
-    private @Nullable Region asRegion() {
+    /** The region of which the bytes are one run, or null. */
+    public @Nullable Region asRegion() {
         Object bytes = region == null ? null : region.bytes();
         return !scattered && bytes == storage ? region : null;
     }

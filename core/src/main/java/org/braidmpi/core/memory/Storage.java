@@ -100,6 +100,9 @@ public final class Storage {
         int index = (int) (at >> shift);
         int slot = offset >> shift;
         int count = length >> shift;
+        if (count == 1 && readOne(kind, from, index, to, offset)) {
+            return;
+        }
         switch (kind) {
             case BYTES -> to.bytes().put(slot, (byte[]) from, index, count);
             case DOUBLES -> to.doubles().put(slot, (double[]) from, index, count);
@@ -121,6 +124,9 @@ public final class Storage {
         int index = (int) (at >> shift);
         int slot = offset >> shift;
         int count = length >> shift;
+        if (count == 1 && writeOne(kind, to, index, from, offset)) {
+            return;
+        }
         switch (kind) {
             case BYTES -> from.bytes().get(slot, (byte[]) to, index, count);
             case DOUBLES -> from.doubles().get(slot, (double[]) to, index, count);
@@ -130,6 +136,31 @@ public final class Storage {
             case BYTE_BUFFER -> ((ByteBuffer) to).put(index, from.bytes(), slot, count);
             default -> writeOther(kind, to, index, from, slot, count);
         }
+    }
+
+    /** One number is the commonest short message, and a bulk copy's checks and call would cost ten times its move. */
+    private static boolean readOne(int kind, Object from, int index, Region to, int offset) {
+        switch (kind) {
+            case DOUBLES -> to.putLong(offset, Double.doubleToRawLongBits(((double[]) from)[index]));
+            case LONGS -> to.putLong(offset, ((long[]) from)[index]);
+            case INTS -> to.putInt(offset, ((int[]) from)[index]);
+            default -> {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean writeOne(int kind, Object to, int index, Region from, int offset) {
+        switch (kind) {
+            case DOUBLES -> ((double[]) to)[index] = Double.longBitsToDouble(from.getLong(offset));
+            case LONGS -> ((long[]) to)[index] = from.getLong(offset);
+            case INTS -> ((int[]) to)[index] = from.getInt(offset);
+            default -> {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static void readOther(int kind, Object from, int index, Region to, int slot, int count) {
