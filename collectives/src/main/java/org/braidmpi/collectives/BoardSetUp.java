@@ -1,10 +1,9 @@
 package org.braidmpi.collectives;
 
-import org.braidmpi.core.settings.Settings;
-import org.braidmpi.bml.BmlSettings;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.BmlSettings;
 import org.braidmpi.bml.Route;
 import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.collectives.call.CollectiveTag;
@@ -17,6 +16,7 @@ import org.braidmpi.core.memory.Region;
 import org.braidmpi.core.reduce.Operator;
 import org.braidmpi.core.reduce.Reducer;
 import org.braidmpi.core.reduce.Reduction;
+import org.braidmpi.core.settings.Settings;
 
 /**
  * Gives communicators their boards. Rank 0 offers a segment and all vote, so either all ranks use it or none does:
@@ -77,7 +77,9 @@ final class BoardSetUp {
     /** Not whether the rank yields just now: it does so for a while whenever a compiler thread takes a core. */
     private boolean isCrowded() {
         Settings settings = bml.settings();
-        return settings.isGiven(BmlSettings.YIELD) ? settings.get(BmlSettings.YIELD) : bml.peers().layout().oversubscribed();
+        return settings.isGiven(BmlSettings.YIELD)
+                ? settings.get(BmlSettings.YIELD)
+                : bml.peers().layout().oversubscribed();
     }
 
     private boolean allAgree(Scope scope, long tag, boolean vote) {

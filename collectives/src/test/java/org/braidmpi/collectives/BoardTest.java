@@ -105,9 +105,7 @@ class BoardTest {
         Job.run(size, settings, member -> {
             Random own = Seed.random(member.rank);
             for (int count : new int[] {1, 1, 1, 1, 1, 1, 1, 1, 50, 700, 20_000}) {
-                double[] mine = own.doubles(count)
-                        .map(x -> Math.tan(3 * x))
-                        .toArray();
+                double[] mine = own.doubles(count).map(x -> Math.tan(3 * x)).toArray();
                 for (CollectiveKind kind : List.of(CollectiveKind.ALL_REDUCE, CollectiveKind.REDUCE)) {
                     assertArrayEquals(
                             sum(member, kind, mine, CallForm.NONBLOCKING), sum(member, kind, mine, CallForm.BLOCKING));

@@ -1,13 +1,13 @@
 package org.braidmpi.pml;
 
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.bml.Endpoint;
-import org.braidmpi.core.error.MpiError;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.braidmpi.bml.Endpoint;
 import org.braidmpi.bml.Outgoing;
 import org.braidmpi.bml.Rdma;
 import org.braidmpi.bml.Route;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.memory.Cursor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A receive's get of an exposed message. Where a get is a processor's copy and the sender only waits, the sender is

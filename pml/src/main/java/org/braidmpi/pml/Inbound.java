@@ -89,11 +89,14 @@ final class Inbound implements Receiver {
         request.completeIfWhole();
     }
 
-    private void onExposed(Conversation from, long context, long key, long idAndLength, long address, long exposedKey, boolean waits) {
+    private void onExposed(
+            Conversation from, long context, long key, long idAndLength, long address, long exposedKey, boolean waits) {
         int sendId = Wire.id(idAndLength);
         RecvRequest request = pml.posted.take(context, key);
         if (request == null) {
-            pml.keep(from, context, key, Wire.length(idAndLength), 0, sendId).expose().set(address, exposedKey, waits);
+            pml.keep(from, context, key, Wire.length(idAndLength), 0, sendId)
+                    .expose()
+                    .set(address, exposedKey, waits);
         } else {
             request.match(from, key, Wire.length(idAndLength), 0, sendId);
             request.answer(sendId, 0, pml.exposed.set(address, exposedKey, waits));

@@ -28,7 +28,6 @@ public final class Pml {
     /** A message shorter than this may be eager. */
     final int eagerBelow;
 
-
     @Nullable
     Observer observer;
 

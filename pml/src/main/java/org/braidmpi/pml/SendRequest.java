@@ -159,7 +159,7 @@ public final class SendRequest extends Operation implements Rdma.Listener {
         onAnswer();
     }
 
-    /** Puts the second half of {@code length} bytes into the receiver's buffer. Returns false if it has no such right. */
+    /** Puts the second half of {@code length} bytes into the receive buffer. Returns false if that was not offered. */
     boolean help(long forReceive, long length, long address, long exposedKey) {
         Rdma rdma = pml.bml.route(peer).rdma();
         if (envelopeKind != Wire.EXPOSED_WAITING || rdma == null || length <= 0 || length > data.length()) {

@@ -93,10 +93,21 @@ class CollectiveCallsTest {
         runBothWays(3, own -> {
             float[] real = {9, 0.5f - own.me};
             long[] wide = {9, (1L << 40) - own.me};
-            ByteBuffer bytes = ByteBuffer.allocate(8).order(ByteOrder.nativeOrder()).putFloat(4, real[1]);
-            own.sums.allReduce(BLOCKING, own.world, null, 0, own.me == 1 ? bytes : real, 4, 1, Type.FLOAT, Reduction.of(Operator.SUM, Type.FLOAT));
+            ByteBuffer bytes =
+                    ByteBuffer.allocate(8).order(ByteOrder.nativeOrder()).putFloat(4, real[1]);
+            own.sums.allReduce(
+                    BLOCKING,
+                    own.world,
+                    null,
+                    0,
+                    own.me == 1 ? bytes : real,
+                    4,
+                    1,
+                    Type.FLOAT,
+                    Reduction.of(Operator.SUM, Type.FLOAT));
             assertEquals(-1.5f, own.me == 1 ? bytes.getFloat(4) : real[1]);
-            own.sums.reduce(BLOCKING, own.world, IN_PLACE, 0, wide, 8, 1, Type.LONG, Reduction.of(Operator.MIN, Type.LONG), 1);
+            own.sums.reduce(
+                    BLOCKING, own.world, IN_PLACE, 0, wide, 8, 1, Type.LONG, Reduction.of(Operator.MIN, Type.LONG), 1);
             assertArrayEquals(new long[] {9, (1L << 40) - (own.me == 0 ? 0 : 2)}, wide);
         });
     }

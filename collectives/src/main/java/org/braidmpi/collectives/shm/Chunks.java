@@ -10,7 +10,6 @@ final class Chunks {
 
     private static final int PER_CALL = 8;
 
-    
     private final int longest;
     private final boolean crowded;
     private final int share;

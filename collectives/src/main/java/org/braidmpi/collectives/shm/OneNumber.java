@@ -7,7 +7,7 @@ import org.braidmpi.core.memory.Region;
 import org.braidmpi.core.reduce.Reduction;
 
 /**
- * The commonest reduction, of one double, long, int or float in an array, with no cursor and no loop. Its record is like
+ * The commonest reduction, of one double, long, int or float in an array: no cursor and no loop. Its record is like
  * any other, so each rank decides for itself whether to come this way.
  */
 final class OneNumber {
