@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -123,7 +124,15 @@ final class TableCommand implements Callable<Integer> {
                     run.add(cell);
                 }
             }
-            case MATCHING -> run.measure(PAIR, subjects(plain, List.of("posted", "unexpected"), bytes));
+            case MATCHING -> {
+                // The depths are compared with each other, so they alternate to meet the machine at the same speed.
+                List<Subject> once = subjects(plain, List.of("posted", "unexpected"), bytes);
+                run.measure(
+                        PAIR,
+                        Collections.nCopies((rounds + 1) / 2, once).stream()
+                                .flatMap(List::stream)
+                                .toList());
+            }
             case SOLVERS -> {
                 for (Program program : List.of(Program.STENCIL, Program.CG)) {
                     Subject subject = plain.withOperation(program.toString());

@@ -162,6 +162,7 @@ public final class Collective extends Operation implements CollectiveWait {
                 request.setStamp(CallStamp.ofSender(call));
             }
             int peer = scope.peer(member);
+            request.setReceiveIsDue();
             request.start(peer, scope.context(), key(call.team().rank(), member), false);
             if (!request.isMet()) {
                 lastPeer = peer;

@@ -4,35 +4,58 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Receives that wait for a message. A message goes to the oldest that fits, whatever its wildcards. */
-@SuppressWarnings("ReferenceEquality")
+/**
+ * Receives that wait for a message. A message goes to the oldest that fits, whatever its wildcards. Most are matched in
+ * the order of posting and are never hashed: they wait in a queue, which moves to the table when a message passes over
+ * its first. So all in the table are older than all in the queue.
+ */
 final class PostedReceives {
     private final MatchTable<RecvRequest> table = new MatchTable<>();
     private final int[] countOfPattern = new int[Key.PATTERNS];
-
-    /** Posted when nothing else was, and so older than all in the table. A blocking receive is never hashed. */
     private @Nullable RecvRequest first;
-
-    private long posts;
+    private @Nullable RecvRequest last;
+    private long hashed;
 
     void add(RecvRequest request) {
-        if (first == null && table.isEmpty()) {
+        if (last == null) {
             first = request;
         } else {
-            request.order = posts++;
-            countOfPattern[Key.pattern(request.key())]++;
-            table.add(request.entry, request.context(), request.key());
+            last.nextPosted = request;
         }
+        last = request;
     }
 
     @Nullable
     RecvRequest take(long context, long key) {
-        RecvRequest request = first;
-        if (request != null && request.context() == context && Key.matches(request.key(), key)) {
-            first = null;
+        RecvRequest request = table.isEmpty() ? null : takeFromTable(context, key);
+        if (request != null || first == null) {
             return request;
         }
-        return table.isEmpty() ? null : takeFromTable(context, key);
+        request = first;
+        if (request.context() == context && Key.matches(request.key(), key)) {
+            dequeue(request);
+            return request;
+        }
+        hashQueue();
+        return takeFromTable(context, key);
+    }
+
+    private void dequeue(RecvRequest head) {
+        first = head.nextPosted;
+        if (first == null) {
+            last = null;
+        } else {
+            head.nextPosted = null;
+        }
+    }
+
+    private void hashQueue() {
+        for (RecvRequest request = first; request != null; request = first) {
+            dequeue(request);
+            request.order = hashed++;
+            countOfPattern[Key.pattern(request.key())]++;
+            table.add(request.entry, request.context(), request.key());
+        }
     }
 
     private @Nullable RecvRequest takeFromTable(long context, long key) {
@@ -45,26 +68,27 @@ final class PostedReceives {
             }
         }
         if (oldest != null) {
-            remove(oldest);
+            unhash(oldest);
         }
         return oldest;
     }
 
     void remove(RecvRequest request) {
-        if (first == request) {
-            first = null;
-        } else {
-            countOfPattern[Key.pattern(request.key())]--;
-            table.remove(request.entry);
-        }
+        hashQueue();
+        unhash(request);
+    }
+
+    private void unhash(RecvRequest request) {
+        countOfPattern[Key.pattern(request.key())]--;
+        table.remove(request.entry);
     }
 
     List<RecvRequest> snapshot() {
         List<RecvRequest> all = new ArrayList<>();
-        if (first != null) {
-            all.add(first);
-        }
         table.collect(all);
+        for (RecvRequest request = first; request != null; request = request.nextPosted) {
+            all.add(request);
+        }
         return all;
     }
 }

@@ -11,7 +11,7 @@ import org.braidmpi.core.memory.Cursor;
 import org.braidmpi.core.memory.Region;
 import org.jspecify.annotations.Nullable;
 
-/** One receive. Bind {@link #data()} or give a {@link Sink}, then start it. It writes nothing past the message. */
+/** One receive. Bind {@link #data()}, then start it. It writes nothing past the message. */
 public final class RecvRequest extends Operation {
     /** For {@link #start}: the sender is not known. */
     public static final int ANY_PEER = -1;
@@ -19,12 +19,15 @@ public final class RecvRequest extends Operation {
     final MatchTable.Entry<RecvRequest> entry = new MatchTable.Entry<>(this);
     long order;
 
+    @Nullable
+    RecvRequest nextPosted;
+
     private final Pml pml;
     private final Cursor data = new Cursor();
-    private @Nullable Sink sink;
+
     private @Nullable Answer answer;
     private @Nullable Fetch fetch;
-    private long capacity;
+
     private int peer;
     private long context;
     private long key;
@@ -36,26 +39,12 @@ public final class RecvRequest extends Operation {
     private boolean posted;
     private boolean answering;
 
-    /** Takes a message's bytes straight from the transport's memory, in pieces that may come in any order. */
-    public interface Sink {
-        /** Pieces start at multiples of {@link Endpoint#SPLIT_ALIGNMENT}. The region is valid during the call only. */
-        void accept(long position, Region from, int offset, int length);
-    }
-
     RecvRequest(Pml pml) {
         this.pml = pml;
     }
 
     public Cursor data() {
         return data;
-    }
-
-    /**
-     * Gives up to {@code bytes} to the sink, not to {@link #data()}, until this is recycled or the sink is set to null.
-     */
-    public void setSink(@Nullable Sink newSink, long bytes) {
-        sink = newSink;
-        capacity = bytes;
     }
 
     /** The sender's index among the peers, or {@link #ANY_PEER} while a wildcard is unmatched. */
@@ -126,7 +115,7 @@ public final class RecvRequest extends Operation {
     }
 
     void match(Conversation from, long withKey, long length, int head, int sendId) {
-        long room = sink == null ? data.length() : capacity;
+        long room = data.length();
         posted = false;
         stamp = from.stamp;
         peer = from.peer;
@@ -164,14 +153,9 @@ public final class RecvRequest extends Operation {
     private void store(long position, Region from, int offset, int length) {
         int fitting = (int) Math.min(length, accepted - position);
         missing -= length;
-        if (fitting <= 0) {
-            return;
-        }
-        if (sink == null) {
+        if (fitting > 0) {
             data.seek(position);
             data.write(from, offset, fitting);
-        } else {
-            sink.accept(position, from, offset, fitting);
         }
     }
 
@@ -186,7 +170,7 @@ public final class RecvRequest extends Operation {
         if (accepted > head) {
             id = pml.cleared.add(this);
         }
-        if (source != null && sink == null && accepted > 0 && route.rdma() != null) {
+        if (source != null && accepted > 0 && route.rdma() != null) {
             if (fetch == null) {
                 fetch = new Fetch(pml, this);
             }
@@ -262,9 +246,7 @@ public final class RecvRequest extends Operation {
             pml.observer.onRecycle(this);
         }
         data.release();
-        if (sink != null) {
-            sink = null;
-        }
+
         pml.receives.give(this);
     }
 

@@ -37,6 +37,7 @@ public final class SendRequest extends Operation implements Rdma.Listener {
     private int charge;
     private boolean waitsByMode;
     private boolean callerWaits;
+    private boolean receiveIsDue;
     private boolean envelopeSent;
     private boolean headSent;
     private boolean answered;
@@ -63,6 +64,11 @@ public final class SendRequest extends Operation implements Rdma.Listener {
     /** Says that the caller will wait for this send at once, and so can share the work. It holds until recycled. */
     public void setCallerWaits() {
         callerWaits = true;
+    }
+
+    /** Says that the peer is bound to receive this soon, as in a collective. It holds until recycled. */
+    public void setReceiveIsDue() {
+        receiveIsDue = true;
     }
 
     public int peer() {
@@ -135,6 +141,12 @@ public final class SendRequest extends Operation implements Rdma.Listener {
                 wanted > 0 && conversation.credit >= wanted + Wire.ENVELOPE_CREDIT && pml.spend(conversation, wanted)
                         ? wanted
                         : 0;
+        if (receiveIsDue && paidFor > 0 && paidFor == length && !waitsByMode) {
+            // All of it is paid for, and waiting for an answer would only stall a pipeline of segments.
+            releaseOffer();
+            queue(route, Wire.EAGER, paidFor, false);
+            return;
+        }
         int exposed = callerWaits ? Wire.EXPOSED_WAITING : Wire.EXPOSED;
         queue(route, exposure != null ? exposed : Wire.OFFER | paidFor << Protocol.SPARE_SHIFT, paidFor, false);
     }
@@ -247,6 +259,7 @@ public final class SendRequest extends Operation implements Rdma.Listener {
             pml.observer.onRecycle(this);
         }
         callerWaits = false;
+        receiveIsDue = false;
         data.release();
         pml.sends.give(this);
     }

@@ -197,20 +197,31 @@ class ProtocolTest {
                 SendRequest send = member.send(1, Member.CONTEXT, 0, buffer, size, false);
                 received.await();
                 member.await(send);
-                member.await(member.send(1, Member.CONTEXT, 0, buffer, size, false));
             } else {
                 byte[] got = new byte[size];
                 member.await(member.receive(0, 0, got));
                 received.countDown();
                 assertArrayEquals(Member.payload(0, size), got);
-                byte[] sunk = new byte[size];
-                RecvRequest request = member.pml.newReceive();
-                request.setSink(
-                        (position, from, offset, length) -> from.bytes().get(offset, sunk, (int) position, length),
-                        size);
-                request.start(0, Member.CONTEXT, Key.of(0, 0));
-                member.await(request);
-                assertArrayEquals(got, sunk);
+            }
+        });
+    }
+
+    @Test
+    void onASlowLinkASegmentWhoseReceiveIsDueNeedsNoAnswer() {
+        byte[] message = Member.payload(0, 200 << 10);
+        Member.run(2, "btl=tcp", member -> {
+            if (member.rank == 0) {
+                SendRequest send = member.pml.newSend();
+                send.data().bindBytes(message, 0, message.length);
+                send.setReceiveIsDue();
+                send.start(1, Member.CONTEXT, Key.of(0, 0), false);
+                member.await(send).recycle();
+                member.meet(1);
+            } else {
+                member.meet(0);
+                byte[] got = new byte[message.length];
+                member.await(member.receive(0, 0, got));
+                assertArrayEquals(message, got);
             }
         });
     }

@@ -12,6 +12,9 @@ public final class JacobiStencil {
     private static final int COLUMNS = 1024;
     private static final int SUM_EVERY = 10;
 
+    /** With its header a row fills whole cache lines, so all rows are aligned alike, as the C twin's are. */
+    private static final int PADDED_COLUMNS = COLUMNS + 6;
+
     private JacobiStencil() {}
 
     public static void main(String[] args) throws MPIException {
@@ -22,8 +25,7 @@ public final class JacobiStencil {
         int below = rank == world.getSize() - 1 ? MPI.PROC_NULL : rank + 1;
         double[][] grid = newGrid(rank);
         double[][] next = newGrid(rank);
-        double[] left = new double[COLUMNS];
-        double[] right = new double[COLUMNS];
+        double[] left = new double[PADDED_COLUMNS];
         double[] sum = new double[1];
         Pace pace = new Pace();
         int sweeps = Integer.parseInt(args[0]);
@@ -31,10 +33,7 @@ public final class JacobiStencil {
             world.sendRecv(grid[1], COLUMNS, MPI.DOUBLE, above, 0, grid[ROWS + 1], COLUMNS, MPI.DOUBLE, below, 0);
             world.sendRecv(grid[ROWS], COLUMNS, MPI.DOUBLE, below, 0, grid[0], COLUMNS, MPI.DOUBLE, above, 0);
             for (int row = 1; row <= ROWS; row++) {
-                // Java 17 vectorises a loop only if all its arrays share one index, so the row is shifted first.
-                System.arraycopy(grid[row], 0, left, 1, COLUMNS - 1);
-                System.arraycopy(grid[row], 1, right, 0, COLUMNS - 1);
-                relax(grid[row - 1], grid[row + 1], left, right, next[row]);
+                relax(grid[row - 1], grid[row], grid[row + 1], left, next[row]);
             }
             double[][] swapped = grid;
             grid = next;
@@ -50,7 +49,7 @@ public final class JacobiStencil {
     }
 
     private static double[][] newGrid(int rank) {
-        double[][] grid = new double[ROWS + 2][COLUMNS];
+        double[][] grid = new double[ROWS + 2][PADDED_COLUMNS];
         for (int row = 0; row < ROWS + 2; row++) {
             for (int column = 0; column < COLUMNS; column++) {
                 grid[row][column] = 1 + (double) ((rank * ROWS + row) * column % 1009) / 1009;
@@ -59,17 +58,21 @@ public final class JacobiStencil {
         return grid;
     }
 
-    private static void relax(double[] up, double[] down, double[] left, double[] right, double[] out) {
+    /** Java 17 vectorises a loop only if all its arrays share one index, so the middle row is first shifted each way. */
+    private static void relax(double[] up, double[] middle, double[] down, double[] left, double[] out) {
+        System.arraycopy(middle, 0, left, 1, COLUMNS - 2);
+        System.arraycopy(middle, 2, out, 1, COLUMNS - 2);
         for (int i = 1; i < COLUMNS - 1; i++) {
-            out[i] = 0.25 * (up[i] + down[i] + left[i] + right[i]);
+            out[i] = 0.25 * (up[i] + down[i] + left[i] + out[i]);
         }
     }
 
     private static double sumOfSquares(double[][] grid) {
         double sum = 0;
         for (int row = 1; row <= ROWS; row++) {
-            for (double value : grid[row]) {
-                sum += value * value;
+            double[] values = grid[row];
+            for (int column = 0; column < COLUMNS; column++) {
+                sum += values[column] * values[column];
             }
         }
         return sum;

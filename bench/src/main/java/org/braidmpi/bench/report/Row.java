@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.braidmpi.bench.results.Cell;
 import org.braidmpi.bench.results.Series;
 
@@ -49,10 +50,10 @@ public enum Row {
     List<Double> ratios(List<Cell> cells) {
         List<Double> ratios = new ArrayList<>();
         switch (this) {
-            case FIRST -> ownRatio(cells, "first", "warm").ifPresent(ratios::add);
+            case FIRST -> firstOverWarm(cells).ifPresent(ratios::add);
             case MATCHING -> {
-                ownRatio(cells, "posted", "posted").ifPresent(ratios::add);
-                ownRatio(cells, "unexpected", "unexpected").ifPresent(ratios::add);
+                deepOverShallow(cells, "posted").ifPresent(ratios::add);
+                deepOverShallow(cells, "unexpected").ifPresent(ratios::add);
             }
             case FOOTPRINT -> {}
             default -> {
@@ -88,14 +89,26 @@ public enum Row {
         return new Cell(cell.subject(), cell.unit(), rest, cell.failures());
     }
 
-    /** Braid's last figure of one operation over its first of another. */
-    private static Optional<Double> ownRatio(List<Cell> cells, String dividend, String divisor) {
-        List<Series> over = braidIn(cells, dividend);
-        List<Series> under = braidIn(cells, divisor);
-        if (over.isEmpty() || under.size() < (dividend.equals(divisor) ? 2 : 1)) {
-            return Optional.empty();
+    private static Optional<Double> firstOverWarm(List<Cell> cells) {
+        List<Series> first = braidIn(cells, "first");
+        List<Series> warm = braidIn(cells, "warm");
+        return first.isEmpty() || warm.isEmpty()
+                ? Optional.empty()
+                : Optional.of(first.get(0).median() / warm.get(0).median());
+    }
+
+    /** Best against best, as the cells were not measured in the same moment. */
+    private static Optional<Double> deepOverShallow(List<Cell> cells, String operation) {
+        TreeMap<Long, Double> bestByDepth = new TreeMap<>();
+        for (Cell cell : cells) {
+            for (Series braid : braidIn(List.of(cell), operation)) {
+                bestByDepth.merge((long) cell.subject().size(), Collections.min(braid.values()), Math::min);
+            }
         }
-        return Optional.of(over.get(over.size() - 1).median() / under.get(0).median());
+        return bestByDepth.size() < 2
+                ? Optional.empty()
+                : Optional.of(bestByDepth.lastEntry().getValue()
+                        / bestByDepth.firstEntry().getValue());
     }
 
     private static List<Series> braidIn(List<Cell> cells, String operation) {

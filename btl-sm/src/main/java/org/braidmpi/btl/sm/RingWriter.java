@@ -9,6 +9,8 @@ public final class RingWriter {
     /** A long message starts in pieces this small, so that the receiver copies out while the sender copies in. */
     private static final int SMALLEST_PIECE = 8 << 10;
 
+    private static final int SLOTS_OWNED_AHEAD = 8;
+
     private final Region segment;
     private final ChunkPool pool;
     private final int consumedOffset;
@@ -67,8 +69,22 @@ public final class RingWriter {
         segment.putLong(slot + Geometry.H2, h2);
         segment.putLongRelease(
                 slot, Geometry.control(kind, taken, (int) ((sent >>> slotShift) + 1) & Geometry.LAP_MASK));
-        sent++;
+        if ((++sent & (SLOTS_OWNED_AHEAD - 1)) == 0) {
+            ownSlotsAhead();
+        }
         return taken;
+    }
+
+    /**
+     * The receiver's cache still holds each slot from the last lap, and the fence after a send waits until that copy is
+     * gone. Writing to a group of free slots at once makes those waits overlap. The receiver reads none of it.
+     */
+    private void ownSlotsAhead() {
+        if (sent + 2 * SLOTS_OWNED_AHEAD - consumed <= slots) {
+            for (int i = SLOTS_OWNED_AHEAD; i < 2 * SLOTS_OWNED_AHEAD; i++) {
+                segment.putLong(slotsOffset + ((int) (sent + i) & (slots - 1)) * Geometry.LINE + Geometry.H0, 0);
+            }
+        }
     }
 
     private int writeOutside(int slot, Cursor data, int length) {

@@ -10,8 +10,10 @@ public final class AlgorithmSettings implements SettingGroup {
     /** In a family's setting: the table picks. */
     public static final String AUTO = "auto";
 
+    /** Two of TCP's fragments, which go without waiting for the receiver. */
     public static final Setting<Long> SEGMENT = Setting.bytes(
-            "coll_segment_size", "256k", 1, 64 << 20, "Long broadcasts and reductions move in pieces of this size.");
+            "coll_segment_size", "254k", 1, 64 << 20, "Long broadcasts and reductions move in pieces of this size.");
+
     public static final Setting<Integer> WINDOW =
             Setting.integer("coll_window", 32, 1, 1 << 20, "How many ranks a scatter or an allToAll sends to at once.");
     public static final Setting<Integer> TREE_RANKS = Setting.integer(

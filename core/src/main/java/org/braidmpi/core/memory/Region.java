@@ -30,6 +30,16 @@ public final class Region {
     private final DoubleBuffer doubles;
     private @Nullable Region swapped;
 
+    static {
+        // Java 17 names this class in every access to a buffer, but does not load it. Its compiler inlines no call that
+        // names an unloaded class, so whatever it compiled first would pay three calls for each access, for good.
+        try {
+            Class.forName("jdk.internal.misc.ScopedMemoryAccess$Scope", false, null);
+        } catch (ClassNotFoundException laterJava) {
+            // There is nothing to load.
+        }
+    }
+
     /** Covers the whole capacity of a direct buffer, whose own position, limit and order are left alone. */
     public Region(ByteBuffer direct) {
         this(direct, ByteOrder.nativeOrder());

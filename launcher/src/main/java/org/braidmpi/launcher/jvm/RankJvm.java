@@ -71,6 +71,11 @@ public final class RankJvm {
         if (!choosesCollector(chosen)) {
             // The write barrier of G1 and its concurrent threads cost a rank more than its shorter pauses save.
             options.add(share > 2 ? "-XX:+UseParallelGC" : "-XX:+UseSerialGC");
+            if (!chosen.contains(" -Xm") && !chosen.contains("-XX:New") && !chosen.contains("-XX:Max")) {
+                // Each Status and Request would else land on memory that was never touched, and often cost a page
+                // fault. The collector enlarges the generation for a program that needs it.
+                options.add("-XX:NewSize=8m");
+            }
         }
         if (!chosen.contains("GCThreads=") && !chosen.contains("ActiveProcessorCount=")) {
             options.add("-XX:ParallelGCThreads=" + share);
