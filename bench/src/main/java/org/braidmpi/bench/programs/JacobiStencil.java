@@ -58,7 +58,7 @@ public final class JacobiStencil {
         return grid;
     }
 
-    /** Java 17 vectorises a loop only if all its arrays share one index, so the middle row is first shifted each way. */
+    /** Java 17 vectorises a loop only if all its arrays share one index, so the middle row is shifted both ways. */
     private static void relax(double[] up, double[] middle, double[] down, double[] left, double[] out) {
         System.arraycopy(middle, 0, left, 1, COLUMNS - 2);
         System.arraycopy(middle, 2, out, 1, COLUMNS - 2);

@@ -65,6 +65,7 @@ class JavaCommandTest {
         assertEquals(
                 List.of(
                         "-XX:+UseParallelGC",
+                        "-XX:NewSize=8m",
                         "-XX:ParallelGCThreads=8",
                         "-XX:CICompilerCount=4",
                         "-XX:MaxRAMPercentage=12.5",
