@@ -11,6 +11,11 @@
   <artifactId>braid-system-tests</artifactId>
   <description>Whole jobs as processes, started by the commands that users run</description>
 
+  <properties>
+    <!-- Many of these tests mostly wait, for a time limit or for one JVM to start, so two classes run at once. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <!-- Only for the order of the build: ApiCoverageTest reads its compiled tests. -->
     <dependency>

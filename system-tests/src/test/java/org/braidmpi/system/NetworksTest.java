@@ -161,23 +161,7 @@ class NetworksTest {
         assertEquals(0.75, shares[2], 0.12, Arrays.toString(shares));
     }
 
-    /** A benchmark: {@code mvn verify -Pfull -Dtest=NetworksTest#measureRails -Dmeasure=true}. */
-    @Test
-    @org.junit.jupiter.api.condition.EnabledIfSystemProperty(named = "measure", matches = "true")
-    void measureRails() {
-        for (int[] rates : new int[][] {{500, 500}, {800, 200}}) {
-            cluster.exec("h1", limit(1, rates[0]) + limit(2, rates[1]));
-            for (String links : List.of("eth1", "eth1,eth2")) {
-                Outcome job = mpirun("btl_tcp_if_include=" + links)
-                        .java(Transfer.class, "9")
-                        .run();
-                System.out.print(Arrays.toString(rates) + " Mbit/s, " + links + ": "
-                        + job.assertSucceeded().out());
-            }
-        }
-    }
-
-    private static String limit(int link, int megabits) {
+    static String limit(int link, int megabits) {
         return "tc qdisc replace dev eth" + link + " root tbf rate " + megabits + "mbit burst 128kb latency 100ms;";
     }
 

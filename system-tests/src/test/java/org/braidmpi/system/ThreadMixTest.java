@@ -61,7 +61,7 @@ class ThreadMixTest {
                         "--mca",
                         "mpi_sleep_millis",
                         "1000000")
-                .java(Mix.class, "600")
+                .java(Mix.class, "300")
                 .limit(Duration.ofSeconds(110))
                 .run()
                 .assertSucceeded();

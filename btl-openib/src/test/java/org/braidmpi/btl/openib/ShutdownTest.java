@@ -1,11 +1,13 @@
 package org.braidmpi.btl.openib;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.braidmpi.bml.Endpoint;
 import org.braidmpi.btl.openib.fake.Card;
 import org.braidmpi.btl.openib.fake.Fabric;
@@ -32,21 +34,23 @@ class ShutdownTest {
         return problems;
     }
 
-    private static void cycles(int count) throws Unavailable {
-        for (long seed = Seed.VALUE; seed < Seed.VALUE + count; seed++) {
-            assertEquals(List.of(), cycle(seed, true), "-Dseed=" + seed);
-        }
+    /** Each cycle has a fabric of its own, so all cores can share them. */
+    private static void cycles(int count) {
+        LongStream.range(Seed.VALUE, Seed.VALUE + count).parallel().forEach(seed -> {
+            String replay = "-Dseed=" + seed;
+            assertEquals(List.of(), assertDoesNotThrow(() -> cycle(seed, true), replay), replay);
+        });
     }
 
     @Test
-    void finalizingAtOnceShowsNoErrorHangOrLeak() throws Unavailable {
+    void finalizingAtOnceShowsNoErrorHangOrLeak() {
         cycles(150);
     }
 
     @Test
     @Tag(Lab.SLOW)
     @Timeout(900)
-    void norDoTenThousandCycles() throws Unavailable {
+    void norDoTenThousandCycles() {
         cycles(10_000);
     }
 

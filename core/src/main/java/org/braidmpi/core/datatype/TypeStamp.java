@@ -7,8 +7,6 @@ import org.jspecify.annotations.Nullable;
  * and the widths of the first elements. Zero matches anything.
  */
 public final class TypeStamp {
-    public static final int BITS = 40;
-
     private static final int MIXED = 0xff;
     private static final int ELEMENTS = 16;
 

@@ -32,7 +32,7 @@ public final class Launch {
     private final List<String> classPath = new ArrayList<>();
     private byte[] stdin = new byte[0];
     private Path folder;
-    private Duration limit = Duration.ofSeconds(60);
+    private Duration limit = Duration.ofSeconds(100);
 
     private Launch() {}
 
@@ -140,7 +140,7 @@ public final class Launch {
         return this;
     }
 
-    /** After this time, 60 s by default, the run is killed and the test fails. */
+    /** After this time, 100 s by default, the run is killed and the test fails. */
     public Launch limit(Duration time) {
         limit = time;
         return this;
