@@ -36,6 +36,7 @@
     <module>dist</module>
     <module>packages</module>
     <module>stress-tests</module>
+    <module>fuzz-tests</module>
     <module>system-tests</module>
   </modules>
 
@@ -217,6 +218,10 @@
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.1.4</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.8.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>

@@ -565,7 +565,8 @@ public final class Win implements Freeable {
 
     private static Type like(Type own, @Nullable Datatype targetType) {
         Type target = Datatype.committed("targetType", targetType);
-        if (target.base() != own.base()) {
+        // The base of a struct is BYTE, even if all its members have one other type.
+        if (target.base() != own.base() && (own.madeOf() == null || own.madeOf() != target.madeOf())) {
             throw unlike(own, target);
         }
         return target;

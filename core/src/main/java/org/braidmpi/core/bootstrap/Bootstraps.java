@@ -79,4 +79,12 @@ public final class Bootstraps {
         }
         return !alone && environment.containsKey("PMIX_RANK") ? "a launcher that offers only PMIx" : null;
     }
+
+    /** A shorter one would be padded with zeros, and so could be guessed. */
+    static void checkSecret(byte[] secret) {
+        if (secret.length != SECRET_LENGTH) {
+            throw new IllegalArgumentException(
+                    "the job's secret has " + secret.length + " bytes, not " + SECRET_LENGTH);
+        }
+    }
 }

@@ -35,7 +35,15 @@ public final class FrameSocket implements AutoCloseable {
     }
 
     public Frame read() throws IOException {
+        return read(Frame.MAX_BODY);
+    }
+
+    /** Refuses a longer body before it takes any memory. */
+    public Frame read(int longestBody) throws IOException {
         fill(header.clear());
+        if (header.getInt(0) > longestBody) {
+            throw new IOException("a frame of " + header.getInt(0) + " bytes arrived, but the limit is " + longestBody);
+        }
         Frame frame = Frame.ofHeader(header);
         fill(ByteBuffer.wrap(frame.body()));
         return frame;

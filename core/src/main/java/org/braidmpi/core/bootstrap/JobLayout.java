@@ -11,6 +11,15 @@ import java.util.Arrays;
  */
 public record JobLayout(
         long jobId, int rank, int[] nodes, String hostName, int cores, int appNumber, int universeSize) {
+    private static final int MOST_RANKS = 1 << 24;
+
+    /** Refuses what a launcher says, before anything of that size is allocated. */
+    static void checkPlace(int rank, int size) {
+        if (rank < 0 || rank >= size || size > MOST_RANKS) {
+            throw new IllegalArgumentException("it calls this process rank " + rank + " of " + size);
+        }
+    }
+
     public int size() {
         return nodes.length;
     }

@@ -32,10 +32,8 @@ final class PmiClient {
     private volatile @Nullable Consumer<String> onLost;
     private volatile boolean finished;
 
-    private PmiClient(PmiChannel channel, int rank, int size, int replySeconds) throws IOException {
-        if (rank < 0 || rank >= size || size > 1 << 24) {
-            throw new IOException("it calls this process rank " + rank + " of " + size);
-        }
+    private PmiClient(PmiChannel channel, int rank, int size, int replySeconds) {
+        JobLayout.checkPlace(rank, size);
         this.channel = channel;
         this.rank = rank;
         this.size = size;

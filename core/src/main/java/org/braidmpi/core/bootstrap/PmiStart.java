@@ -57,6 +57,7 @@ record PmiStart(JobLayout layout, byte[] secret) {
                 ? visible
                 : Math.max(visible, hostCpus.cardinality());
         Introduction first = Introduction.of(client, 0);
+        Bootstraps.checkSecret(first.secret());
         return new PmiStart(
                 new JobLayout(
                         first.jobId(), rank, nodes, ThisHost.name(), cores, client.appNumber(), client.universeSize()),

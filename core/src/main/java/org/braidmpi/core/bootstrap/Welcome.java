@@ -1,7 +1,5 @@
 package org.braidmpi.core.bootstrap;
 
-import java.util.Objects;
-
 /** What an agent tells a rank that joins. The hosts are in the form of {@link ProcessMapping}. */
 public record Welcome(
         long jobId,
@@ -35,8 +33,14 @@ public record Welcome(
                 in.integer());
     }
 
+    /** Damaged input causes an {@link IllegalArgumentException}, as in {@link #decode}. */
     JobLayout layoutOf(int rank) {
-        int[] nodes = Objects.requireNonNull(ProcessMapping.parse(hosts, size), hosts);
+        JobLayout.checkPlace(rank, size);
+        int[] nodes = ProcessMapping.parse(hosts, size);
+        if (nodes == null) {
+            throw new IllegalArgumentException("the list of the ranks' hosts is damaged");
+        }
+        Bootstraps.checkSecret(secret);
         return new JobLayout(jobId, rank, nodes, hostName, cores, appNumber, universeSize);
     }
 }

@@ -6,7 +6,9 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.braidmpi.core.bootstrap.FieldWriter;
 import org.braidmpi.core.bootstrap.Frame;
 import org.braidmpi.core.bootstrap.Frame.Kind;
@@ -18,10 +20,16 @@ import org.braidmpi.core.bootstrap.Welcome;
 public final class RankServer implements AutoCloseable {
     private static final int DRAIN_MS = 300;
 
+    /** Beyond one for each rank: the callers that may be connected without having said who they are. */
+    private static final int MOST_STRANGERS = 32;
+
+    private static final int LONGEST_FIRST_BODY = 4096;
+
     private final FrameSink launcher;
     private final Map<Integer, Welcome> welcomes;
     private final ServerSocketChannel listener;
     private final Map<Integer, Connection> connections = new ConcurrentHashMap<>();
+    private final Queue<FrameSocket> strangers = new ConcurrentLinkedQueue<>();
     private FieldWriter changedCards = new FieldWriter();
     private byte[] cardsInBarrier = new byte[0];
     private int entered;
@@ -36,7 +44,13 @@ public final class RankServer implements AutoCloseable {
             @Override
             protected void work() throws IOException {
                 while (true) {
-                    new Connection(FrameSocket.blocking(listener.accept())).start();
+                    FrameSocket caller = FrameSocket.blocking(listener.accept());
+                    strangers.add(caller);
+                    FrameSocket oldest = strangers.size() > welcomes.size() + MOST_STRANGERS ? strangers.poll() : null;
+                    if (oldest != null) {
+                        oldest.close();
+                    }
+                    new Connection(caller).start();
                 }
             }
 
@@ -122,10 +136,18 @@ public final class RankServer implements AutoCloseable {
         @Override
         protected void work() throws IOException, InterruptedException {
             try (socket) {
-                Frame hello = socket.read();
+                Frame hello = readFirst();
                 if (admit(hello)) {
                     serve(hello.rank());
                 }
+            }
+        }
+
+        private Frame readFirst() throws IOException {
+            try {
+                return socket.read(LONGEST_FIRST_BODY);
+            } finally {
+                strangers.remove(socket);
             }
         }
 

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.TextLine;
+import org.braidmpi.launcher.options.Words;
 
 /** Host files in the forms of Open MPI, Hydra and MPJ Express. They differ only in what a bare name means. */
 public final class HostFile {
@@ -55,7 +56,7 @@ public final class HostFile {
                     slots = Host.count(key, value);
                 }
                 case "max_slots", "slots_max", "max_cpu", "max_count" -> maxSlots = Host.count(key, value);
-                case "port" -> port = Host.count(key, value);
+                case "port" -> port = port(value);
                 case "user", "username", "user_name" -> user = Host.checked("user name", value, "._-@\\");
                 case "binding", "ifhn" ->
                     throw new LaunchError(
@@ -71,6 +72,14 @@ public final class HostFile {
             slots = maxSlots == Host.NO_LIMIT ? bareSlots : maxSlots;
         }
         return new Host(host.name(), user, port, slots, maxSlots);
+    }
+
+    private static int port(String digits) {
+        int port = Words.natural(digits);
+        if (port < 1 || port > 65_535) {
+            throw new LaunchError("port is \"" + digits + "\", but must be a whole number from 1 to 65535");
+        }
+        return port;
     }
 
     /** No name holds a # or a slash, so they start a comment anywhere. Open MPI allows those of C too. */
