@@ -65,6 +65,7 @@ public final class Fuzz {
             Files.write(corpus.resolve("sample-" + i), samples.get(i));
         }
         Path findings = Files.createDirectories(target.findings());
+        long known = count(findings);
         Path log = work.resolve(target.label() + ".log");
         Process jazzer = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -79,6 +80,7 @@ public final class Fuzz {
                         "--instrumentation_includes=org.braidmpi.**",
                         "-max_total_time=" + seconds,
                         "-timeout=20",
+                        "-report_slow_units=20",
                         "-print_final_stats=1",
                         "-artifact_prefix=" + findings + "/",
                         corpus.toString(),
@@ -93,7 +95,8 @@ public final class Fuzz {
                 processor = jazzer.info().totalCpuDuration().orElse(processor);
             }
             List<String> lines = Files.readAllLines(log, StandardCharsets.ISO_8859_1);
-            boolean clean = jazzer.exitValue() == 0;
+            // A slow input that ends between two looks at the clock is saved, but leaves the status 0.
+            boolean clean = jazzer.exitValue() == 0 && count(findings) == known;
             String report = clean
                     ? "no finding in " + seconds + " s (" + processor.toSeconds() + " s of processor time), "
                             + figures(lines)
@@ -102,6 +105,12 @@ public final class Fuzz {
             return clean;
         } finally {
             jazzer.destroyForcibly();
+        }
+    }
+
+    private static long count(Path folder) throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.count();
         }
     }
 

@@ -11,11 +11,16 @@ import java.util.Arrays;
  */
 public record JobLayout(
         long jobId, int rank, int[] nodes, String hostName, int cores, int appNumber, int universeSize) {
-    private static final int MOST_RANKS = 1 << 24;
+    /** Under any launcher. Every rank takes memory for each rank that is announced. */
+    public static final int MOST_RANKS = 1 << 20;
 
     /** Refuses what a launcher says, before anything of that size is allocated. */
     static void checkPlace(int rank, int size) {
-        if (rank < 0 || rank >= size || size > MOST_RANKS) {
+        if (size > MOST_RANKS) {
+            throw new IllegalArgumentException(
+                    "it calls this process rank " + rank + " of " + size + ", but a job has at most " + MOST_RANKS);
+        }
+        if (rank < 0 || rank >= size) {
             throw new IllegalArgumentException("it calls this process rank " + rank + " of " + size);
         }
     }

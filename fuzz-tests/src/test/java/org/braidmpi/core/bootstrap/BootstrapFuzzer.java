@@ -27,6 +27,9 @@ import org.braidmpi.launcher.placement.Binding;
 public final class BootstrapFuzzer implements Fuzzer {
     private static final String HOSTS = ProcessMapping.format(new int[] {0, 0, 1, 1, 2});
 
+    /** A larger job that is allowed reaches no new code, and its instrumented loops would starve the search. */
+    private static final int MOST_RANKS_TRIED = 4096;
+
     @Override
     public void feed(byte[] input) throws Exception {
         byte[] bytes = Fuzzer.rest(input);
@@ -56,7 +59,12 @@ public final class BootstrapFuzzer implements Fuzzer {
     }
 
     private static void readWelcome(byte[] body) {
-        JobLayout layout = Welcome.decode(body).layoutOf(1);
+        Welcome welcome = Welcome.decode(body);
+        if (welcome.size() > MOST_RANKS_TRIED && welcome.size() <= JobLayout.MOST_RANKS) {
+            return;
+        }
+        JobLayout layout = welcome.layoutOf(1);
+        assertTrue(layout.size() <= 1 << 20, "a job larger than the stated limit was taken");
         assertTrue(Arrays.binarySearch(layout.localRanks(), 1) >= 0);
         assertTrue(IntStream.of(layout.nodes()).allMatch(node -> node >= 0));
     }

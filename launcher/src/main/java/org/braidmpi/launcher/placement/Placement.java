@@ -6,13 +6,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.braidmpi.core.bootstrap.JobLayout;
 import org.braidmpi.launcher.options.CommandLine;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.Option;
 
 /** Gives each rank a host. The ranks of the programs follow each other in the order of the command line. */
 public final class Placement {
-    private static final int MOST_RANKS = 1 << 20;
+    private static final int MOST_RANKS = JobLayout.MOST_RANKS;
 
     private final MapPolicy policy;
     private final Map<String, Survey> surveys;
