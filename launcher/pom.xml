@@ -29,6 +29,10 @@
       <artifactId>disruptor</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.braidmpi</groupId>
       <artifactId>braid-test-support</artifactId>
       <scope>test</scope>

@@ -102,7 +102,7 @@
         </executions>
       </plugin>
 
-      <!-- The extension and the launcher that it calls, joined to the Disruptor inside braid.jar. -->
+      <!-- The extension and the launcher that it calls, joined to the renamed libraries inside braid.jar. -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>
@@ -125,6 +125,10 @@
                 <relocation>
                   <pattern>com.lmax.disruptor</pattern>
                   <shadedPattern>org.braidmpi.shaded.disruptor</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.HdrHistogram</pattern>
+                  <shadedPattern>org.braidmpi.shaded.hdrhistogram</shadedPattern>
                 </relocation>
               </relocations>
               <filters>

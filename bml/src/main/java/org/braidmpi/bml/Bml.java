@@ -170,6 +170,13 @@ public final class Bml implements AutoCloseable {
         return route == null ? 0 : route.fragments();
     }
 
+    /** From any thread, for reports: the transport to a peer, or null if no route has been chosen. */
+    public @Nullable String transportTo(int peer) {
+        @Nullable Route[] known = routes;
+        Route route = peer < known.length ? known[peer] : null;
+        return route == null ? null : route.btl();
+    }
+
     public long fragmentsReceived(int peer) {
         return peer < received.length ? received[peer] : 0;
     }

@@ -73,9 +73,15 @@ public final class Gate {
         return sharedEntries;
     }
 
-    public void leave() {
+    /** From inside: as a further {@link #enter}, without its cost. */
+    public void nest() {
+        depth++;
+    }
+
+    /** Returns false if the thread is still inside, by an earlier entry. */
+    public boolean leave() {
         if (--depth != 0) {
-            return;
+            return false;
         }
         if (shared) {
             try {
@@ -86,6 +92,7 @@ public final class Gate {
         } else {
             occupant.setRelease(0);
         }
+        return true;
     }
 
     /** From now on any number of threads may enter, one after another. Call it from inside, or before any use. */

@@ -56,6 +56,7 @@ public final class Progress {
     private int fullPolls;
     private long activity;
     private @Nullable IdleListener idleListener;
+    private @Nullable WaitListener waitListener;
     private @Nullable ProgressHelper helper;
     private @Nullable Consumer<MpiError> helperFailureHandler;
 
@@ -63,6 +64,15 @@ public final class Progress {
     public interface IdleListener {
         void beforeSleep(long idleNanos);
     }
+
+    /** Follows the waits that outlast the quick passes, inside the gate. */
+    public interface WaitListener {
+        /** Told on every turn of the driving thread, and with {@code changed} when it starts or stops driving. */
+        void onTurn(boolean changed);
+    }
+
+    /** A task to {@link #post} that only reads, and so leaves an idle rank idle. */
+    public interface Look extends Runnable {}
 
     Progress(Settings settings, JobLayout layout) {
         oversubscribed =
@@ -78,6 +88,10 @@ public final class Progress {
 
     public void setIdleListener(IdleListener listener) {
         idleListener = listener;
+    }
+
+    public void setWaitListener(WaitListener listener) {
+        waitListener = listener;
     }
 
     /** For diagnosis: the threads that are waiting. */
@@ -231,7 +245,7 @@ public final class Progress {
             throwIfFailed();
             for (Runnable task = mailbox.poll(); task != null; task = mailbox.poll()) {
                 task.run();
-                events++;
+                events += task instanceof Look ? 0 : 1;
             }
         } finally {
             if (failure != null || !mailbox.isEmpty()) {
@@ -283,7 +297,7 @@ public final class Progress {
                     interrupted |= drive(condition, start, nanos);
                 } else if (left > 0) {
                     onLeave();
-                    waiters.park(condition, gate, left, nanos != FOREVER);
+                    waiters.park(condition, gate, left, nanos != FOREVER, start);
                     throwIfFailed();
                 }
             } while (!condition.isMet() && System.nanoTime() - start < nanos);
@@ -304,10 +318,11 @@ public final class Progress {
         boolean virtual = Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread");
         boolean guest = virtual || condition instanceof ProgressHelper;
         long patience = guest ? Math.min(spinNanos, YIELD_AFTER_NANOS) : spinNanos;
-        waiters.startDriving(condition, nanos != FOREVER);
+        waiters.startDriving(condition, nanos != FOREVER, start);
         try {
             waiters.signalSatisfied();
-            while (true) {
+            for (boolean first = true; ; first = false) {
+                tellTurn(first);
                 boolean busy = burst(condition);
                 long now = System.nanoTime();
                 if (condition.isMet() || now - start >= nanos) {
@@ -323,6 +338,13 @@ public final class Progress {
             }
         } finally {
             waiters.stopDriving();
+            tellTurn(true);
+        }
+    }
+
+    private void tellTurn(boolean changed) {
+        if (waitListener != null) {
+            waitListener.onTurn(changed);
         }
     }
 

@@ -1,4 +1,4 @@
 package org.braidmpi.bml;
 
-/** For diagnosis: a thread inside {@link Progress#await}. */
-public record Waiter(Thread thread, Condition condition, boolean timed) {}
+/** For diagnosis: a thread inside {@link Progress#await}, since a reading of {@link System#nanoTime}. */
+public record Waiter(Thread thread, Condition condition, boolean timed, long since) {}

@@ -14,14 +14,17 @@ final class Waiters {
     private @Nullable Condition driverCondition;
     private @Nullable Thread driver;
     private boolean driverTimed;
+    private long driverSince;
 
     private static final class Parked {
         final Thread thread = Thread.currentThread();
         final Condition condition;
         final boolean timed;
+        final long since;
         boolean signalled;
 
-        Parked(Condition condition, boolean timed) {
+        Parked(Condition condition, boolean timed, long since) {
+            this.since = since;
             this.timed = timed;
             this.condition = condition;
         }
@@ -47,17 +50,18 @@ final class Waiters {
     List<Waiter> snapshot() {
         List<Waiter> all = new ArrayList<>();
         if (driver != null && driverCondition != null && !(driverCondition instanceof ProgressHelper)) {
-            all.add(new Waiter(driver, driverCondition, driverTimed));
+            all.add(new Waiter(driver, driverCondition, driverTimed, driverSince));
         }
         for (Parked waiter : parked) {
             if (!(waiter.condition instanceof ProgressHelper)) {
-                all.add(new Waiter(waiter.thread, waiter.condition, waiter.timed));
+                all.add(new Waiter(waiter.thread, waiter.condition, waiter.timed, waiter.since));
             }
         }
         return all;
     }
 
-    void startDriving(Condition condition, boolean timed) {
+    void startDriving(Condition condition, boolean timed, long since) {
+        driverSince = since;
         driver = Thread.currentThread();
         driverTimed = timed;
         driverCondition = condition;
@@ -68,8 +72,8 @@ final class Waiters {
     }
 
     /** Parks outside the gate, at most once; the caller looks at its condition again. */
-    void park(Condition condition, Gate gate, long nanos, boolean timed) {
-        Parked self = new Parked(condition, timed);
+    void park(Condition condition, Gate gate, long nanos, boolean timed, long since) {
+        Parked self = new Parked(condition, timed, since);
         parked.add(self);
         int held = gate.release();
         LockSupport.parkNanos(condition, nanos);

@@ -42,7 +42,13 @@ public final class Collectives {
     private final int boardKinds;
 
     private @Nullable BoardSetUp boardSetUp;
+    private @Nullable Listener listener;
     private boolean driving;
+
+    /** Hears of each call before it runs. */
+    public interface Listener {
+        void onCall(Call call, long context, long tag);
+    }
 
     public Collectives(Pml pml) {
         this.pml = pml;
@@ -92,6 +98,10 @@ public final class Collectives {
             withBoards.remove(scope);
             shared.board().leave();
         }
+    }
+
+    public void setListener(Listener newListener) {
+        listener = newListener;
     }
 
     public RecentCalls history() {
@@ -157,6 +167,9 @@ public final class Collectives {
         CollectiveKind kind = collective.call().kind();
         long tag = scope.nextTag(collective.call(), form);
         history.add(scope.context(), tag);
+        if (listener != null) {
+            listener.onCall(collective.call(), scope.context(), tag);
+        }
         boolean onBoard = form == CallForm.BLOCKING && (boardKinds >>> kind.ordinal() & 1) != 0;
         if (onBoard && scope.shared == null && scope.isBoardDue(kind)) {
             setUpBoard(scope, tag);

@@ -40,6 +40,10 @@ final class IdTable<T> {
         free[freeCount++] = id;
     }
 
+    int count() {
+        return Math.max(0, items.size() - freeCount);
+    }
+
     List<T> snapshot() {
         List<T> all = new ArrayList<>();
         for (T item : items) {

@@ -28,16 +28,24 @@ public final class Pml {
     /** A message shorter than this may be eager. */
     final int eagerBelow;
 
+    long bytesSent;
+    long bytesReceived;
+
     @Nullable
     Observer observer;
 
+    private final Inbound inbound = new Inbound(this);
     private final Pool<Arrival> arrivals = new Pool<>();
     private final long[] words = new long[2];
     private final Cursor wordsCursor = new Cursor();
     private final long window;
     private @Nullable Conversation[] conversations;
+    private @Nullable MessageLog log;
 
-    /** Under {@code --check}: sees each request just before it goes back to its pool. */
+    /** The bytes of all messages so far, and the lengths of the queues. */
+    public record Gauges(long bytesSent, long bytesReceived, int posted, int unexpected, int unanswered) {}
+
+    /** Sees each request just before it goes back to its pool. */
     public interface Observer {
         void onRecycle(Operation done);
     }
@@ -52,7 +60,7 @@ public final class Pml {
         eagerBelow = limit == 0 ? 0 : limit + 1;
         window = Math.max(4L * (limit + Wire.ENVELOPE_CREDIT), capped);
         conversations = new Conversation[bml.peers().count()];
-        bml.register(Protocol.POINT_TO_POINT, new Inbound(this));
+        bml.register(Protocol.POINT_TO_POINT, inbound);
     }
 
     public Bml bml() {
@@ -65,7 +73,28 @@ public final class Pml {
     }
 
     public boolean isObserved() {
-        return observer != null;
+        return observer != null && log == null;
+    }
+
+    /** In place of {@link #observe}, and before the first message: tells the reader of each message. */
+    public void log(MessageLog.Reader reader) {
+        log = new MessageLog(this, inbound, reader);
+        observer = log;
+        bml.register(Protocol.POINT_TO_POINT, log);
+    }
+
+    /** A send starts while there is an observer. */
+    void announce(SendRequest send, long stamp) {
+        if (log != null) {
+            log.onStart(send);
+        } else {
+            notify(send.peer(), Wire.STAMP, stamp, 0, 0);
+        }
+    }
+
+    /** From any thread, for reports. While the rank is busy the numbers may be slightly off. */
+    public Gauges gauges() {
+        return new Gauges(bytesSent, bytesReceived, posted.count(), unexpected.count(), offered.count());
     }
 
     /** A request from the pool. It may be started any number of times before it is recycled. */

@@ -1,6 +1,7 @@
 package org.braidmpi.pml;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * its first. So all in the table are older than all in the queue.
  */
 final class PostedReceives {
+    private static final int MOST_COUNTED = 10_000_000;
+
     private final MatchTable<RecvRequest> table = new MatchTable<>();
     private final int[] countOfPattern = new int[Key.PATTERNS];
     private @Nullable RecvRequest first;
@@ -81,6 +84,15 @@ final class PostedReceives {
     private void unhash(RecvRequest request) {
         countOfPattern[Key.pattern(request.key())]--;
         table.remove(request.entry);
+    }
+
+    /** Safe outside the gate, where the queue may change under it: each link is read once, and the walk is bounded. */
+    int count() {
+        int count = Arrays.stream(countOfPattern).sum();
+        for (RecvRequest request = first; request != null && count < MOST_COUNTED; request = request.nextPosted) {
+            count++;
+        }
+        return count;
     }
 
     List<RecvRequest> snapshot() {

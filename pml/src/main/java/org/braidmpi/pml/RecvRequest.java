@@ -121,6 +121,7 @@ public final class RecvRequest extends Operation {
         peer = from.peer;
         key = withKey;
         accepted = Math.min(length, room);
+        pml.bytesReceived += accepted;
         headPosition = 0;
         missing = Math.max(accepted, head);
         if (length > room) {

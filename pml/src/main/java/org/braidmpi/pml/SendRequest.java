@@ -102,8 +102,9 @@ public final class SendRequest extends Operation implements Rdma.Listener {
         context = inContext;
         key = withKey;
         data.seek(0);
+        pml.bytesSent += length;
         if (pml.observer != null) {
-            pml.notify(toPeer, Wire.STAMP, stamp, 0, 0);
+            pml.announce(this, stamp);
         }
         if (synchronous || length >= pml.eagerBelow || !pml.spend(conversation, (int) length)) {
             waitsByMode = synchronous;

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * left.
  */
 final class UnexpectedMessages {
+    private static final int MOST_COUNTED = 10_000_000;
+
     private final List<MatchTable<Arrival>> indexes = new ArrayList<>();
     private @Nullable Arrival oldest;
     private @Nullable Arrival newest;
@@ -86,6 +88,15 @@ final class UnexpectedMessages {
         if (oldest == null) {
             indexedPatterns = 0;
         }
+    }
+
+    /** Safe outside the gate, where the list may change under it: each link is read once, and the walk is bounded. */
+    int count() {
+        int count = 0;
+        for (Arrival message = oldest; message != null && count < MOST_COUNTED; message = message.newer) {
+            count++;
+        }
+        return count;
     }
 
     List<Arrival> snapshot() {

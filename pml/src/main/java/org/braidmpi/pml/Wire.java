@@ -19,7 +19,7 @@ import org.braidmpi.bml.Protocol;
  * CREDIT     bytes
  * CANCEL     context      key          send id
  * CANCELLED  send id
- * STAMP      stamp                                     (only under --check: what the next message is made of)
+ * STAMP      stamp                                     (under --check: the next message's types; see also MessageLog)
  * </pre>
  */
 final class Wire {

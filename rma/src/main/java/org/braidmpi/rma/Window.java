@@ -66,6 +66,7 @@ public final class Window {
         BufferCheck.readable("origin", origin, 0, count, type);
         Target target = admit(rank, targetCount);
         long bytes = count * type.size();
+        windows.accessedBytes += bytes;
         if (target != null && bytes > 0) {
             requireRoom("origin", bytes, "target", bytesOf(targetCount, targetType));
             long address = target.locate(displacement, targetCount, targetType);
@@ -85,6 +86,7 @@ public final class Window {
         BufferCheck.writable("origin", origin, 0, count, type);
         Target target = admit(rank, targetCount);
         long bytes = bytesOf(targetCount, targetType);
+        windows.accessedBytes += bytes;
         if (target != null && bytes > 0) {
             long address = target.locate(displacement, targetCount, targetType);
             requireRoom("target", bytes, "origin", count * type.size());
@@ -108,6 +110,7 @@ public final class Window {
         }
         Target target = admit(rank, targetCount);
         long bytes = count * type.size();
+        windows.accessedBytes += bytes;
         if (target != null && bytes > 0) {
             requireRoom("origin", bytes, "target", bytesOf(targetCount, targetType));
             Reduction reduction = Reduction.of(operator, element("origin", type, targetType));
@@ -141,6 +144,7 @@ public final class Window {
             return;
         }
         long bytes = bytesOf(targetCount, targetType);
+        windows.accessedBytes += bytes;
         long given = reading ? 0 : count * type.size();
         requireRoom("origin", given, "target", bytes);
         if (bytes == 0) {
@@ -178,6 +182,7 @@ public final class Window {
         }
         BufferCheck.writable("result", result, 0, 1, type);
         Target target = admit(rank, 1);
+        windows.accessedBytes += type.size();
         if (target != null) {
             long address = target.locate(displacement, 1, type);
             traffic.atomics(target).accumulate(reduction, value, type, result, type, address, type, type.size(), null);
@@ -198,6 +203,7 @@ public final class Window {
         BufferCheck.readable("compare", compare, 0, 1, type);
         BufferCheck.writable("result", result, 0, 1, type);
         Target target = admit(rank, 1);
+        windows.accessedBytes += type.size();
         if (target != null) {
             long address = target.locate(displacement, 1, type);
             int width = (int) type.size();

@@ -20,6 +20,7 @@ public final class Windows {
     final Cursor fetched = new Cursor();
     final Cursor source = new Cursor();
     final Cursor sink = new Cursor();
+    long accessedBytes;
 
     public Windows(Bml bml) {
         this.bml = bml;
@@ -27,6 +28,11 @@ public final class Windows {
         remote = new RemoteMemory(bml);
         segments = new SegmentPool(bml.segments(), bml.settings().get(WindowSettings.POOL));
         signals = new Signals(bml, remote);
+    }
+
+    /** For statistics: the bytes of all accesses so far. */
+    public long accessedBytes() {
+        return accessedBytes;
     }
 
     /** Collective. If any member's request is wrong or cannot be met, all get the error. */

@@ -24,10 +24,16 @@ public final class CallSite {
     public static @Nullable StackTraceElement in(StackTraceElement[] stack) {
         for (StackTraceElement frame : stack) {
             if (!isLibrary(frame)) {
-                return frame;
+                return plain(frame);
             }
         }
         return null;
+    }
+
+    /** Without loader and module, which the JDK prints for another thread's frames but not for the present one's. */
+    public static StackTraceElement plain(StackTraceElement frame) {
+        return new StackTraceElement(
+                frame.getClassName(), frame.getMethodName(), frame.getFileName(), frame.getLineNumber());
     }
 
     /** The name of the method of the API that the program called. */

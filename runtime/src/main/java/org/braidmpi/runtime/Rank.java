@@ -21,9 +21,12 @@ import org.braidmpi.rma.Windows;
 import org.braidmpi.runtime.diagnosis.Checker;
 import org.braidmpi.runtime.diagnosis.CollectiveAudit;
 import org.braidmpi.runtime.diagnosis.DeadlockWatch;
+import org.braidmpi.runtime.diagnosis.DiagnosisSettings;
+import org.braidmpi.runtime.diagnosis.Inspector;
 import org.braidmpi.runtime.dynamic.DynamicProcesses;
 import org.braidmpi.runtime.dynamic.DynamicSettings;
 import org.braidmpi.runtime.io.OpenFiles;
+import org.braidmpi.runtime.recording.Recorder;
 import org.jspecify.annotations.Nullable;
 
 /** One member of a job, from Init to Finalize. It holds all state, so that many can live in one JVM. */
@@ -49,6 +52,7 @@ public final class Rank implements AutoCloseable {
     private final CommunicatorTable communicatorTable = new CommunicatorTable();
     private final DeadlockWatch deadlockWatch;
     private final @Nullable Checker checker;
+    private final @Nullable Recorder recorder;
     private final Communicator world;
     private final Communicator self;
     private final int threadLevel;
@@ -60,6 +64,7 @@ public final class Rank implements AutoCloseable {
     private @Nullable Windows windows;
     private final Keyvals keyvals = new Keyvals();
     private long contextsMade;
+    private long calls;
     private volatile boolean open = true;
 
     private Rank(Bootstrap bootstrap, Bml bml, int threadLevel) {
@@ -83,6 +88,11 @@ public final class Rank implements AutoCloseable {
         world = new Communicator(this, 0, everyone, everyone, "MPI_COMM_WORLD");
         self = new Communicator(this, CONTEXT_STEP, alone, alone, "MPI_COMM_SELF");
         deadlockWatch = new DeadlockWatch(this);
+        recorder =
+                DiagnosisSettings.asksForRecords(bml.settings()) ? Recorder.open(this, bootstrap.reportLine()) : null;
+        if (checker != null) {
+            collectiveEngine.setListener(checker);
+        }
         if (threadLevel == THREAD_MULTIPLE) {
             gate.share();
         }
@@ -95,10 +105,14 @@ public final class Rank implements AutoCloseable {
             bml = Bml.open(bootstrap, settings, providers);
             Rank rank = new Rank(bootstrap, bml, threadLevel);
             bml.progress().setHelperFailureHandler(rank.new HelperFailure());
+            if (rank.recorder != null) {
+                rank.recorder.start();
+            }
             if (!settings.get(DynamicSettings.PARENT_PORT).isEmpty()) {
                 rank.joinParents();
             }
             rank.deadlockWatch.start();
+            Inspector.install(rank, bootstrap.reportLine());
             if (settings.get(BmlSettings.ASYNC_PROGRESS)) {
                 bml.progress().startHelper();
             }
@@ -126,10 +140,32 @@ public final class Rank implements AutoCloseable {
     /** The start of a call of the API. Pair it with {@link #leave}. */
     public void enter(String call) {
         gate.enter();
+        calls++;
+        if (recorder != null) {
+            recorder.enter(call);
+            // So that leave finds the recorder behind a branch that the gate has anyway.
+            gate.nest();
+        }
     }
 
     public void leave() {
-        gate.leave();
+        if (!gate.leave() && recorder != null) {
+            try {
+                recorder.leave();
+            } finally {
+                gate.leave();
+            }
+        }
+    }
+
+    /** The calls of the API so far. Outside the gate it may be slightly behind. */
+    public long calls() {
+        return calls;
+    }
+
+    /** The bytes that the program has asked to move to or from windows and files. */
+    public long accessedBytes() {
+        return (windows == null ? 0 : windows.accessedBytes()) + (files == null ? 0 : files.accessedBytes());
     }
 
     /** Runs the task at the start of Finalize, inside the gate, before those that were added earlier. */
@@ -150,6 +186,9 @@ public final class Rank implements AutoCloseable {
             dynamic.finish();
         }
         bml.finish();
+        if (recorder != null) {
+            recorder.finish();
+        }
         CollectiveAudit.finish(this);
         close();
         bootstrap.end();

@@ -52,7 +52,8 @@ class DeadlockTest {
         for (String text : says(program).value()) {
             assertTrue(report.contains(text), () -> "no \"" + text + "\" in\n" + report);
         }
-        List<String> source = Files.readAllLines(Lab.checkout().resolve("@T/WrongPrograms.java"));
+        List<String> source = Files.readAllLines(
+                Lab.checkout().resolve("system-tests/src/test/java/org/braidmpi/system/WrongPrograms.java"));
         int line = IntStream.range(0, source.size())
                 .filter(i -> source.get(i).contains("void " + program + "("))
                 .findFirst()
@@ -80,6 +81,22 @@ class DeadlockTest {
                                         Bml.providers(),
                                         () -> WrongPrograms.main(new String[] {program})))
                         .getMessage());
+    }
+
+    /** Neither call waits, so without --check the mismatch is found in Finalize, when its line is no longer known. */
+    @ParameterizedTest
+    @ValueSource(strings = {"eachRankThinksItIsTheRoot", "theCallsDifferLateInTheRun"})
+    void checkNamesTheLineOfAMismatchThatIsFoundLate(String program) {
+        String report = assertThrows(
+                        InProcessJob.Aborted.class,
+                        () -> ThreadRanks.run(
+                                InProcessJob.onOneHost(2),
+                                IMPATIENT.with("mpi_check", true),
+                                Bml.providers(),
+                                () -> WrongPrograms.main(new String[] {program})))
+                .getMessage();
+        System.out.println(report);
+        assertTrue(report.contains("WrongPrograms." + program + "(WrongPrograms.java:"), report);
     }
 
     @Test

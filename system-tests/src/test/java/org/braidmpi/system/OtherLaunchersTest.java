@@ -130,6 +130,18 @@ class OtherLaunchersTest {
         assertNotEquals(0, job.assertErrHas("has not called MPI.Init after 2 s").status());
     }
 
+    @Test
+    void aDeadlockIsReportedUnderBoth() {
+        for (Launch launch : List.of(srun(2), hydra("h1:1,h2:1"))) {
+            Outcome job = launch.java(WrongPrograms.class, "theTagsDiffer").run();
+            assertNotEquals(0, job.status());
+            job.assertErrHas(
+                    "braid: deadlock: rank 1 can never go on",
+                    "rank 1 is in recv at org.braidmpi.system.WrongPrograms.theTagsDiffer(WrongPrograms.java:",
+                    "near miss: rank 1 asks for tag 2, but rank 0 sent it a message with tag 1");
+        }
+    }
+
     private static Launch srun(int ranks) {
         return slurm.command("srun", "--mpi=pmi2", "-N2", "-n" + ranks, "--ntasks-per-node=" + (ranks + 1) / 2)
                 .withBraidJar();

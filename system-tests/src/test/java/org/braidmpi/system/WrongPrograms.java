@@ -255,7 +255,7 @@ final class WrongPrograms {
 
     @Says(
             ranks = 3,
-            value = {"deadlock", "rank 0 is in split"})
+            value = {"deadlock", "rank 0 is in split", "to take part in split"})
     void notEveryRankSplits() throws MPIException {
         if (rank == 0) {
             WORLD.split(0, 0); // here

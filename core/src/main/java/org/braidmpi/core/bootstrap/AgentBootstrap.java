@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A rank that Braid's launcher started. It talks to the agent of its host, over a socket in a folder that only this
  * user can enter. The cards of its own host come with each barrier; any other is fetched when it is first needed.
  */
-public final class AgentBootstrap extends ProcessBootstrap {
+public final class AgentBootstrap extends ProcessBootstrap implements ReportLine {
     public static final String SOCKET_VARIABLE = "BRAID_AGENT";
     public static final String RANK_VARIABLE = "BRAID_RANK";
 
@@ -28,6 +28,7 @@ public final class AgentBootstrap extends ProcessBootstrap {
     private final Map<Integer, byte[]> cards = new HashMap<>();
     private final Queue<Runnable> inBarrier = new ArrayDeque<>();
     private volatile boolean disconnected;
+    private volatile @Nullable Witness witness;
 
     private AgentBootstrap(FrameSocket socket, int rank, Welcome welcome) {
         this.socket = socket;
@@ -75,7 +76,32 @@ public final class AgentBootstrap extends ProcessBootstrap {
     }
 
     @Override
+    public ReportLine reportLine() {
+        return this;
+    }
+
+    @Override
+    public void report(Topic topic, byte[] body) {
+        send(new Frame(Kind.REPORT, layout.rank(), topic.ordinal(), body));
+    }
+
+    @Override
+    public void answerWith(Witness newWitness) {
+        witness = newWitness;
+    }
+
+    private void answer(Frame inquiry) {
+        Witness asked = witness;
+        if (asked == null) {
+            report(Topic.IN_INIT, new byte[0]);
+        } else {
+            asked.onInquiry(inquiry.number() != 0);
+        }
+    }
+
+    @Override
     public void begin() {
+        witness = null;
         super.begin();
         send(Frame.of(Kind.BEGIN, layout.rank(), 0));
     }
@@ -178,6 +204,8 @@ public final class AgentBootstrap extends ProcessBootstrap {
                     Frame frame = socket.read();
                     if (frame.kind() == Kind.CARD) {
                         keepCard(frame);
+                    } else if (frame.kind() == Kind.INQUIRY) {
+                        answer(frame);
                     } else {
                         release(frame).run();
                     }

@@ -20,6 +20,11 @@ public interface Bootstrap {
         return true;
     }
 
+    /** Null unless the launcher is Braid's own. */
+    default @Nullable ReportLine reportLine() {
+        return null;
+    }
+
     /** The job's secret, which every connection must prove. */
     byte[] secret();
 

@@ -13,7 +13,7 @@ import java.nio.charset.StandardCharsets;
  */
 public record Frame(Kind kind, int rank, int number, byte[] body) {
     /** Changes whenever the meaning of a frame does. */
-    public static final int VERSION = 1;
+    public static final int VERSION = 2;
 
     public static final int HEADER_LENGTH = 16;
     public static final int MAX_BODY = 16 << 20;
@@ -62,7 +62,13 @@ public record Frame(Kind kind, int rank, int number, byte[] body) {
         STOP,
         /** The agent has cleaned its host. */
         STOPPED,
-        HEARTBEAT
+        HEARTBEAT,
+        /** Asks every rank for a report of its state, with stacks if the number is 1. */
+        INQUIRY,
+        /** From a rank to the launcher, on the {@link Topic} in the number. */
+        REPORT,
+        /** A question of {@code braid top}, or its answer. Between agent and launcher the rank names the viewer. */
+        VIEW
     }
 
     public static Frame of(Kind kind, int rank, int number) {

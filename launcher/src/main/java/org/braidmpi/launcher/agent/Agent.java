@@ -70,6 +70,12 @@ public final class Agent implements FrameSink {
     public void send(Frame frame) {
         switch (frame.kind()) {
             case RELEASE, CARD -> Objects.requireNonNull(server).deliver(frame);
+            case INQUIRY, VIEW -> {
+                RankServer open = server;
+                if (open != null) {
+                    open.deliver(frame);
+                }
+            }
             case OUTPUT_WRITTEN -> outputCredits.release();
             case INPUT -> input.add(frame);
             case FILE, LAUNCH, STOP -> {

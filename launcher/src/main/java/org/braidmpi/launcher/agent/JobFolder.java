@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
@@ -44,12 +45,11 @@ public final class JobFolder {
 
     public static JobFolder create() throws IOException {
         String name = PREFIX + Long.toHexString(ThisHost.randomLong());
-        String standard = System.getProperty("java.io.tmpdir");
         StringBuilder refusals = new StringBuilder();
-        for (String parent : List.of(System.getenv().getOrDefault("TMPDIR", standard), standard, "/dev/shm")) {
+        for (String parent : parents()) {
             Path path = Path.of(parent, name).toAbsolutePath();
             try {
-                if (path.toString().getBytes(StandardCharsets.UTF_8).length <= LONGEST_PARENT + name.length()) {
+                if (isShortEnough(parent)) {
                     return new JobFolder(
                             File.separatorChar == '/'
                                     ? Files.createDirectory(
@@ -63,6 +63,43 @@ public final class JobFolder {
             }
         }
         throw new IOException("no folder can be made in any of" + refusals + "; set TMPDIR to one that is writable");
+    }
+
+    private static List<String> parents() {
+        String standard = System.getProperty("java.io.tmpdir");
+        return List.of(System.getenv().getOrDefault("TMPDIR", standard), standard, "/dev/shm");
+    }
+
+    private static boolean isShortEnough(String parent) {
+        return Path.of(parent).toAbsolutePath().toString().getBytes(StandardCharsets.UTF_8).length < LONGEST_PARENT;
+    }
+
+    /** For {@code braid top}: the sockets in this user's folders, where a job started from here would put its own. */
+    public static List<Path> socketsOfThisUser() {
+        List<Path> sockets = new ArrayList<>();
+        for (String parent : parents()) {
+            File folder = new File(parent).getAbsoluteFile();
+            if (isShortEnough(parent) && folder.isDirectory() && folder.canWrite()) {
+                for (File child : children(folder)) {
+                    if (child.getName().startsWith(PREFIX) && isOwn(child.toPath())) {
+                        sockets.add(new JobFolder(child.toPath()).socket());
+                    }
+                }
+                break;
+            }
+        }
+        return sockets;
+    }
+
+    /** A user with no name, as in some containers, can only tell by who may enter. */
+    private static boolean isOwn(Path folder) {
+        try {
+            String user = System.getProperty("user.name");
+            String owner = Files.getOwner(folder, LinkOption.NOFOLLOW_LINKS).getName();
+            return (owner.equals(user) || user.equals("?")) && Files.exists(folder.resolve(hostMark()));
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     Path path() {
@@ -141,7 +178,7 @@ public final class JobFolder {
     }
 
     /** Removes the folders beside this one whose agents were killed, with all who could have cleaned up. */
-    void removeAbandoned() {
+    public void removeAbandoned() {
         File parent = path.toFile().getParentFile();
         for (String name : Objects.requireNonNullElse(parent.list(), new String[0])) {
             if (name.startsWith(PREFIX) && !path.endsWith(name)) {
@@ -169,7 +206,7 @@ public final class JobFolder {
     }
 
     /** Says whose the folder is: a socket on a shared disk refuses every other host, though its agent lives. */
-    void mark() throws IOException {
+    public void mark() throws IOException {
         Files.createFile(path.resolve(hostMark()));
     }
 

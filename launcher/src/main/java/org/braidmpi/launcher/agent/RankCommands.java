@@ -19,6 +19,7 @@ import org.braidmpi.launcher.jvm.Installation;
 import org.braidmpi.launcher.jvm.JavaCommand;
 import org.braidmpi.launcher.jvm.RankJvm;
 import org.braidmpi.launcher.options.LaunchError;
+import org.braidmpi.launcher.options.LaunchSettings;
 import org.braidmpi.launcher.placement.Binding;
 import org.jspecify.annotations.Nullable;
 
@@ -30,12 +31,15 @@ final class RankCommands {
     private final String hostName = ThisHost.name();
     private final List<BitSet> bindings;
     private final int cores;
+    private final @Nullable Debugging debugging;
     private final Map<Integer, ProcessBuilder> ofProgram = new HashMap<>();
 
     RankCommands(HostPlan plan, JobFolder folder, FrameSink launcher) {
         this.plan = plan;
         this.folder = folder;
         this.launcher = launcher;
+        boolean debugged = !plan.settings().get(LaunchSettings.DEBUG_RANK).isEmpty();
+        debugging = debugged ? new Debugging(plan.settings(), plan.size()) : null;
         bindings = plan.binding().binds() ? bind() : List.of();
         BitSet used = new BitSet();
         for (BitSet cpus : bindings) {
@@ -90,7 +94,16 @@ final class RankCommands {
         if (plan.verbose()) {
             notice(who + " runs " + String.join(" ", shared.command()));
         }
-        return shared;
+        return debugging != null && debugging.covers(start.rank()) ? suspended(shared, who, debugging) : shared;
+    }
+
+    private ProcessBuilder suspended(ProcessBuilder rank, String who, Debugging debugger) throws IOException {
+        int program = bindings.isEmpty() ? 0 : 3;
+        boolean java =
+                List.of("java", "java.exe").contains(new File(rank.command().get(program)).getName());
+        String address = debugger.takeAddress();
+        notice(who + " waits for a debugger at " + address);
+        return Debugging.suspended(rank, java ? program : -1, address);
     }
 
     private ProcessBuilder prepare(HostPlan.Program program) throws IOException {
@@ -127,6 +140,9 @@ final class RankCommands {
         environment.remove(ClassArchive.VARIABLE);
         environment.putAll(plan.variables());
         environment.putAll(program.variables());
+        if (debugging != null) {
+            Debugging.adjust(environment);
+        }
         for (String name : List.copyOf(environment.keySet())) {
             if (name.startsWith("PMI_") || name.startsWith("PMIX_")) {
                 environment.remove(name);

@@ -9,11 +9,13 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.braidmpi.core.bootstrap.FieldWriter;
 import org.braidmpi.core.bootstrap.Frame;
 import org.braidmpi.core.bootstrap.Frame.Kind;
 import org.braidmpi.core.bootstrap.FrameSocket;
 import org.braidmpi.core.bootstrap.ThisHost;
+import org.braidmpi.core.bootstrap.Topic;
 import org.braidmpi.core.bootstrap.Welcome;
 
 /** Serves the bootstrap to the ranks of one host. It passes their barrier on as one message. */
@@ -30,6 +32,8 @@ public final class RankServer implements AutoCloseable {
     private final ServerSocketChannel listener;
     private final Map<Integer, Connection> connections = new ConcurrentHashMap<>();
     private final Queue<FrameSocket> strangers = new ConcurrentLinkedQueue<>();
+    private final Map<Integer, Viewer> viewers = new ConcurrentHashMap<>();
+    private final AtomicInteger viewerIds = new AtomicInteger();
     private FieldWriter changedCards = new FieldWriter();
     private byte[] cardsInBarrier = new byte[0];
     private int entered;
@@ -77,8 +81,19 @@ public final class RankServer implements AutoCloseable {
         }.start();
     }
 
-    /** Takes a RELEASE or a CARD from the launcher. */
+    /** Takes a RELEASE, a CARD, an INQUIRY or a VIEW from the launcher. */
     public void deliver(Frame frame) {
+        if (frame.kind() == Kind.INQUIRY) {
+            inquire(frame);
+            return;
+        }
+        if (frame.kind() == Kind.VIEW) {
+            Viewer viewer = viewers.get(frame.rank());
+            if (viewer != null) {
+                viewer.deliver(frame);
+            }
+            return;
+        }
         if (frame.kind() == Kind.CARD) {
             Connection asker = connections.get(frame.rank());
             if (asker != null) {
@@ -92,6 +107,20 @@ public final class RankServer implements AutoCloseable {
         }
         for (Connection connection : connections.values()) {
             connection.send(release);
+        }
+    }
+
+    /** A rank that owes an answer is not asked again, or the questions to a stopped one would fill its socket. */
+    private void inquire(Frame inquiry) {
+        for (int rank : welcomes.keySet()) {
+            Connection connection = connections.get(rank);
+            if (connection == null || !connection.welcomed || !connection.isAlive()) {
+                Topic absence = connection == null || connection.isAlive() ? Topic.BEFORE_INIT : Topic.GONE;
+                launcher.send(Frame.of(Kind.REPORT, rank, absence.ordinal()));
+            } else if (!connection.owesAnswer) {
+                connection.owesAnswer = true;
+                connection.send(inquiry);
+            }
         }
     }
 
@@ -127,6 +156,8 @@ public final class RankServer implements AutoCloseable {
     private final class Connection extends Worker {
         private final FrameSocket socket;
         private volatile boolean active;
+        private volatile boolean welcomed;
+        private volatile boolean owesAnswer;
 
         Connection(FrameSocket socket) {
             super("braid-rank");
@@ -137,7 +168,10 @@ public final class RankServer implements AutoCloseable {
         protected void work() throws IOException, InterruptedException {
             try (socket) {
                 Frame hello = readFirst();
-                if (admit(hello)) {
+                if (hello.kind() == Kind.VIEW) {
+                    show(hello);
+                } else if (admit(hello)) {
+                    welcomed = true;
                     serve(hello.rank());
                 }
             }
@@ -148,6 +182,17 @@ public final class RankServer implements AutoCloseable {
                 return socket.read(LONGEST_FIRST_BODY);
             } finally {
                 strangers.remove(socket);
+            }
+        }
+
+        private void show(Frame question) throws IOException, InterruptedException {
+            int id = viewerIds.incrementAndGet();
+            Viewer viewer = new Viewer();
+            viewers.put(id, viewer);
+            try {
+                viewer.serve(id, question, socket, launcher);
+            } finally {
+                viewers.remove(id);
             }
         }
 
@@ -191,6 +236,12 @@ public final class RankServer implements AutoCloseable {
                     Frame frame = socket.read();
                     switch (frame.kind()) {
                         case BARRIER -> enterBarrier(rank, frame);
+                        case REPORT -> {
+                            if (frame.number() < Topic.STATS.ordinal()) {
+                                owesAnswer = false;
+                            }
+                            launcher.send(new Frame(Kind.REPORT, rank, frame.number(), frame.body()));
+                        }
                         case BEGIN, END, GET, ABORT, LEAVING -> {
                             active = frame.kind() == Kind.BEGIN || (active && frame.kind() != Kind.END);
                             announced |= frame.kind() == Kind.ABORT || frame.kind() == Kind.LEAVING;

@@ -21,6 +21,7 @@ import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.placement.Host;
 import org.braidmpi.launcher.placement.Placement;
 import org.braidmpi.launcher.placement.Survey;
+import org.braidmpi.launcher.watch.JobWatch;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one job: starts an agent on each host, gives them their plans, and ends them all. One thread decides. */
@@ -44,6 +45,7 @@ public final class Job implements AgentLink.Listener {
     private Map<String, HostPlan> hostPlans = Map.of();
     private Exchange exchange = new Exchange(0, List.of());
     private @Nullable InputRelay input;
+    private volatile @Nullable JobWatch watch;
     private boolean usedMpi;
 
     /** With no link, or with a frame of the kind STOP, the job is to end with the frame's status and message. */
@@ -73,7 +75,8 @@ public final class Job implements AgentLink.Listener {
             stopAgents();
             output.finish(verdict.message());
             takeLateFailure();
-            return verdict.status();
+            JobWatch watched = watch;
+            return watched == null || watched.finish() || verdict.failed() ? verdict.status() : 1;
         } finally {
             ended.countDown();
         }
@@ -97,6 +100,8 @@ public final class Job implements AgentLink.Listener {
     public void onFrame(AgentLink from, Frame frame) {
         if (frame.kind() == Kind.OUTPUT || frame.kind() == Kind.NOTICE) {
             output.take(from, frame);
+        } else if (frame.kind() == Kind.REPORT || frame.kind() == Kind.VIEW) {
+            Objects.requireNonNull(watch).take(from, frame);
         } else {
             events.add(new Event(from, frame));
         }
@@ -135,7 +140,11 @@ public final class Job implements AgentLink.Listener {
             if (now() >= timeLimit) {
                 timeLimit = Verdict.NEVER;
                 if (!verdict.failed()) {
-                    verdict.impose(TIMED_OUT, "the job reached its time limit of " + seconds + " s (--timeout)", now());
+                    String picture = usedMpi ? Objects.requireNonNull(watch).picture() : "";
+                    verdict.impose(
+                            TIMED_OUT,
+                            "the job reached its time limit of " + seconds + " s (--timeout)" + picture,
+                            now());
                 }
             }
         }
@@ -178,6 +187,9 @@ public final class Job implements AgentLink.Listener {
         }
         verdict.launched(hostOfRank);
         output.open(hostOfRank.size(), links.size());
+        JobWatch watched = new JobWatch(plan.settings(), plan.firstCommand(), hostOfRank, links);
+        watch = watched;
+        boolean ranksHere = false;
         List<AgentLink> busy = new ArrayList<>();
         List<AgentLink> readers = new ArrayList<>();
         for (AgentLink link : links) {
@@ -186,6 +198,7 @@ public final class Job implements AgentLink.Listener {
                 continue;
             }
             boolean local = plan.isLocal(link.host());
+            ranksHere |= local;
             int stdin = hostPlan.stdin();
             if (stdin == HostPlan.ALL_RANKS
                     || (stdin >= 0
@@ -198,6 +211,9 @@ public final class Job implements AgentLink.Listener {
             shipOrLaunch(link);
         }
         exchange = new Exchange(hostOfRank.size(), busy);
+        if (!ranksHere) {
+            watched.openDoor();
+        }
         if (!readers.isEmpty()) {
             input = new InputRelay(readers);
             input.start();

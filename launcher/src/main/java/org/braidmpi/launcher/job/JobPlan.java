@@ -77,6 +77,10 @@ public final class JobPlan {
         return environment;
     }
 
+    List<String> firstCommand() {
+        return line.segments().get(0).command();
+    }
+
     Level countedPart() {
         return policy.countedPart();
     }

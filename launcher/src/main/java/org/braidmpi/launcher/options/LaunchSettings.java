@@ -30,9 +30,25 @@ public final class LaunchSettings implements SettingGroup {
             Setting.flag("jvm_tuning", true, "Whether mpirun chooses a rank's collector, heap size and JVM threads.");
     public static final Setting<Boolean> ARCHIVE = Setting.flag(
             "jvm_class_archive", true, "Whether mpirun makes and uses class-data archives, which speed up the start.");
+    public static final Setting<String> DEBUG_RANK = Setting.text(
+            "jvm_debug_rank",
+            "",
+            "The ranks that wait for a debugger, with commas. It is what mpirun --debug-rank sets.");
+    public static final Setting<Integer> DEBUG_PORT = Setting.integer(
+            "jvm_debug_port", 5005, 1, 65_535, "A rank waits for its debugger on the first free port from this one.");
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(METHOD, RSH_AGENT, RSH_ARGS, SLURM_ARGS, START_TIMEOUT, HOST_TIMEOUT, TUNE_JVM, ARCHIVE);
+        return List.of(
+                METHOD,
+                RSH_AGENT,
+                RSH_ARGS,
+                SLURM_ARGS,
+                START_TIMEOUT,
+                HOST_TIMEOUT,
+                TUNE_JVM,
+                ARCHIVE,
+                DEBUG_RANK,
+                DEBUG_PORT);
     }
 }

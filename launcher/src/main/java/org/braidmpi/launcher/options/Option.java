@@ -13,7 +13,7 @@ public enum Option {
     TUNE("--tune --mca-file -am", "FILE", "Read settings from a file."),
     EXPORT("-x", "NAME[=VALUE]", "Give the ranks a variable."),
     WDIR("-wdir -wd", "FOLDER", "Run the ranks in this folder."),
-    TIMEOUT("--timeout", "SECONDS", "End the job after this time, with status 110."),
+    TIMEOUT("--timeout", "SECONDS", "After this time, show where each rank is and end the job with status 110."),
     APP_FILE("--app -configfile", "FILE", "Read the programs from a file, one a line with its options."),
 
     HOST("-H --host", "A,B:4", "Run on these hosts; :4 gives four slots."),
@@ -45,6 +45,9 @@ public enum Option {
     REPORT_BINDINGS("--report-bindings", "", "Print the processors of each rank."),
     REPORT_TRANSPORTS("--report-transports", "", "Print which transports the ranks use.", "btl_base_report"),
     CHECK("--check", "", "Look for what works only by luck, at a cost in speed.", "mpi_check"),
+    STATS("--stats", "", "Print the calls, bytes and times of each operation, and who waited for whom.", "mpi_stats"),
+    TRACE("--trace", "FILE", "Write a timeline of all ranks, for Perfetto.", "mpi_trace"),
+    DEBUG_RANK("--debug-rank", "RANK", "Make this rank wait for a debugger on a loopback port.", "jvm_debug_rank"),
     DO_NOT_LAUNCH("--do-not-launch", "", "Print where each rank would run, and start nothing."),
 
     HYDRA_FILE("-f", "FILE", "Hydra's host file, in which a bare name has one slot."),

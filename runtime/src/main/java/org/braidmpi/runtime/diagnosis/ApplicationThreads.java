@@ -62,9 +62,7 @@ final class ApplicationThreads {
         if (thread instanceof ForkJoinWorkerThread worker && worker.getPool().equals(ForkJoinPool.commonPool())) {
             return !ForkJoinPool.commonPool().isQuiescent();
         }
-        if (group == null
-                || thread.getName().startsWith("braid-")
-                || thread.getName().equals("DestroyJavaVM")) {
+        if (group == null || isLibrarys(thread)) {
             return false;
         }
         ThreadGroup own = InProcessJob.rankGroupOf(rank.mainThreadGroup());
@@ -73,8 +71,20 @@ final class ApplicationThreads {
             // Of the threads that the ranks did not start, those of an executor may be running a rank's task.
             return theirs == null ? runsTaskForSomeRank(thread) : theirs.equals(own);
         }
-        return thread.getName().contains("commonPool")
-                || (group.getParent() != null && !group.getName().equals("InnocuousThreadGroup"));
+        return isProgramsOwn(thread);
+    }
+
+    private static boolean isLibrarys(Thread thread) {
+        return thread.getName().startsWith("braid-") || thread.getName().equals("DestroyJavaVM");
+    }
+
+    /** Where the rank is a whole process: whether the thread is neither Braid's nor the JVM's. */
+    static boolean isProgramsOwn(Thread thread) {
+        ThreadGroup group = thread.getThreadGroup();
+        return group != null
+                && !isLibrarys(thread)
+                && (thread.getName().contains("commonPool")
+                        || (group.getParent() != null && !group.getName().equals("InnocuousThreadGroup")));
     }
 
     private static boolean runsTaskForSomeRank(Thread thread) {

@@ -8,6 +8,8 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.braidmpi.bml.Operation;
 import org.braidmpi.collectives.Collective;
+import org.braidmpi.collectives.Collectives;
+import org.braidmpi.collectives.call.Call;
 import org.braidmpi.collectives.call.CollectiveTag;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.datatype.TypeStamp;
@@ -25,8 +27,13 @@ import org.jspecify.annotations.Nullable;
  * {@code mpirun --check}: finds point-to-point calls that work only by luck. It follows each from its start until the
  * program has seen it complete. A finding ends the job, whatever the error handler.
  */
-public final class Checker implements Pml.Observer {
+public final class Checker implements Pml.Observer, Collectives.Listener {
+    private static final int COLLECTIVES_KEPT = 1024;
+
     private final Rank rank;
+    /** Where the latest collectives were called, by context and tag, the oldest first. */
+    private final Map<List<Long>, String> collectiveSites = new LinkedHashMap<>();
+
     private final Map<Operation, Entry> inFlight = new LinkedHashMap<>();
     private final IdentityHashMap<Object, NavigableMap<Long, Claim>> beingWritten = new IdentityHashMap<>();
 
@@ -64,6 +71,19 @@ public final class Checker implements Pml.Observer {
             claims.put(run[0], new Claim(run[1], entry));
         }
         inFlight.put(receive, entry);
+    }
+
+    @Override
+    public void onCall(Call call, long context, long tag) {
+        collectiveSites.put(List.of(context, tag), startedAt());
+        if (collectiveSites.size() > COLLECTIVES_KEPT) {
+            collectiveSites.remove(collectiveSites.keySet().iterator().next());
+        }
+    }
+
+    /** " at " and the program's line, or nothing. */
+    String siteOfCollective(long context, long tag) {
+        return collectiveSites.getOrDefault(List.of(context, tag), "");
     }
 
     @Override

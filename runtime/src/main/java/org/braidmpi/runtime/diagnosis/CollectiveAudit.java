@@ -29,17 +29,25 @@ public final class CollectiveAudit {
             if (own >= 0 && CollectiveTag.conflict(own, theirs)) {
                 return mismatch(rank.layout().rank(), own, message.peer(), theirs) + " (collective number "
                         + (CollectiveTag.sequence(own) + 1) + " on "
-                        + rank.communicatorTable().nameOf(message.context()) + ")";
+                        + rank.communicatorTable().nameOf(message.context()) + ")"
+                        + site(rank, message.context(), own);
             }
         }
         return null;
+    }
+
+    private static String site(Rank rank, long context, long tag) {
+        Checker checker = rank.checker();
+        String at = checker == null ? "" : checker.siteOfCollective(context, tag);
+        return at.isEmpty() ? "" : "; rank " + rank.layout().rank() + " made its call" + at;
     }
 
     /** At the end of Finalize, when everything has arrived: throws for a mismatch, and warns of a call left out. */
     public static void finish(Rank rank) {
         String mismatch = findMismatch(rank);
         if (mismatch != null) {
-            throw new MpiError(ErrorClass.NOT_SAME, mismatch);
+            String advice = rank.checker() == null ? "; mpirun --check names the line of the call" : "";
+            throw new MpiError(ErrorClass.NOT_SAME, mismatch + advice);
         }
         Checker checker = rank.checker();
         if (checker != null) {

@@ -3,8 +3,9 @@ package org.braidmpi.runtime.diagnosis;
 import java.util.List;
 import org.braidmpi.core.settings.Setting;
 import org.braidmpi.core.settings.SettingGroup;
+import org.braidmpi.core.settings.Settings;
 
-/** When ranks look for a deadlock. */
+/** When ranks look for a deadlock, and what they record. */
 public final class DiagnosisSettings implements SettingGroup {
     public static final Setting<Integer> DEADLOCK_MILLIS = Setting.integer(
             "mpi_deadlock_millis",
@@ -13,8 +14,29 @@ public final class DiagnosisSettings implements SettingGroup {
             Integer.MAX_VALUE,
             "How long a rank waits with nothing happening before the job looks for a deadlock. 0 means never.");
 
+    public static final Setting<Boolean> STATS = Setting.flag(
+            "mpi_stats", false, "Print statistics of the calls when the job ends. It is what mpirun --stats sets.");
+    public static final Setting<String> TRACE =
+            Setting.text("mpi_trace", "", "Write a timeline to this file. It is what mpirun --trace sets.");
+    public static final Setting<Integer> TRACE_BUFFER = Setting.integer(
+            "mpi_trace_buffer",
+            1 << 17,
+            16,
+            1 << 24,
+            "The events of a trace that may wait in a rank, at 64 bytes each. More are dropped and counted.");
+    public static final Setting<Integer> TRACE_LIMIT = Setting.integer(
+            "mpi_trace_limit",
+            2_000_000,
+            1,
+            Integer.MAX_VALUE,
+            "The most events in a trace, divided evenly among the ranks. Later ones are dropped and counted.");
+
+    public static boolean asksForRecords(Settings settings) {
+        return settings.get(STATS) || !settings.get(TRACE).isEmpty();
+    }
+
     @Override
     public List<Setting<?>> settings() {
-        return List.of(DEADLOCK_MILLIS);
+        return List.of(DEADLOCK_MILLIS, STATS, TRACE, TRACE_BUFFER, TRACE_LIMIT);
     }
 }

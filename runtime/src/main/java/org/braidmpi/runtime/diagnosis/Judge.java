@@ -1,5 +1,6 @@
 package org.braidmpi.runtime.diagnosis;
 
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -118,16 +119,16 @@ final class Judge implements Runnable {
         standstills.values().stream()
                 .filter(standstill -> !standstill.finalizing())
                 .forEach(standstill -> needed.addAll(standstill.needs()));
-        if (!needed.contains(Standstill.EVERYBODY)) {
-            finished.retainAll(needed);
-        }
+        accounts.keySet().removeAll(finished);
         StringBuilder text = new StringBuilder(
                 "deadlock: " + RankList.of(waiting) + " can never go on, and no message is on its way");
         text.append(Picture.of(accounts));
         if (!finished.isEmpty()) {
+            boolean missed = needed.contains(Standstill.EVERYBODY) || !Collections.disjoint(needed, finished);
             text.append("\n  ")
                     .append(Picture.subject(finished, "has", "have"))
-                    .append(" already called Finalize, and so will never send, receive or join a collective");
+                    .append(" already called Finalize")
+                    .append(missed ? ", and so will never send, receive or join a collective" : "");
         }
         Set<Integer> others =
                 new TreeSet<>(IntStream.range(0, rank.layout().size()).boxed().toList());

@@ -9,6 +9,7 @@ import org.braidmpi.bml.Condition;
 import org.braidmpi.bml.PeerWait;
 import org.braidmpi.bml.Waiter;
 import org.braidmpi.collectives.CollectiveWait;
+import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.collectives.call.CollectiveTag;
 import org.braidmpi.pml.Arrival;
 import org.braidmpi.pml.Key;
@@ -31,6 +32,8 @@ public final class Narrator {
     private final Rank rank;
     private final Set<String> hints = new LinkedHashSet<>();
 
+    private String call = "";
+
     private Narrator(Rank rank) {
         this.rank = rank;
     }
@@ -47,7 +50,8 @@ public final class Narrator {
     private Account.Stop stop(Waiter waiter) {
         StackTraceElement[] stack = waiter.thread().getStackTrace();
         StackTraceElement site = CallSite.in(stack);
-        String place = CallSite.callIn(stack) + (site == null ? "" : " at " + site);
+        call = CallSite.callIn(stack);
+        String place = call + (site == null ? "" : " at " + site);
         Condition condition = waiter.condition();
         return condition instanceof CollectiveWait collective
                 ? new Account.Stop(place, awaited(condition), collective.scope().context(), collective.collectiveTag())
@@ -66,8 +70,10 @@ public final class Narrator {
             return receiver(send);
         } else if (condition instanceof CollectiveWait collective) {
             long tag = collective.collectiveTag();
-            return RankList.of(Arrays.stream(collective.awaitedPeers()).boxed().toList()) + " in "
-                    + CollectiveTag.describe(tag) + ", collective number " + (CollectiveTag.sequence(tag) + 1) + " on "
+            List<Integer> peers =
+                    Arrays.stream(collective.awaitedPeers()).boxed().toList();
+            return (peers.isEmpty() ? "data" : RankList.of(peers) + " to take part") + " in "
+                    + asCalled(tag) + ", collective number " + (CollectiveTag.sequence(tag) + 1) + " on "
                     + rank.communicatorTable().nameOf(collective.scope().context());
         } else if (condition instanceof Requests.AnyDone any) {
             return either(
@@ -83,6 +89,13 @@ public final class Narrator {
                     ", and ");
         }
         return condition instanceof PeerWait other ? other.awaited() : "";
+    }
+
+    /** The program that called split knows nothing of the allGather inside it. */
+    private String asCalled(long tag) {
+        boolean inner = CollectiveTag.form(tag) == CallForm.BLOCKING
+                && !call.startsWith(CollectiveTag.kind(tag).methodName());
+        return inner ? call : CollectiveTag.describe(tag);
     }
 
     private static String either(Stream<String> choices, String separator) {
@@ -154,7 +167,7 @@ public final class Narrator {
                 if (rightSender && message.context() == context + 1) {
                     hints.add("rank " + message.peer() + " called " + CollectiveTag.describe(Key.tag(message.key()))
                             + ", which rank " + self
-                            + " has not; every rank must make that call, and no receive can stand in for it");
+                            + " has not; every rank must make that call, and a receive does not count");
                 }
             } else if (message.context() == context && rightSender) {
                 hints.add(asks + tag(wanted) + sent + " with " + tag(message.key()));

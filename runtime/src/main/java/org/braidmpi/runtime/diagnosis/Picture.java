@@ -48,7 +48,8 @@ public final class Picture {
         return text.toString();
     }
 
-    static String subject(Set<Integer> ranks, String singular, String plural) {
+    /** "rank 3 is", or "ranks 0-2 are". */
+    public static String subject(Set<Integer> ranks, String singular, String plural) {
         return RankList.of(ranks) + " " + (ranks.size() == 1 ? singular : plural);
     }
 

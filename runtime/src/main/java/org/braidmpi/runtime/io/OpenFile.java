@@ -121,6 +121,7 @@ public final class OpenFile {
             BufferCheck.writable("buf", call.buffer(), 0, call.count(), call.type());
         }
         Payload payload = new Payload(call.buffer(), call.count(), call.type(), view.external());
+        rank.files().accessedBytes += payload.bytes();
         if (payload.bytes() % view.etype().size() != 0) {
             throw new MpiError(
                     ErrorClass.TYPE,

@@ -23,6 +23,12 @@ public final class OpenFiles {
     private final Set<Path> sideFiles = ConcurrentHashMap.newKeySet();
 
     private int nextSweep = FIRST_SWEEP;
+    long accessedBytes;
+
+    /** For statistics: the bytes that all reads and writes have asked for. */
+    public long accessedBytes() {
+        return accessedBytes;
+    }
 
     /** Collective. If the file cannot be opened at one rank, it fails at all. */
     @SuppressWarnings("ReferenceEquality")

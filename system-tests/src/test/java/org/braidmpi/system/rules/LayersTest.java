@@ -32,12 +32,12 @@ class LayersTest {
         pml         | pml         | core bml
         rma         | rma         | core bml pml
         collectives | collectives | core bml pml
-        runtime     | runtime     | core bml pml rma collectives
+        runtime     | runtime     | core bml pml rma collectives com.lmax.disruptor.. org.HdrHistogram..
         mpi         | mpi..       | core bml pml rma collectives runtime
         btl-sm      | btl.sm      | core bml
         btl-tcp     | btl.tcp     | core bml
         btl-openib  | btl.openib  | core bml jnr.. com.kenai.jffi.. com.lmax.disruptor..
-        launcher    | launcher    | core bml mpi.. com.lmax.disruptor..
+        launcher    | launcher    | core bml pml runtime mpi.. com.lmax.disruptor.. org.HdrHistogram..
         mpi-junit   | junit       | core bml runtime launcher mpi.. org.junit.. org.opentest4j..
         bench       | bench       | core launcher mpi.. picocli.. com.google.gson.. org.HdrHistogram..
         """;
