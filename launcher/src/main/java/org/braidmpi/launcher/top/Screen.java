@@ -48,7 +48,8 @@ final class Screen {
         states.entrySet().stream()
                 .sorted(Comparator.comparing(state -> state.getValue().size()))
                 .limit(MOST_STATES)
-                .forEach(state -> lines.add(summary.formatted(state.getValue().size(), state.getKey(), RankList.of(state.getValue()))));
+                .forEach(state -> lines.add(
+                        summary.formatted(state.getValue().size(), state.getKey(), RankList.of(state.getValue()))));
         while (lines.size() <= MOST_STATES + 1 && height > 3 * MOST_STATES) {
             lines.add("");
         }
@@ -70,7 +71,8 @@ final class Screen {
             lines.add(line(format, row) + (roomy || width < 2 * NARROW - 40 ? "" : "  " + row.detail()));
             if (roomy) {
                 // The world is the usual communicator, and its name would push the tag off the line.
-                lines.add(INDENT + row.detail().replace(" on MPI_COMM_WORLD", "").replace(" to take part in ", " in "));
+                lines.add(
+                        INDENT + row.detail().replace(" on MPI_COMM_WORLD", "").replace(" to take part in ", " in "));
             }
         }
         if (shown.size() < rows.size()) {
