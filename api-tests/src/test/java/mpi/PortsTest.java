@@ -16,6 +16,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.braidmpi.core.settings.Settings;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -180,9 +181,10 @@ class PortsTest {
         assertTrue(assertAborts(server).contains("lost the connected job of rank 0 of another job"));
     }
 
-    @Test
+    /** The server has many ranks, so that some are still in their disconnect when the client fails. */
+    @RepeatedTest(4)
     void aDisconnectedJobMayFailAndTheServerTakesTheNext() {
-        start(2, world -> {
+        start(8, world -> {
             for (int client = 0; client < 3; client++) {
                 Intercomm inter = serve(world, 0);
                 talk(inter, false);

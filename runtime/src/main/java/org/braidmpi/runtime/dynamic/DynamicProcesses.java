@@ -197,6 +197,10 @@ public final class DynamicProcesses {
                 .await(() -> rank.pml().unansweredSends().stream().noneMatch(send -> send.context() == comm.context()));
         rank.collectives().barrier(CallForm.BLOCKING, comm);
         release(comm, true);
+        // The other job may fail as soon as it returns, so no member returns until all have let go. Until then the
+        // tether shows a failure.
+        rank.collectives().barrier(CallForm.BLOCKING, comm);
+        cutSlackTethers();
     }
 
     public void onCreated(Communicator comm) {
@@ -206,12 +210,12 @@ public final class DynamicProcesses {
 
     public void onFreed(Communicator comm) {
         release(comm, false);
+        cutSlackTethers();
     }
 
     private void release(Communicator comm, boolean disconnected) {
         if (withGuests.remove(comm)) {
             forEachGuest(comm, guest -> bml.guests().release(guest, disconnected));
-            cutSlackTethers();
         }
     }
 
