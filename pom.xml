@@ -28,6 +28,7 @@
     <module>rma</module>
     <module>runtime</module>
     <module>mpi</module>
+    <module>mpj</module>
     <module>mpi-junit</module>
     <module>launcher</module>
     <module>api-tests</module>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>braid-dist</artifactId>
-  <description>The jars that users run: braid.jar for ranks, and braid-tools.jar for the commands</description>
+  <description>The jars that users run: braid.jar or mpj.jar for ranks, and braid-tools.jar for the commands</description>
 
   <dependencies>
     <dependency>
@@ -35,6 +35,12 @@
     <dependency>
       <groupId>org.braidmpi</groupId>
       <artifactId>braid-bench</artifactId>
+    </dependency>
+    <!-- Optional, so that no module that depends on this one gets both dialects. -->
+    <dependency>
+      <groupId>org.braidmpi</groupId>
+      <artifactId>braid-mpj</artifactId>
+      <optional>true</optional>
     </dependency>
   </dependencies>
 
@@ -86,6 +92,35 @@
                   <exclude>info.picocli:*</exclude>
                   <exclude>com.google.code.gson:*</exclude>
                   <exclude>org.braidmpi:braid-mpj</exclude>
+                  <exclude>com.google.errorprone:*</exclude>
+                </excludes>
+              </artifactSet>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer" />
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <manifestEntries>
+                    <Implementation-Version>${project.version}</Implementation-Version>
+                    <Automatic-Module-Name>org.braidmpi</Automatic-Module-Name>
+                  </manifestEntries>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+          <execution>
+            <id>mpj</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/lib/mpj.jar</outputFile>
+              <artifactSet>
+                <excludes>
+                  <exclude>org.braidmpi:braid-launcher</exclude>
+                  <exclude>org.braidmpi:braid-bench</exclude>
+                  <exclude>org.braidmpi:braid-examples</exclude>
+                  <exclude>info.picocli:*</exclude>
+                  <exclude>com.google.code.gson:*</exclude>
+                  <exclude>org.braidmpi:braid-mpi</exclude>
                   <exclude>com.google.errorprone:*</exclude>
                 </excludes>
               </artifactSet>

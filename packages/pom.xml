@@ -183,6 +183,18 @@
             </configuration>
           </execution>
           <execution>
+            <id>braid-mpj</id>
+            <phase>install</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <finalName>braid-mpj</finalName>
+              <sourcepath>${project.basedir}/../mpj/src/main/java</sourcepath>
+              <outputDirectory>${project.build.directory}/javadoc/braid-mpj</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
             <id>braid-mpi-junit</id>
             <phase>install</phase>
             <goals>
@@ -211,6 +223,19 @@
               <pomFile>${staged}/braid.pom</pomFile>
               <sources>${staged}/sources-of-braid.jar</sources>
               <javadoc>${staged}/braid-javadoc.jar</javadoc>
+            </configuration>
+          </execution>
+          <execution>
+            <id>braid-mpj</id>
+            <phase>install</phase>
+            <goals>
+              <goal>install-file</goal>
+            </goals>
+            <configuration>
+              <file>${lib}/mpj.jar</file>
+              <pomFile>${staged}/braid-mpj.pom</pomFile>
+              <sources>${staged}/sources-of-braid-mpj.jar</sources>
+              <javadoc>${staged}/braid-mpj-javadoc.jar</javadoc>
             </configuration>
           </execution>
           <execution>

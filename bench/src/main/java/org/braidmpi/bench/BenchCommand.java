@@ -57,7 +57,10 @@ public final class BenchCommand implements Subcommand {
                     List.of("memory", "latency", "bandwidth", "collectives", "idle"),
                     List.of("8", "64", "1k", "8k", "64k", "1m", "4m"));
             Run run = new Run(
-                    options.field(List.of(), List.of()), options.budget(), new OsuTables(System.out), cells.json);
+                    cells.inDialect(options.field(List.of(), List.of())),
+                    options.budget(),
+                    new OsuTables(System.out),
+                    cells.json);
             run.measure(cells.setup(), subjects);
             return run.end();
         }
@@ -84,7 +87,11 @@ public final class BenchCommand implements Subcommand {
                     cells.subjects(List.of("latency", "bandwidth"), List.of("8", "1k", "64k", "1m", "16m"));
             Setup setup = cells.setup();
             Budget budget = options.budget();
-            Run run = new Run(peers.field(options), budget, new Ratios(System.out, peers.verbose), cells.json);
+            Run run = new Run(
+                    cells.inDialect(peers.field(options, cells.mpj)),
+                    budget,
+                    new Ratios(System.out, peers.verbose),
+                    cells.json);
             System.out.println("# " + run.results().context());
             run.measure(setup, subjects);
             return run.end();

@@ -9,6 +9,8 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.braidmpi.bench.cases.Benchmark;
+import org.braidmpi.bench.driver.Field;
+import org.braidmpi.bench.driver.MpjTwin;
 import org.braidmpi.bench.driver.Setup;
 import org.braidmpi.bench.results.Subject;
 import org.braidmpi.core.error.MpiError;
@@ -83,9 +85,16 @@ final class CellOptions {
     @Option(names = "--buffers", description = "Use buffers from MPI.newXxxBuffer, not arrays.")
     private boolean buffers;
 
+    @Option(names = "--mpj", description = "Call Braid in MPJ Express's dialect. `compare` sets it against mpi.")
+    boolean mpj;
+
     @Option(names = "--json", paramLabel = "FILE", description = "Save the results.")
     @Nullable
     Path json;
+
+    Field inDialect(Field field) {
+        return mpj ? field.inMpj() : field;
+    }
 
     Setup setup() {
         return new Setup(Commands.atLeast(2, "-n", ranks), lower(transport), 0);
@@ -94,6 +103,12 @@ final class CellOptions {
     List<Subject> subjects(List<String> usualOperations, List<String> usualSizes) {
         Set<String> names = new LinkedHashSet<>();
         (operations.isEmpty() ? usualOperations : operations).forEach(name -> names.addAll(expand(name)));
+        for (String name : mpj ? names : Set.<String>of()) {
+            if (buffers || !(MpjTwin.OPERATIONS.contains(name) || name.equals(MEMORY) || name.equals(IDLE))) {
+                throw new LaunchError("--mpj cannot measure " + (buffers ? "--buffers" : name) + "; it has arrays, and "
+                        + String.join(", ", MpjTwin.OPERATIONS));
+            }
+        }
         List<Integer> bytes = parseSizes(sizes.isEmpty() ? usualSizes : sizes);
         List<Subject> subjects = new ArrayList<>();
         for (String how : data.names()) {

@@ -37,12 +37,18 @@ final class PeerOptions {
     boolean verbose;
 
     Field field(RunOptions run) throws IOException, InterruptedException {
-        boolean alone = names.equals(List.of("none")) || (names.isEmpty() && !variants.isEmpty());
+        return field(run, false);
+    }
+
+    /** With {@code againstMpi}, Braid itself is a rival, with no further options. */
+    Field field(RunOptions run, boolean againstMpi) throws IOException, InterruptedException {
+        List<List<String>> rivals = new ArrayList<>(againstMpi ? List.of(Field.PLAIN) : List.of());
+        variants.forEach(text -> rivals.add(RunOptions.words(List.of(text))));
+        boolean alone = names.equals(List.of("none")) || (names.isEmpty() && !rivals.isEmpty());
         List<Peer> peers = alone ? List.of() : PeerFinder.find(homes, names);
         if (peers.isEmpty() && !alone) {
             System.err.println("braid: found neither Open MPI nor MPICH with its mpicc, so Braid runs alone");
         }
-        return run.field(
-                variants.stream().map(text -> RunOptions.words(List.of(text))).toList(), peers);
+        return run.field(rivals, peers);
     }
 }

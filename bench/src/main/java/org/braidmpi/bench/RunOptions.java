@@ -56,7 +56,7 @@ final class RunOptions {
         for (int i = 0; i < settings.size(); i += 2) {
             options.addAll(List.of("--mca", settings.get(i), settings.get(i + 1)));
         }
-        return new Field(javaHome.toAbsolutePath(), options, words(jvm), variants, peers);
+        return new Field(javaHome.toAbsolutePath(), options, words(jvm), variants, peers, false);
     }
 
     static List<String> words(List<String> texts) {

@@ -7,9 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import org.braidmpi.core.bootstrap.Bootstraps;
-import org.braidmpi.launcher.jvm.Installation;
+import org.braidmpi.launcher.jvm.ClassPathSurvey;
+import org.braidmpi.launcher.jvm.Dialect;
 import org.braidmpi.launcher.jvm.JavaCommand;
-import org.braidmpi.launcher.jvm.RankJvm;
+import org.braidmpi.launcher.jvm.SourceDialect;
 import org.braidmpi.launcher.jvm.SourceProgram;
 import org.braidmpi.launcher.options.LaunchError;
 
@@ -23,15 +24,15 @@ public final class Mpijavac {
         List<String> arguments = new ArrayList<>(List.of(given));
         boolean show = arguments.removeAll(List.of("--showme", "-showme", "-show"));
         if (arguments.isEmpty() && !show) {
-            System.err.println("Usage: mpijavac [--showme] [options of javac] FILE.java...");
+            System.err.println("Usage: mpijavac [--showme] [--mpj] [options of javac] FILE.java...");
             System.exit(LaunchError.USAGE);
         }
-        List<String> completed = withBraid(arguments, System.getenv());
-        if (show) {
-            System.out.println("javac " + String.join(" ", completed));
-            return;
-        }
         try {
+            List<String> completed = withBraid(arguments, System.getenv());
+            if (show) {
+                System.out.println("javac " + String.join(" ", completed));
+                return;
+            }
             System.exit(SourceProgram.compiler().run(null, null, null, completed.toArray(new String[0])));
         } catch (LaunchError e) {
             System.err.println(Bootstraps.signed(e.getMessage()));
@@ -54,8 +55,16 @@ public final class Mpijavac {
         }
         List<File> entries = JavaCommand.entries(classPath, new File("."));
         StringJoiner path = new StringJoiner(File.pathSeparator);
-        if (!RankJvm.holdsBraid(entries)) {
-            path.add(Installation.rankClassPath());
+        List<File> sources = others.stream()
+                .filter(word -> word.endsWith(".java"))
+                .map(File::new)
+                .toList();
+        ClassPathSurvey survey = new ClassPathSurvey(entries);
+        Dialect dialect = survey.settle(
+                sources.size() == 1 ? sources.get(0).getPath() : "the program",
+                others.removeAll(List.of("--mpj")) ? Dialect.MPJ : SourceDialect.of(sources));
+        if (!survey.holdsBraid()) {
+            path.add(dialect.classPath());
         }
         // Only javac's native front end expands wildcards.
         entries.forEach(entry -> path.add(

@@ -4,10 +4,11 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.braidmpi.core.settings.Setting;
+import org.braidmpi.launcher.Mpjrun;
 import org.braidmpi.launcher.options.Option;
 import org.braidmpi.launcher.options.SettingsCatalog;
 
-/** Completion for mpirun, mpiexec and braid. The words are in the script, so that a key press starts no JVM. */
+/** Completion for the launchers and braid. The words are in the script, so that a key press starts no JVM. */
 final class BashCompletion {
     private static final String SCRIPT = """
         # Bash completion for Braid. Where it offers nothing, the shell completes file names.
@@ -15,6 +16,10 @@ final class BashCompletion {
           local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD-1]} offer=
           if [[ $before == --mca || $before == -mca ]]; then
             offer='%s'
+          elif [[ $before == -dev ]]; then
+            offer='%s'
+          elif [[ ${COMP_WORDS[0]##*/} == mpjrun.sh ]]; then
+            [[ $word == -* ]] && offer='%s'
           elif [[ ${COMP_WORDS[0]##*/} != braid ]]; then
             [[ $word == -* ]] && offer='%s'
           elif ((COMP_CWORD == 1)); then
@@ -25,7 +30,7 @@ final class BashCompletion {
           fi
           COMPREPLY=($(compgen -W "$offer" -- "$word"))
         }
-        complete -o default -F _braid_complete braid mpirun mpiexec
+        complete -o default -F _braid_complete braid mpirun mpiexec mpjrun.sh
         """;
 
     private BashCompletion() {}
@@ -37,6 +42,8 @@ final class BashCompletion {
         }
         return SCRIPT.formatted(
                 words(SettingsCatalog.load().all().stream().map(Setting::name)),
+                words(Mpjrun.DEVICES.stream()),
+                words(new SubcommandHelp("mpjrun.sh", "", Mpjrun.USAGE).flags().stream()),
                 words(Stream.of(Option.values()).flatMap(option -> option.names().stream())),
                 words(subcommands.stream().map(SubcommandHelp::name)),
                 cases);

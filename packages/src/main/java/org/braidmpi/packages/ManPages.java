@@ -3,6 +3,7 @@ package org.braidmpi.packages;
 import java.util.List;
 import org.braidmpi.core.settings.Setting;
 import org.braidmpi.core.settings.Settings;
+import org.braidmpi.launcher.Mpjrun;
 import org.braidmpi.launcher.options.Option;
 import org.braidmpi.launcher.options.SettingsCatalog;
 
@@ -39,12 +40,22 @@ final class ManPages {
     static String mpijavac() {
         return new Roff("mpijavac", 1, "compile MPI programs")
                 .section("SYNOPSIS")
-                .paragraph("mpijavac [--showme] [options of javac] FILE.java...")
+                .paragraph("mpijavac [--showme] [--mpj] [options of javac] FILE.java...")
                 .section("DESCRIPTION")
-                .paragraph("Runs javac with Braid on its class path.")
+                .paragraph("Runs javac with Braid on its class path, in the dialect that the sources use.")
                 .section("OPTIONS")
                 .entry("--showme", "Print the javac command, and do not run it.")
+                .entry("--mpj", "Compile for the dialect of MPJ Express, whatever the sources seem to use.")
                 .finish("mpirun(1), javac(1)");
+    }
+
+    static String mpjrun() {
+        return new Roff("mpjrun.sh", 1, "start a program written for MPJ Express")
+                .section("DESCRIPTION")
+                .verbatim(Mpjrun.USAGE)
+                .paragraph("The program's main gets three words before its own arguments, which MPI.Init removes."
+                        + " mpjboot and mpjhalt do nothing and succeed, as no daemon is needed.")
+                .finish("mpirun(1), mpijavac(1), braid-settings(7)");
     }
 
     static String braid(List<SubcommandHelp> subcommands) {

@@ -15,10 +15,13 @@ public final class ShareFolder {
         write(share.resolve("man/man1/mpirun.1"), ManPages.mpirun());
         write(share.resolve("man/man1/mpiexec.1"), ManPages.mpirun());
         write(share.resolve("man/man1/mpijavac.1"), ManPages.mpijavac());
+        for (String command : List.of("mpjrun.sh", "mpjboot", "mpjhalt")) {
+            write(share.resolve("man/man1/" + command + ".1"), ManPages.mpjrun());
+        }
         write(share.resolve("man/man1/braid.1"), ManPages.braid(subcommands));
         write(share.resolve("man/man7/braid-settings.7"), ManPages.settings());
         String completion = BashCompletion.script(subcommands);
-        for (String command : List.of("braid", "mpirun", "mpiexec")) {
+        for (String command : List.of("braid", "mpirun", "mpiexec", "mpjrun.sh")) {
             write(share.resolve("bash-completion/completions").resolve(command), completion);
         }
     }

@@ -27,6 +27,7 @@ public final class RecvRequest extends Operation {
 
     private @Nullable Answer answer;
     private @Nullable Fetch fetch;
+    private @Nullable Growing growing;
 
     private int peer;
     private long context;
@@ -39,12 +40,24 @@ public final class RecvRequest extends Operation {
     private boolean posted;
     private boolean answering;
 
+    /** A buffer that takes the length of its message. */
+    public interface Growing {
+        /** An array of at least this length, or null if there can be none. */
+        byte @Nullable [] grow(long length);
+    }
+
     RecvRequest(Pml pml) {
         this.pml = pml;
     }
 
     public Cursor data() {
         return data;
+    }
+
+    /** In place of binding {@link #data()}. */
+    public void bindGrowing(Growing buffer) {
+        data.bindBytes(new byte[0], 0, 0);
+        growing = buffer;
     }
 
     /** The sender's index among the peers, or {@link #ANY_PEER} while a wildcard is unmatched. */
@@ -120,14 +133,25 @@ public final class RecvRequest extends Operation {
         stamp = from.stamp;
         peer = from.peer;
         key = withKey;
+        if (length > room) {
+            room = overflow(length, room);
+        }
         accepted = Math.min(length, room);
         pml.bytesReceived += accepted;
         headPosition = 0;
         missing = Math.max(accepted, head);
-        if (length > room) {
-            fail(truncation(length, room));
-        }
         pml.refund(from, head, sendId);
+    }
+
+    /** Returns the room that there is now. */
+    private long overflow(long length, long room) {
+        byte[] grown = growing == null ? null : growing.grow(length);
+        if (grown == null) {
+            fail(truncation(length, room));
+            return room;
+        }
+        data.bindBytes(grown, 0, length);
+        return length;
     }
 
     private MpiError truncation(long length, long room) {
@@ -247,7 +271,7 @@ public final class RecvRequest extends Operation {
             pml.observer.onRecycle(this);
         }
         data.release();
-
+        growing = null;
         pml.receives.give(this);
     }
 

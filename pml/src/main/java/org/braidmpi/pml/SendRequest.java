@@ -165,6 +165,14 @@ public final class SendRequest extends Operation implements Rdma.Listener {
         route.submit(head);
     }
 
+    /** After {@link #start}: sends the rest from this copy of all the bytes, unless the peer reads them itself. */
+    public void goOnFrom(byte[] copy) {
+        if (exposure == null) {
+            long position = data.position();
+            data.bindBytes(copy, 0, copy.length).seek(position);
+        }
+    }
+
     /** The receiver has matched the message, and wants its bytes up to {@code upTo}. */
     void onCleared(long forReceive, long upTo) {
         receiveId = forReceive;

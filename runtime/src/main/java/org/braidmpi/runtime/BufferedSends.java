@@ -34,6 +34,11 @@ public final class BufferedSends implements Condition {
             throw new MpiError(
                     ErrorClass.BUFFER, "a buffer of " + capacity + " bytes is already attached; detach it first");
         }
+        replace(buffer, bytes);
+    }
+
+    /** As {@link #attach}, whether or not one is attached. What is in flight counts against the new one. */
+    public void replace(Object buffer, long bytes) {
         attached = buffer;
         capacity = bytes;
     }

@@ -1,5 +1,6 @@
 package org.braidmpi.runtime;
 
+import java.net.URL;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -7,6 +8,8 @@ import org.braidmpi.bml.Bml;
 import org.braidmpi.bml.BtlProvider;
 import org.braidmpi.core.bootstrap.Bootstrap;
 import org.braidmpi.core.bootstrap.Bootstraps;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.settings.Settings;
 import org.jspecify.annotations.Nullable;
 
@@ -93,8 +96,14 @@ public final class RankSlot {
         return rank;
     }
 
+    /** Whether a launcher started this rank, or the user asked for a job of one. */
+    public boolean isLaunched() {
+        return bootstrap != null || Bootstraps.isLaunched();
+    }
+
     /** Init. {@code defaults} are the dialect's values for settings that the user did not give. */
     public synchronized Rank open(int threadLevel, Map<String, String> defaults) {
+        requireOneDialect();
         if (bootstrap == null) {
             bootstrap = Bootstraps.detect();
         }
@@ -104,5 +113,21 @@ public final class RankSlot {
                 Rank.open(bootstrap, Settings.of(values), providers == null ? Bml.providers() : providers, threadLevel);
         rank = opened;
         return opened;
+    }
+
+    /** A search of the class path is slow, so it is made only if a name there suggests it. */
+    private static void requireOneDialect() {
+        String classPath = System.getProperty("java.class.path", "");
+        if (classPath.contains("mpj") && classPath.contains(java.io.File.pathSeparator)) {
+            URL mpi = RankSlot.class.getResource("/mpi/UserFunction.class");
+            URL mpj = mpi == null ? null : RankSlot.class.getResource("/mpjbuf/PackedBytes.class");
+            if (mpj != null) {
+                throw new MpiError(
+                        ErrorClass.OTHER,
+                        "the class path has the jars of both dialects, but each defines the package mpi; keep only"
+                                + " the one that `braid classpath` or `braid classpath --mpj` prints. Found: " + mpi
+                                + " and " + mpj);
+            }
+        }
     }
 }

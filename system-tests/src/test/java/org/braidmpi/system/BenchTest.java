@@ -40,12 +40,24 @@ class BenchTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
         bench pingpang                    | no operation "pingpang"
+        bench --mpj put                   | --mpj cannot measure put
         bench -s 3x                       | the size "3x"
         bench compare --peer-home nowhere | no mpicc and mpirun in nowhere
         tune -o nowhere/tuned.conf        | cannot write the file nowhere/tuned.conf
         """)
     void badArgumentsAreNamed(String arguments, String message) {
         Launch.braid(arguments.split(" ")).run().assertFailed(2, message);
+    }
+
+    @Test
+    @Tag(Lab.SLOW)
+    void theDialectOfMpjExpressRunsBesideMpi() {
+        String out = brief("bench", "compare", "--mpj", "-s", "64", "--data", "rewritten")
+                .with("latency", "rate", "collectives", "gather", "scatter")
+                .run()
+                .assertSucceeded()
+                .out();
+        assertEquals(10, out.lines().filter(line -> line.endsWith("braid/mpi")).count(), out);
     }
 
     @Test

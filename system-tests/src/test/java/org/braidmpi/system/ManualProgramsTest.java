@@ -29,6 +29,12 @@ class ManualProgramsTest {
         run("from-open-mpi.md", folder);
     }
 
+    @Tag(Lab.SLOW)
+    @Test
+    void fromMpjExpress(@TempDir Path folder) throws IOException {
+        run("from-mpj-express.md", folder);
+    }
+
     private static void run(String page, Path folder) throws IOException {
         String text = Files.readString(Path.of("../docs", page));
         Matcher example = EXAMPLE.matcher(text);

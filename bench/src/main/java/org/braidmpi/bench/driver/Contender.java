@@ -9,7 +9,8 @@ import org.braidmpi.bench.cases.Worker;
 /**
  * One library at one tuning.
  *
- * @param launcher the command up to the program's own part: for Java that is the main class, and for C the arguments
+ * @param launcher the command up to the program's own part: for Java that is the main class, and for C or a
+ *     source file the arguments
  * @param variables added to the environment
  */
 public record Contender(String name, boolean isJava, List<String> launcher, Map<String, String> variables) {
@@ -18,6 +19,9 @@ public record Contender(String name, boolean isJava, List<String> launcher, Map<
     }
 
     List<String> workerCommand() {
+        if (launcher.get(launcher.size() - 1).endsWith(".java")) {
+            return launcher;
+        }
         return isJava ? with(List.of(Worker.class.getName())) : launcher;
     }
 

@@ -15,9 +15,23 @@ import org.braidmpi.launcher.jvm.Installation;
  * @param javaHome the JDK that Braid runs on
  * @param options for Braid's mpirun
  * @param variants further options, each set of which makes a rival of Braid itself
+ * @param mpj whether Braid is called in the dialect of MPJ Express
  */
 public record Field(
-        Path javaHome, List<String> options, List<String> jvmOptions, List<List<String>> variants, List<Peer> peers) {
+        Path javaHome,
+        List<String> options,
+        List<String> jvmOptions,
+        List<List<String>> variants,
+        List<Peer> peers,
+        boolean mpj) {
+
+    /** The variant with no options, which is a rival only of the other dialect. */
+    public static final List<String> PLAIN = List.of();
+
+    /** Braid's own figures are then those of MPJ Express's dialect. Variants stay in {@code mpi}. */
+    public Field inMpj() {
+        return new Field(javaHome, options, jvmOptions, variants, peers, true);
+    }
 
     /** Braid comes first. */
     public List<Contender> contenders(Setup setup) throws IOException {
@@ -32,7 +46,7 @@ public record Field(
     }
 
     public static String nameOf(List<String> variant) {
-        return ("braid/" + String.join(" ", variant)).replace("--mca ", "");
+        return ("braid/" + (variant.isEmpty() ? "mpi" : String.join(" ", variant))).replace("--mca ", "");
     }
 
     public String javaVersion() throws IOException, InterruptedException {
@@ -57,7 +71,10 @@ public record Field(
         command.addAll(variant);
         command.add(java());
         command.addAll(jvmOptions);
-        command.addAll(List.of("-cp", Installation.toolsClassPath()));
+        command.addAll(
+                mpj && name.equals(Series.BRAID)
+                        ? List.of("-cp", MpjTwin.classPath(), MpjTwin.source().toString())
+                        : List.of("-cp", Installation.toolsClassPath()));
         return new Contender(name, true, command, Map.of("JAVA_HOME", javaHome.toString(), "BRAID_NO_BUILD", "1"));
     }
 

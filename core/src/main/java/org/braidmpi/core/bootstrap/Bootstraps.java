@@ -36,6 +36,26 @@ public final class Bootstraps {
         return bootstrap;
     }
 
+    /** Whether some launcher started this process, or the user asked for a job of one rank. */
+    public static boolean isLaunched() {
+        Map<String, String> environment = System.getenv();
+        return environment.containsKey(AgentBootstrap.SOCKET_VARIABLE)
+                || environment.containsKey("PMI_FD")
+                || environment.containsKey("PMI_PORT")
+                || otherLauncher(environment) != null
+                || Settings.ofThisProcess().get(BootstrapSettings.SINGLETON);
+    }
+
+    /** What to add to the report of an uncaught exception that shows a program running with the wrong jar. */
+    static String dialectHint(Throwable thrown) {
+        String missing = String.valueOf(thrown.getMessage()).replace('/', '.');
+        return (thrown instanceof IncompatibleClassChangeError || thrown instanceof NoClassDefFoundError)
+                        && (missing.startsWith("mpi.") || missing.contains(" mpi.") || missing.startsWith("mpjbuf."))
+                ? "\n  The program may be compiled for the other dialect: `braid classpath` prints the jar for Open"
+                        + " MPI's Java bindings, and `braid classpath --mpj` that for MPJ Express."
+                : "";
+    }
+
     /** The exit status for an abort's code: its low byte, unless that would turn a failure into success. */
     public static int exitStatus(int code) {
         return code != 0 && (code & 0xff) == 0 ? 1 : code & 0xff;

@@ -182,7 +182,7 @@ abstract class ProcessBootstrap implements Bootstrap {
                 thrown.printStackTrace(new java.io.PrintWriter(trace));
                 String where = " in thread \"" + thread.getName() + "\" ";
                 message = who() + ": uncaught exception" + where
-                        + trace.toString().stripTrailing();
+                        + trace.toString().stripTrailing() + Bootstraps.dialectHint(thrown);
                 if (!fatal && usersHandler == null) {
                     System.err.print("Exception" + where + trace);
                 }

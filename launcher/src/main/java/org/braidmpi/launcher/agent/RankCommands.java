@@ -17,6 +17,7 @@ import org.braidmpi.core.bootstrap.Welcome;
 import org.braidmpi.launcher.jvm.ClassArchive;
 import org.braidmpi.launcher.jvm.Installation;
 import org.braidmpi.launcher.jvm.JavaCommand;
+import org.braidmpi.launcher.jvm.MpjArguments;
 import org.braidmpi.launcher.jvm.RankJvm;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.LaunchSettings;
@@ -33,6 +34,7 @@ final class RankCommands {
     private final int cores;
     private final @Nullable Debugging debugging;
     private final Map<Integer, ProcessBuilder> ofProgram = new HashMap<>();
+    private final Map<Integer, List<String>> commands = new HashMap<>();
 
     RankCommands(HostPlan plan, JobFolder folder, FrameSink launcher) {
         this.plan = plan;
@@ -75,7 +77,10 @@ final class RankCommands {
         if (shared == null) {
             shared = prepare(plan.programs().get(start.program()));
             ofProgram.put(start.program(), shared);
+            commands.put(start.program(), shared.command());
         }
+        shared.command(
+                MpjArguments.forRank(Objects.requireNonNull(commands.get(start.program())), start.rank(), plan.size()));
         Map<String, String> environment = shared.environment();
         environment.put(AgentBootstrap.RANK_VARIABLE, Integer.toString(start.rank()));
         environment.put("OMPI_COMM_WORLD_RANK", Integer.toString(start.rank()));

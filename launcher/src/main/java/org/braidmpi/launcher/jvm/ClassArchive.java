@@ -8,8 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -32,7 +34,6 @@ public final class ClassArchive {
 
     public static final String OF_TOOLS = "tools.jsa";
 
-    private static final String OF_RANKS = "ranks.jsa";
     private static final String STAMP = "made-for";
     private static final int STEP_SECONDS = 30;
 
@@ -52,9 +53,9 @@ public final class ClassArchive {
         return folder;
     }
 
-    /** For a rank that runs on this process's JDK, with Braid first on its class path. */
-    List<String> rankOptions() {
-        File archive = folder.resolve(OF_RANKS).toFile();
+    /** For a rank that runs on this process's JDK, with the dialect's jar first on its class path. */
+    List<String> rankOptions(Dialect dialect) {
+        File archive = folder.resolve(ofRanks(dialect)).toFile();
         return isCurrent() && archive.exists()
                 ? List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off")
                 : List.of();
@@ -86,13 +87,17 @@ public final class ClassArchive {
         }
     }
 
+    private static String ofRanks(Dialect dialect) {
+        return dialect == Dialect.MPI ? "ranks.jsa" : "mpj-ranks.jsa";
+    }
+
     private boolean isCurrent() {
         return ThisHost.read(folder.resolve(STAMP).toString()).equals(identity());
     }
 
     private static String identity() {
         StringBuilder identity = new StringBuilder(Installation.java() + " " + System.getProperty("java.vm.version"));
-        for (String name : List.of(Installation.RANK_JAR, Installation.TOOLS_JAR)) {
+        for (String name : List.of(Installation.RANK_JAR, Installation.MPJ_JAR, Installation.TOOLS_JAR)) {
             File jar = Installation.lib().resolve(name).toFile();
             identity.append(' ').append(jar.length()).append(' ').append(jar.lastModified());
         }
@@ -101,7 +106,9 @@ public final class ClassArchive {
 
     /** A rehearsed job shows which classes of the JDK a start needs. */
     private void make(Path work) throws IOException, InterruptedException {
-        Files.deleteIfExists(folder.resolve(OF_RANKS));
+        for (Dialect dialect : Dialect.values()) {
+            Files.deleteIfExists(folder.resolve(ofRanks(dialect)));
+        }
         Files.deleteIfExists(folder.resolve(OF_TOOLS));
         Path rankList = work.resolve("ranks");
         Path toolList = work.resolve("tools");
@@ -116,14 +123,20 @@ public final class ClassArchive {
         if (!succeeds(start(job, work))) {
             return;
         }
-        Process ranks = dump(rankList, ownClasses(), Installation.rankClassPath(), work.resolve(OF_RANKS));
-        Process tools = dump(toolList, List.of(), Installation.toolsClassPath(), work.resolve(OF_TOOLS));
-        // A JVM that maps a half-written archive crashes, so each appears whole.
-        if (succeeds(ranks)) {
-            Files.move(work.resolve(OF_RANKS), folder.resolve(OF_RANKS), StandardCopyOption.ATOMIC_MOVE);
+        Map<String, Process> dumps = new HashMap<>();
+        for (Dialect dialect : Dialect.values()) {
+            String name = ofRanks(dialect);
+            if (new File(dialect.classPath()).exists()) {
+                Path list = Files.copy(rankList, work.resolve(name + ".list"));
+                dumps.put(name, dump(list, ownClasses(dialect), dialect.classPath(), work.resolve(name)));
+            }
         }
-        if (succeeds(tools)) {
-            Files.move(work.resolve(OF_TOOLS), folder.resolve(OF_TOOLS), StandardCopyOption.ATOMIC_MOVE);
+        dumps.put(OF_TOOLS, dump(toolList, List.of(), Installation.toolsClassPath(), work.resolve(OF_TOOLS)));
+        // A JVM that maps a half-written archive crashes, so each appears whole.
+        for (Map.Entry<String, Process> dump : dumps.entrySet()) {
+            if (succeeds(dump.getValue())) {
+                Files.move(work.resolve(dump.getKey()), folder.resolve(dump.getKey()), StandardCopyOption.ATOMIC_MOVE);
+            }
         }
     }
 
@@ -152,11 +165,11 @@ public final class ClassArchive {
                 Objects.requireNonNull(list.getParent()));
     }
 
-    private static List<String> ownClasses() throws IOException {
-        try (ZipFile jar = new ZipFile(Installation.rankClassPath())) {
+    private static List<String> ownClasses(Dialect dialect) throws IOException {
+        try (ZipFile jar = new ZipFile(dialect.classPath())) {
             return jar.stream()
                     .map(ZipEntry::getName)
-                    .filter(name -> name.matches("(mpi|org/braidmpi)/.*\\.class")
+                    .filter(name -> name.matches("(mpi|mpjbuf|mpjdev|xdev|org/braidmpi)/.*\\.class")
                             && !name.matches(".*(/shaded/|/openib/|-info).*"))
                     .map(name -> name.substring(0, name.length() - ".class".length()))
                     .toList();

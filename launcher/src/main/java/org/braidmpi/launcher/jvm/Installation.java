@@ -15,6 +15,9 @@ public final class Installation {
     /** The dialect {@code mpi} and all below it: the one jar that a rank needs. */
     public static final String RANK_JAR = "braid.jar";
 
+    /** The same for the dialect of MPJ Express, under the name that its scripts use. */
+    public static final String MPJ_JAR = "mpj.jar";
+
     public static final String TOOLS_JAR = "braid-tools.jar";
 
     /** The commands in bin/ give Java a UTF-8 locale, lest it garble arguments, and keep the user's LC_ALL here. */

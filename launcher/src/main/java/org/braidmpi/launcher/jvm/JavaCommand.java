@@ -87,6 +87,11 @@ public record JavaCommand(
         return null;
     }
 
+    /** Whether the next word belongs to this option of java. */
+    public static boolean takesOperand(String option) {
+        return OPTIONS_WITH_OPERAND.contains(option);
+    }
+
     /** The class path that java would use. */
     public String effectiveClassPath(Map<String, String> environment) {
         if (form == Form.JAR) {

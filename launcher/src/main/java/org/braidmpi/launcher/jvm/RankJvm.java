@@ -11,8 +11,8 @@ import java.util.Objects;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
-import java.util.zip.ZipFile;
 import org.braidmpi.core.settings.Settings;
+import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.LaunchSettings;
 import org.braidmpi.launcher.options.Words;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 public final class RankJvm {
     /** As a command's program, this stands for the java that the agent itself runs on. */
     public static final String AGENTS_JAVA = "<agent>/java";
-
-    private static final String PROOF_OF_BRAID = "org/braidmpi/core/bootstrap/Bootstrap.class";
 
     /** The heaps of a host's ranks may fill half of its memory, as their direct buffers may take as much again. */
     private static final double HEAPS_PERCENT = 50;
@@ -48,8 +46,10 @@ public final class RankJvm {
         String java = own ? Installation.java().toString() : command.java();
         List<String> options = new ArrayList<>();
         ClassArchive archive = ClassArchive.find(settings);
-        if (archive != null && (own || isOwnJava(found)) && fitsArchive(command, chosen)) {
-            options.addAll(archive.rankOptions());
+        for (Dialect dialect : Dialect.values()) {
+            if (archive != null && fitsArchive(command, chosen, dialect) && (own || isOwnJava(found))) {
+                options.addAll(archive.rankOptions(dialect));
+            }
         }
         if (settings.get(LaunchSettings.TUNE_JVM)) {
             options.addAll(tuning(chosen, localRanks, cores));
@@ -102,14 +102,14 @@ public final class RankJvm {
     }
 
     /** A JVM that rejects an archive does not fall back on the JDK's own. */
-    private static boolean fitsArchive(JavaCommand command, String chosen) {
+    private static boolean fitsArchive(JavaCommand command, String chosen, Dialect dialect) {
         for (String clash :
                 List.of("-Xshare", "SharedArchive", "ArchiveClasses", "AOT", "UseZGC", "Compressed", "CompactObject")) {
             if (chosen.contains(clash)) {
                 return false;
             }
         }
-        return (command.classPath() + File.pathSeparator).startsWith(Installation.rankClassPath() + File.pathSeparator);
+        return (command.classPath() + File.pathSeparator).startsWith(dialect.classPath() + File.pathSeparator);
     }
 
     private static boolean choosesCollector(String chosen) {
@@ -140,22 +140,42 @@ public final class RankJvm {
                     command.arguments());
         }
         String classPath = command.effectiveClassPath(environment);
-        if (holdsBraid(classPath)) {
-            return command;
-        }
-        String mainClass =
-                command.form() == JavaCommand.Form.JAR ? openJar(command.target(), options) : command.target();
+        boolean jar = command.form() == JavaCommand.Form.JAR;
+        String mainClass = jar ? openJar(command.target(), options) : command.target();
         if (mainClass == null) {
             return command;
         }
-        // Braid goes first, ahead of any mpi.jar of Open MPI that an old script still names.
-        return new JavaCommand(
-                command.java(),
-                options,
-                braid + File.pathSeparator + classPath,
-                JavaCommand.Form.CLASS,
-                mainClass,
-                command.arguments());
+        // Unlike java, mpjrun.sh takes a class path beside a jar.
+        boolean joined = jar && command.classPath() != null && MpjArguments.device(command) != null;
+        classPath = joined ? classPath + File.pathSeparator + command.classPath() : classPath;
+        List<File> entries = JavaCommand.entries(classPath, folder);
+        ClassPathSurvey survey = new ClassPathSurvey(entries);
+        Dialect dialect = survey.settle(mainClass, asLaunched(command, CompiledDialect.of(mainClass, entries)));
+        List<String> arguments = dialect == Dialect.MPJ ? MpjArguments.of(command) : command.arguments();
+        if (survey.holdsBraid() && !joined) {
+            return new JavaCommand(
+                    command.java(),
+                    command.options(),
+                    command.classPath(),
+                    command.form(),
+                    command.target(),
+                    arguments);
+        }
+        // Braid goes first, ahead of any jar of Open MPI or MPJ Express that an old script still names.
+        classPath = survey.holdsBraid() ? classPath : dialect.classPath() + File.pathSeparator + classPath;
+        return new JavaCommand(command.java(), options, classPath, JavaCommand.Form.CLASS, mainClass, arguments);
+    }
+
+    /** The dialect that a program was seen to use, if any; under mpjrun.sh it must be MPJ Express's. */
+    static @Nullable Dialect asLaunched(JavaCommand command, @Nullable Dialect used) {
+        if (MpjArguments.device(command) == null) {
+            return used;
+        }
+        if (used == Dialect.MPI) {
+            throw new LaunchError(
+                    1, command.target() + " is written for " + used.origin() + "; start it with mpirun, not mpjrun.sh");
+        }
+        return Dialect.MPJ;
     }
 
     /**
@@ -182,23 +202,6 @@ public final class RankJvm {
     }
 
     private boolean holdsBraid(String classPath) {
-        return holdsBraid(JavaCommand.entries(classPath, folder));
-    }
-
-    public static boolean holdsBraid(List<File> classPath) {
-        for (File entry : classPath) {
-            if (entry.isFile() ? jarHoldsBraid(entry) : new File(entry, PROOF_OF_BRAID).exists()) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static boolean jarHoldsBraid(File jar) {
-        try (ZipFile zip = new ZipFile(jar)) {
-            return zip.getEntry(PROOF_OF_BRAID) != null;
-        } catch (IOException e) {
-            return false;
-        }
+        return new ClassPathSurvey(JavaCommand.entries(classPath, folder)).holdsBraid();
     }
 }

@@ -65,8 +65,11 @@ public record SourceProgram(String mainClass, byte[] jar) {
     private static List<String> options(JavaCommand command, Map<String, String> environment, File folder) {
         StringJoiner classPath = new StringJoiner(File.pathSeparator);
         List<File> entries = JavaCommand.entries(command.effectiveClassPath(environment), folder);
-        if (!RankJvm.holdsBraid(entries)) {
-            classPath.add(Installation.rankClassPath());
+        ClassPathSurvey survey = new ClassPathSurvey(entries);
+        Dialect used = SourceDialect.of(List.of(Installation.resolve(folder, command.target())));
+        Dialect dialect = survey.settle(command.target(), RankJvm.asLaunched(command, used));
+        if (!survey.holdsBraid()) {
+            classPath.add(dialect.classPath());
         }
         entries.forEach(entry -> classPath.add(entry.getPath()));
         List<String> options =

@@ -21,6 +21,7 @@ import org.braidmpi.runtime.Probe;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.RequestHandle;
 import org.braidmpi.runtime.Requests;
+import org.braidmpi.runtime.parcels.ParcelTransfer;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether this rank stands still, and on whom it depends. Whatever it is unsure of counts as running. */
@@ -113,6 +114,8 @@ final class Examiner {
                     return false;
                 }
             }
+        } else if (condition instanceof ParcelTransfer objects) {
+            return addNeeds(objects.step());
         } else if (condition instanceof PeerWait) {
             addEverybody();
         } else {

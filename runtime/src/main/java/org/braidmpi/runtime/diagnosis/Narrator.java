@@ -22,6 +22,7 @@ import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.Probe;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.Requests;
+import org.braidmpi.runtime.parcels.ParcelTransfer;
 import org.jspecify.annotations.Nullable;
 
 /** Puts what this rank waits for into words. Use it inside the gate. */
@@ -81,6 +82,8 @@ public final class Narrator {
                             .filter(Requests::isActive)
                             .map(request -> awaited(Requests.operation(request))),
                     ", or ");
+        } else if (condition instanceof ParcelTransfer objects && objects.awaitsUsersMessage()) {
+            return awaited(objects.step());
         } else if (condition instanceof BufferedSends) {
             return either(
                     rank.pml().unansweredSends().stream()

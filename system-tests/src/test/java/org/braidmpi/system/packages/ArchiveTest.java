@@ -82,6 +82,8 @@ class ArchiveTest {
     @CsvSource(delimiter = '|', textBlock = """
         mpirun --oversub             | --oversubscribe
         mpiexec --mca pml_eager_l    | pml_eager_limit
+        mpjrun.sh -mach              | -machinesfile
+        mpjrun.sh -dev ni            | niodev
         braid cla                    | classpath
         braid info --mark            | --markdown
         mpirun -n 4 Hel              | ''
@@ -100,8 +102,22 @@ class ArchiveTest {
         Stream.of(Option.values()).forEach(option -> assertTrue(mpirun.contains(String.join(", ", option.names()))));
         assertEquals(mpirun, man("mpiexec"));
         assertTrue(man("mpijavac").contains("--showme"));
+        assertTrue(man("mpjrun.sh").contains("-machinesfile"));
         assertTrue(man("braid").contains("braid bench"));
         assertTrue(man("braid-settings").contains("pml_eager_limit (bytes)"));
+    }
+
+    @Test
+    void itServesAsMpjHome() {
+        String script = """
+            export MPJ_HOME=$(dirname "$(dirname "$(command -v mpjrun.sh)")")
+            cd "$(mktemp -d)" && trap 'rm -r "$PWD"' EXIT
+            echo 'import mpi.*; class Size { public static void main(String[] args) {
+              MPI.Init(args); System.out.println(MPI.COMM_WORLD.Size()); MPI.Finalize(); } }' >Size.java
+            "${JAVA_HOME:+$JAVA_HOME/bin/}javac" -cp ".:$MPJ_HOME/lib/mpj.jar" Size.java
+            "$MPJ_HOME/bin/mpjrun.sh" -np 2 Size
+            """;
+        assertTrue(inTheManualsShell(script).out().endsWith("2\n2\n"));
     }
 
     @Test

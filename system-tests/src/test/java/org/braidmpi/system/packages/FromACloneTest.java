@@ -119,7 +119,7 @@ class FromACloneTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"braid,mpi/Comm", "braid-mpi-junit,org/braidmpi/junit/MpiTest"})
+    @CsvSource({"braid,mpi/Comm", "braid-mpj,mpi/User_function", "braid-mpi-junit,org/braidmpi/junit/MpiTest"})
     void anArtifactHasSourcesAndJavadoc(String artifact, String type) throws IOException {
         Path folder = user.home.resolve(".m2/repository/org/braidmpi/" + artifact + "/" + VERSION);
         for (var kind :

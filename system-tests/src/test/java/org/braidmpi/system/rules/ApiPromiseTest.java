@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class ApiPromiseTest {
     @ParameterizedTest
-    @ValueSource(strings = {"mpi", "mpi-junit"})
+    @ValueSource(strings = {"mpi", "mpj", "mpi-junit"})
     void signatures(String module) throws Exception {
         Path classes = Lab.checkout().resolve(module).resolve("target/classes");
         Set<String> offered = new TreeSet<>();
@@ -55,6 +55,8 @@ class ApiPromiseTest {
                 }
             }
         }
+        // Public only because two packages share it.
+        offered.removeIf(line -> line.contains("mpjbuf.PackedBytes"));
         hold(module, offered, usable);
     }
 

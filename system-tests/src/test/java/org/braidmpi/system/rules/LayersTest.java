@@ -34,6 +34,7 @@ class LayersTest {
         collectives | collectives | core bml pml
         runtime     | runtime     | core bml pml rma collectives com.lmax.disruptor.. org.HdrHistogram..
         mpi         | mpi..       | core bml pml rma collectives runtime
+        mpj         | mpi.. mpjbuf.. mpjdev.. xdev.. | core bml pml collectives runtime
         btl-sm      | btl.sm      | core bml
         btl-tcp     | btl.tcp     | core bml
         btl-openib  | btl.openib  | core bml jnr.. com.kenai.jffi.. com.lmax.disruptor..

@@ -1,0 +1,280 @@
+package mpi;
+
+import java.lang.reflect.Array;
+import java.util.Arrays;
+import java.util.Objects;
+import mpjbuf.Buffer;
+import mpjbuf.PackedBytes;
+import org.braidmpi.bml.Operation;
+import org.braidmpi.core.datatype.Type;
+import org.braidmpi.core.memory.BufferCheck;
+import org.braidmpi.core.memory.Packing;
+import org.braidmpi.pml.Key;
+import org.braidmpi.pml.RecvRequest;
+import org.braidmpi.pml.SendRequest;
+import org.braidmpi.runtime.Communicator;
+import org.braidmpi.runtime.Finished;
+import org.braidmpi.runtime.PointToPoint;
+import org.braidmpi.runtime.Probe;
+import org.braidmpi.runtime.SendMode;
+import org.braidmpi.runtime.parcels.Parcel;
+import org.braidmpi.runtime.parcels.ParcelTransfer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts sends and receives of the three kinds of buffer: primitives, objects and a packed {@link Buffer}. Call it
+ * inside the gate, with ranks and tags as the program gave them.
+ */
+final class Messages {
+    /** Longer sends that the transport cannot take at once are left in place, as a copy would slow a stream. */
+    private static final int LONGEST_COPY = 4 << 10;
+
+    private Messages() {}
+
+    /** Whether the runtime takes the buffer as it is. */
+    static boolean isPlain(@Nullable Object buf, Datatype type) {
+        return !type.holdsObjects() && !isPacked(buf, type);
+    }
+
+    static boolean isPacked(@Nullable Object buf, Datatype type) {
+        return type.base == Base.PACKED && buf instanceof Buffer;
+    }
+
+    static PackedBytes content(@Nullable Object packed) {
+        return ((Buffer) Objects.requireNonNull(packed)).content();
+    }
+
+    static void send(
+            Communicator comm,
+            SendMode mode,
+            @Nullable Object buf,
+            int offset,
+            int count,
+            Datatype type,
+            int dest,
+            int tag) {
+        PointToPoint messages = comm.rank().pointToPoint();
+        if (isPlain(buf, Datatype.given("datatype", type))) {
+            messages.send(comm, mode, buf, type.bytes(offset), count, type.layout, Codes.dest(comm, dest), tag);
+        } else {
+            messages.await(startSend(comm, mode, buf, offset, count, type, dest, tag))
+                    .recycle();
+        }
+    }
+
+    static Status receive(
+            Communicator comm, @Nullable Object buf, int offset, int most, Datatype type, int source, int tag) {
+        int count = fitting(buf, offset, most, type);
+        if (isPlain(buf, type)) {
+            int from = Codes.source(comm, source);
+            Operation done = comm.rank()
+                    .pointToPoint()
+                    .receive(comm, buf, type.bytes(offset), count, type.layout, from, Codes.receiveTag(tag));
+            Status status = new Status(done, type);
+            done.recycle();
+            return status;
+        }
+        Slots slots = slots(buf, offset, count, type, source);
+        return finish(comm, startReceive(comm, buf, offset, count, type, slots, source, tag), type, slots);
+    }
+
+    /** Starts a receive. */
+    static Request request(
+            Communicator comm, @Nullable Object buf, int offset, int most, Datatype type, int source, int tag) {
+        int count = fitting(buf, offset, most, type);
+        Slots slots = slots(buf, offset, count, type, source);
+        return new Request(comm, startReceive(comm, buf, offset, count, type, slots, source, tag), null, type, slots);
+    }
+
+    /** MPJ Express lets a receive's count run past the end of the array, as long as the message does not. */
+    static int fitting(@Nullable Object buf, int offset, int count, Datatype type) {
+        if (!Datatype.given("datatype", type).layout.isPredefined()
+                || buf == null
+                || !buf.getClass().isArray()) {
+            return count;
+        }
+        int room = Array.getLength(buf) - offset;
+        return count > room && room > 0 ? room : count;
+    }
+
+    static Status probe(Communicator comm, int source, int tag) {
+        return new Status(Probe.await(comm, Codes.source(comm, source), Codes.receiveTag(tag), false));
+    }
+
+    static @Nullable Status probeOnce(Communicator comm, int source, int tag) {
+        Probe found = Probe.test(comm, Codes.source(comm, source), Codes.receiveTag(tag), false);
+        return found == null ? null : new Status(found);
+    }
+
+    /** MPJ Express copies what Isend is given, so its programs get away with changing the buffer before Wait. */
+    static Operation startCopy(
+            Communicator comm,
+            SendMode mode,
+            @Nullable Object buf,
+            int offset,
+            int count,
+            Datatype type,
+            int dest,
+            int tag) {
+        if (isPlain(buf, Datatype.given("datatype", type)) || mode == SendMode.BUFFERED || dest == Codes.PROC_NULL) {
+            Operation send = startSend(comm, mode, buf, offset, count, type, dest, tag);
+            if (send instanceof SendRequest waiting && waiting.data().length() <= LONGEST_COPY) {
+                waiting.goOnFrom(packedCopy(buf, offset, count, type));
+            }
+            return send;
+        }
+        if (!type.holdsObjects()) {
+            byte[] copy = packedCopy(buf, offset, count, type);
+            content(buf).rewind();
+            return startSend(comm, mode, copy, 0, copy.length, type, dest, tag);
+        }
+        int to = Codes.dest(comm, dest);
+        PointToPoint.checkSendTag(tag);
+        Parcel parcel = Parcel.of(new Slots("buf", buf, offset, count, type).read());
+        return ParcelTransfer.send(comm, parcel.copy(), to, tag, mode == SendMode.SYNCHRONOUS);
+    }
+
+    private static byte[] packedCopy(@Nullable Object buf, int offset, int count, Datatype type) {
+        if (isPacked(buf, type)) {
+            return Arrays.copyOf(content(buf).array(), content(buf).size());
+        }
+        BufferCheck.readable("sendbuf", buf, type.bytes(offset), count, type.layout);
+        byte[] copy = new byte[Packing.packSize(count, type.layout)];
+        Packing.pack(buf, type.bytes(offset), count, type.layout, copy, 0);
+        return copy;
+    }
+
+    static Operation startSend(
+            Communicator comm,
+            SendMode mode,
+            @Nullable Object buf,
+            int offset,
+            int count,
+            Datatype type,
+            int dest,
+            int tag) {
+        PointToPoint messages = comm.rank().pointToPoint();
+        int to = Codes.dest(comm, dest);
+        if (isPlain(buf, Datatype.given("datatype", type)) || dest == Codes.PROC_NULL) {
+            return messages.startSend(comm, mode, buf, type.bytes(offset), count, type.layout, to, tag);
+        }
+        if (!type.holdsObjects()) {
+            PackedBytes packed = content(buf);
+            packed.rewind();
+            return messages.startSend(comm, mode, packed.array(), 0, packed.size(), Type.PACKED, to, tag);
+        }
+        PointToPoint.checkSendTag(tag);
+        Parcel parcel = Parcel.of(new Slots("buf", buf, offset, count, type).read());
+        if (mode == SendMode.BUFFERED) {
+            ParcelTransfer.send(comm, parcel.copy(), to, tag, false);
+            return Finished.EMPTY;
+        }
+        return ParcelTransfer.send(comm, parcel, to, tag, mode == SendMode.SYNCHRONOUS);
+    }
+
+    /** Null unless objects are received. Pass it to {@link #startReceive} and then to {@link #finish}. */
+    static @Nullable Slots slots(@Nullable Object buf, int offset, int count, Datatype type, int source) {
+        return Datatype.given("datatype", type).holdsObjects() && source != Codes.PROC_NULL
+                ? new Slots("buf", buf, offset, count, type)
+                : null;
+    }
+
+    static Operation startReceive(
+            Communicator comm,
+            @Nullable Object buf,
+            int offset,
+            int count,
+            Datatype type,
+            @Nullable Slots slots,
+            int source,
+            int tag) {
+        int from = Codes.source(comm, source);
+        int wanted = Codes.receiveTag(tag);
+        if (slots != null) {
+            return ParcelTransfer.receive(comm, slots.size(), from, wanted);
+        }
+        if (!isPacked(buf, type) || source == Codes.PROC_NULL) {
+            return comm.rank()
+                    .pointToPoint()
+                    .startReceive(comm, buf, type.bytes(offset), count, type.layout, from, wanted);
+        }
+        PackedBytes packed = content(buf);
+        packed.clear();
+        RecvRequest receive = comm.rank().pml().newReceive();
+        receive.bindGrowing(packed);
+        receive.start(from < 0 ? RecvRequest.ANY_PEER : comm.remote().peer(from), comm.context(), Key.of(from, wanted));
+        return receive;
+    }
+
+    /** Makes the checks of a send or a receive, and starts nothing. */
+    static void check(@Nullable Object buf, int offset, int count, Datatype type, int other) {
+        if (slots(buf, offset, count, type, other) == null && other != Codes.PROC_NULL && !isPacked(buf, type)) {
+            BufferCheck.readable("buf", buf, type.bytes(offset), count, type.layout);
+        }
+    }
+
+    /** Waits for a receive, and recycles it. */
+    static Status finish(Communicator comm, Operation receive, Datatype type, @Nullable Slots slots) {
+        Status status = new Status(comm.rank().pointToPoint().await(receive), type);
+        deliver(receive, slots);
+        receive.recycle();
+        return status;
+    }
+
+    /** Objects are made here, in the call that reports them, and never inside progress. */
+    static void deliver(Operation done, @Nullable Slots slots) {
+        if (slots != null && done instanceof ParcelTransfer transfer) {
+            Parcel parcel = transfer.received();
+            if (parcel != null) {
+                slots.write(parcel.open(transfer.source()));
+            }
+        }
+    }
+
+    /** The send goes from a copy if the receive could overwrite it. */
+    static Status sendReceive(
+            Communicator comm,
+            @Nullable Object sendbuf,
+            int sendoffset,
+            int sendcount,
+            Datatype sendtype,
+            int dest,
+            int sendtag,
+            @Nullable Object recvbuf,
+            int recvoffset,
+            int most,
+            Datatype recvtype,
+            int source,
+            int recvtag) {
+        Codes.source(comm, source);
+        Codes.receiveTag(recvtag);
+        int recvcount = fitting(recvbuf, recvoffset, most, Datatype.given("recvtype", recvtype));
+        check(recvbuf, recvoffset, recvcount, recvtype, source);
+        Datatype.given("sendtype", sendtype);
+        Operation send;
+        if (sendbuf != recvbuf || dest == Codes.PROC_NULL || sendtype.holdsObjects()) {
+            send = startSend(comm, SendMode.STANDARD, sendbuf, sendoffset, sendcount, sendtype, dest, sendtag);
+        } else if (isPacked(sendbuf, sendtype)
+                || overlap(sendoffset, sendcount, sendtype, recvoffset, recvcount, recvtype)) {
+            byte[] copy = packedCopy(sendbuf, sendoffset, sendcount, sendtype);
+            send = startSend(comm, SendMode.STANDARD, copy, 0, copy.length, MPI.PACKED, dest, sendtag);
+        } else {
+            send = startSend(comm, SendMode.STANDARD, sendbuf, sendoffset, sendcount, sendtype, dest, sendtag);
+        }
+        Slots slots = slots(recvbuf, recvoffset, recvcount, recvtype, source);
+        Operation receive = startReceive(comm, recvbuf, recvoffset, recvcount, recvtype, slots, source, recvtag);
+        comm.rank().pointToPoint().await(send).recycle();
+        return finish(comm, receive, recvtype, slots);
+    }
+
+    /** Whether the stretches of one array that two runs of items span have an element in common. */
+    private static boolean overlap(
+            int offset, int count, Datatype type, int otherOffset, int otherCount, Datatype other) {
+        return count > 0
+                && otherCount > 0
+                && type.bytes(offset) + type.layout.lowestByte(count)
+                        < other.bytes(otherOffset) + other.layout.highestByte(otherCount)
+                && other.bytes(otherOffset) + other.layout.lowestByte(otherCount)
+                        < type.bytes(offset) + type.layout.highestByte(count);
+    }
+}

@@ -1,0 +1,90 @@
+package mpi;
+
+import org.braidmpi.bml.Operation;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.runtime.Finished;
+import org.braidmpi.runtime.Probe;
+import org.braidmpi.runtime.parcels.Parcel;
+import org.jspecify.annotations.Nullable;
+
+/** What a receive or a probe found. */
+@SuppressWarnings("SameNameButDifferent")
+public class Status extends mpjdev.Status {
+    private long bytes;
+    private boolean cancelled;
+
+    /** That of no message, with every field 0. */
+    public Status() {}
+
+    /** {@code type} is that of the receive, and null for a send. */
+    Status(Operation done, @Nullable Datatype type) {
+        this(done.source(), done.tag(), done.bytes());
+        cancelled = done.isCancelled();
+        if (type != null) {
+            measure(type);
+        }
+    }
+
+    Status(Probe probe) {
+        this(probe.source(), probe.tag(), probe.bytes());
+        count = Codes.UNDEFINED;
+        numEls = Codes.UNDEFINED;
+    }
+
+    private Status(int source, int tag, long bytes) {
+        this.source = source >= 0 ? source : Codes.shown(source);
+        this.tag = tag >= 0 ? tag : Codes.ANY;
+        this.bytes = bytes;
+        countInBytes = narrow(bytes);
+    }
+
+    static Status empty(int index) {
+        Status status = new Status(Finished.EMPTY, null);
+        status.index = index;
+        return status;
+    }
+
+    /** The number of items, or {@link MPI#UNDEFINED} if that is not a whole number. */
+    public int Get_count(Datatype datatype) throws MPIException {
+        measure("Get_count", datatype);
+        return count;
+    }
+
+    /** The number of array elements, even of a partial item. */
+    public int Get_elements(Datatype datatype) throws MPIException {
+        measure("Get_elements", datatype);
+        return numEls;
+    }
+
+    /** Whether the operation was cancelled, and so had no effect. */
+    public boolean Test_cancelled() throws MPIException {
+        return cancelled;
+    }
+
+    /** Does nothing: a status holds only memory that the collector frees. */
+    public void free() {}
+
+    private void measure(String call, Datatype type) {
+        try {
+            measure(Datatype.given("datatype", type));
+        } catch (MpiError e) {
+            throw Calls.raise(Calls.openRank(), call, e);
+        }
+    }
+
+    private void measure(Datatype type) {
+        long elements = type.holdsObjects() ? Parcel.objectsIn(bytes) : bytes >> type.shift;
+        int found = (bytes & ((1 << type.shift) - 1)) == 0 ? narrow(elements) : Codes.UNDEFINED;
+        int size = type.Size();
+        numEls = found;
+        if (size == 1 || found <= 0) {
+            count = found;
+        } else {
+            count = size == 0 ? 0 : found % size == 0 ? found / size : Codes.UNDEFINED;
+        }
+    }
+
+    private static int narrow(long number) {
+        return number > Integer.MAX_VALUE ? Codes.UNDEFINED : (int) number;
+    }
+}

@@ -1,0 +1,24 @@
+package mpjdev;
+
+/** The fields of {@code mpi.Status}. */
+public class Status {
+    /** The sender's rank. */
+    public int source;
+
+    /** The message's tag. */
+    public int tag;
+
+    /** After a call for an array of requests, the request's place in it. */
+    public int index;
+
+    /** The items received. After a probe, {@code Get_count} sets it. */
+    public int count;
+
+    /** The message's length. It means nothing for objects. */
+    public int countInBytes;
+
+    /** The array elements received. After a probe, {@code Get_count} sets it. */
+    public int numEls;
+
+    public Status() {}
+}

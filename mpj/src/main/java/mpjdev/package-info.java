@@ -1,0 +1,5 @@
+/** Superclasses that programs compiled against MPJ Express may name. */
+@NullMarked
+package mpjdev;
+
+import org.jspecify.annotations.NullMarked;

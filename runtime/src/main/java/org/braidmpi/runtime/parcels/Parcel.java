@@ -1,0 +1,225 @@
+package org.braidmpi.runtime.parcels;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.braidmpi.core.datatype.Type;
+import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.MpiError;
+import org.braidmpi.runtime.Serialization;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Objects, ready to travel: a manifest, and parts that are arrays of one primitive type. Rows of one such type are not
+ * serialized: a long row is a part by itself, with no copy, and short ones share a part. Anything else is one
+ * serialized stream, so that references among the objects are kept.
+ *
+ * <pre>
+ * manifest: magic | stream id | kind | parts | serialized bytes | an int for each object: a row's length, or -1
+ * </pre>
+ *
+ * The manifest's length thus tells a probe how many objects there are.
+ */
+public final class Parcel {
+    static final int HEADER = 5;
+    static final int STREAM_AT = 1;
+    static final int PARTS_AT = 3;
+
+    private static final int MAGIC = 0x42726450;
+    private static final int KIND_AT = 2;
+    private static final int BYTES_AT = 4;
+    private static final int SERIALIZED = -1;
+    private static final int FAILED = -2;
+    private static final int SHARED_PART_BYTES = 16 << 10;
+
+    private static final List<Class<?>> ELEMENTS = List.of(
+            byte.class, boolean.class, char.class, short.class, int.class, long.class, float.class, double.class);
+    private static final List<Type> TYPES =
+            List.of(Type.BYTE, Type.BOOLEAN, Type.CHAR, Type.SHORT, Type.INT, Type.LONG, Type.FLOAT, Type.DOUBLE);
+
+    final int[] manifest;
+    final List<Object> parts = new ArrayList<>();
+
+    private final int count;
+
+    private Parcel(int[] manifest, int count) {
+        this.manifest = manifest;
+        this.count = count;
+    }
+
+    private Parcel(int kind, int count) {
+        this(new int[HEADER + count], count);
+        manifest[0] = MAGIC;
+        manifest[KIND_AT] = kind;
+    }
+
+    /** It may refer to the caller's rows, which must then not change until it has been sent. */
+    public static Parcel of(@Nullable Object[] objects) {
+        Parcel parcel = new Parcel(kindOf(objects), objects.length);
+        if (parcel.kind() == SERIALIZED) {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            Serialization.write("an object of the buffer", objects, bytes);
+            parcel.parts.add(bytes.toByteArray());
+            parcel.manifest[BYTES_AT] = bytes.size();
+        } else {
+            parcel.addRows(objects);
+        }
+        parcel.manifest[PARTS_AT] = parcel.parts.size();
+        return parcel;
+    }
+
+    /** Tells ranks that await objects in a collective that they will get none. */
+    static Parcel failed() {
+        return new Parcel(FAILED, 0);
+    }
+
+    /** The number of objects, from the length of the message that a probe or a status saw. */
+    public static long objectsIn(long messageBytes) {
+        return Math.max(0, messageBytes / Integer.BYTES - HEADER);
+    }
+
+    static boolean isManifest(int[] message, long bytes) {
+        return bytes >= HEADER * Integer.BYTES && message[0] == MAGIC;
+    }
+
+    /** With empty parts, to receive into. */
+    static Parcel announcedBy(int[] manifest, long bytes) {
+        Parcel parcel = new Parcel(manifest, (int) objectsIn(bytes));
+        if (parcel.kind() == SERIALIZED) {
+            parcel.parts.add(new byte[manifest[BYTES_AT]]);
+        }
+        for (int first = 0, end; parcel.kind() >= 0 && first < parcel.count; first = end) {
+            end = parcel.endOfPart(first);
+            parcel.parts.add(parcel.newPart(first, end));
+        }
+        return parcel;
+    }
+
+    /** One that shares no memory with the caller's rows. */
+    public Parcel copy() {
+        Parcel copy = new Parcel(manifest, count);
+        for (Object part : parts) {
+            copy.parts.add(kind() < 0 ? part : slice(part, 0, Array.getLength(part)));
+        }
+        return copy;
+    }
+
+    /** The objects. Long rows are the parts themselves. */
+    public @Nullable Object[] open(int sender) {
+        if (kind() == FAILED) {
+            throw new MpiError(
+                    ErrorClass.OTHER, "rank " + sender + " sent no objects, since the call failed there or before it");
+        }
+        if (kind() == SERIALIZED) {
+            return (Object[]) Objects.requireNonNull(Serialization.read(
+                    "an object from rank " + sender, new ByteArrayInputStream((byte[]) parts.get(0))));
+        }
+        @Nullable Object[] rows = new Object[count];
+        int first = 0;
+        for (Object part : parts) {
+            int end = endOfPart(first);
+            for (int row = first, at = 0; row < end; at += length(row++)) {
+                if (manifest[HEADER + row] >= 0) {
+                    rows[row] = end - first == 1 ? part : slice(part, at, length(row));
+                }
+            }
+            first = end;
+        }
+        return rows;
+    }
+
+    int count() {
+        return count;
+    }
+
+    int manifestLength() {
+        return HEADER + count;
+    }
+
+    Type partType() {
+        return TYPES.get(Math.max(0, kind()));
+    }
+
+    private int kind() {
+        return manifest[KIND_AT];
+    }
+
+    /** A row that occurs twice is left to serialization, which delivers it as one. */
+    private static int kindOf(@Nullable Object[] objects) {
+        Class<?> common = null;
+        for (Object object : objects) {
+            if (object != null) {
+                if (common != null && common != object.getClass()) {
+                    return SERIALIZED;
+                }
+                common = object.getClass();
+            }
+        }
+        if (common == null) {
+            return 0;
+        }
+        int kind = common.isArray() ? ELEMENTS.indexOf(common.getComponentType()) : -1;
+        return kind < 0 || hasTwins(objects) ? SERIALIZED : kind;
+    }
+
+    private static boolean hasTwins(@Nullable Object[] objects) {
+        Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>(objects.length));
+        for (Object object : objects) {
+            if (object != null && !seen.add(object)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void addRows(@Nullable Object[] rows) {
+        for (int row = 0; row < count; row++) {
+            manifest[HEADER + row] = rows[row] == null ? -1 : Array.getLength(rows[row]);
+        }
+        for (int first = 0, end; first < count; first = end) {
+            end = endOfPart(first);
+            Object alone = end - first == 1 ? rows[first] : null;
+            Object part = alone != null ? alone : newPart(first, end);
+            for (int row = first, at = 0; alone == null && row < end; at += length(row++)) {
+                if (rows[row] != null) {
+                    System.arraycopy(rows[row], 0, part, at, length(row));
+                }
+            }
+            parts.add(part);
+        }
+    }
+
+    /** Both ends cut the rows into parts by their lengths alone. */
+    private int endOfPart(int first) {
+        long room = SHARED_PART_BYTES / partType().size() - length(first);
+        int end = first + 1;
+        while (end < count && length(end) <= room) {
+            room -= length(end++);
+        }
+        return end;
+    }
+
+    private Object newPart(int first, int end) {
+        int elements = 0;
+        for (int row = first; row < end; row++) {
+            elements += length(row);
+        }
+        return Array.newInstance(ELEMENTS.get(kind()), elements);
+    }
+
+    private int length(int row) {
+        return Math.max(0, manifest[HEADER + row]);
+    }
+
+    private Object slice(Object part, int from, int length) {
+        Object row = Array.newInstance(ELEMENTS.get(kind()), length);
+        System.arraycopy(part, from, row, 0, length);
+        return row;
+    }
+}
