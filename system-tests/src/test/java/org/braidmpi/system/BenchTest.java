@@ -61,6 +61,18 @@ class BenchTest {
     }
 
     @Test
+    @Tag(Lab.SLOW)
+    void recordingIsMeasuredOnlyIfNoEventIsDropped() {
+        String[] words = {"bench", "recording", "--rounds", "1", "--blocks", "2"};
+        assertHas(Launch.braid(words).run().assertSucceeded().out(), "plain ", "ns a call", "ns an event");
+        Launch.braid(words)
+                .env("BRAID_MCA_mpi_trace_limit", "100")
+                .run()
+                .assertEnded(1)
+                .assertErrHas("were dropped");
+    }
+
+    @Test
     void aJobThatFailsIsReportedWithItsReason() {
         brief("bench", "barrier", "--mca", "pml_eager_limit", "lots")
                 .run()

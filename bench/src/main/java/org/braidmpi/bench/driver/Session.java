@@ -41,10 +41,15 @@ final class Session implements AutoCloseable {
     static String outputOf(List<String> command, Map<String, String> variables)
             throws IOException, InterruptedException {
         try (Session session = new Session(command, variables, 120)) {
-            session.awaitExit();
-            session.replies.poll(EXIT_SECONDS, TimeUnit.SECONDS);
-            return session.lastWords();
+            return session.awaitLastWords();
         }
+    }
+
+    /** Call it once every reply has been taken. */
+    String awaitLastWords() throws IOException, InterruptedException {
+        awaitExit();
+        replies.poll(EXIT_SECONDS, TimeUnit.SECONDS);
+        return lastWords();
     }
 
     Map<String, Double> ask(String command) throws IOException, InterruptedException {

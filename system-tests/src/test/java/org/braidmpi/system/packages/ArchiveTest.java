@@ -84,6 +84,8 @@ class ArchiveTest {
         mpiexec --mca pml_eager_l    | pml_eager_limit
         mpjrun.sh -mach              | -machinesfile
         mpjrun.sh -dev ni            | niodev
+        mpirun --debug               | --debug-rank
+        braid top --on               | --once
         braid cla                    | classpath
         braid info --mark            | --markdown
         mpirun -n 4 Hel              | ''
@@ -103,7 +105,8 @@ class ArchiveTest {
         assertEquals(mpirun, man("mpiexec"));
         assertTrue(man("mpijavac").contains("--showme"));
         assertTrue(man("mpjrun.sh").contains("-machinesfile"));
-        assertTrue(man("braid").contains("braid bench"));
+        String braid = man("braid");
+        assertTrue(braid.contains("braid bench") && braid.contains("braid top [--once]"), braid);
         assertTrue(man("braid-settings").contains("pml_eager_limit (bytes)"));
     }
 
