@@ -117,7 +117,7 @@ public class MPI {
                         "no launcher started this program; use mpjrun.sh or mpirun, or for a job of one rank give it"
                                 + " the arguments 0 1 smpdev before its own");
             }
-            Rank rank = slot.open(Rank.THREAD_MULTIPLE, DEFAULTS);
+            Rank rank = slot.open(Rank.THREAD_MULTIPLE_ON_DEMAND, DEFAULTS);
             rank.world().setErrorMode(ErrorMode.RETURN);
             rank.self().setErrorMode(ErrorMode.RETURN);
             WORLD.reset(rank.world());

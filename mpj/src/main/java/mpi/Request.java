@@ -8,6 +8,7 @@ import org.braidmpi.core.error.JobFailed;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.ErrorScope;
+import org.braidmpi.runtime.Finished;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.RequestHandle;
 import org.braidmpi.runtime.Requests;
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * null.
  */
 public class Request extends RequestHandle {
+    /** For the calls that report no index, in which a send that was done at once needs no status of its own. */
+    private static final int NO_INDEX = -1;
+
     /** That of a receive. */
     private final @Nullable Datatype type;
 
@@ -111,7 +115,7 @@ public class Request extends RequestHandle {
         Rank rank = rank(call, Requests.scope(this));
         rank.enter(call);
         try {
-            return Requests.await(rank, this, nanos) ? complete(this, 0) : null;
+            return Requests.await(rank, this, nanos) ? complete(this, NO_INDEX) : null;
         } catch (MpiError e) {
             throw Calls.raise(rank, call, e);
         } finally {
@@ -162,7 +166,7 @@ public class Request extends RequestHandle {
         for (int i = 0; i < statuses.length; i++) {
             int index = indices == null ? i : indices[i];
             try {
-                statuses[i] = complete(requests[index], index);
+                statuses[i] = complete(requests[index], indices == null ? NO_INDEX : index);
             } catch (MpiError e) {
                 if (e instanceof JobFailed) {
                     throw e;
@@ -178,13 +182,18 @@ public class Request extends RequestHandle {
         return statuses;
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private static Status complete(@Nullable Request request, int index) {
         if (request == null || !Requests.isActive(request)) {
             return MPI.EMPTY_STATUS;
         }
         Operation done = Requests.operation(request);
+        if (index == NO_INDEX && done == Finished.EMPTY) {
+            Requests.consume(request);
+            return MPI.EMPTY_STATUS;
+        }
         Status status = new Status(done, request.type);
-        status.index = index;
+        status.index = Math.max(0, index);
         MpiError error = Requests.consume(request);
         if (error != null) {
             throw error;

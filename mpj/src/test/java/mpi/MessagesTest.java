@@ -231,6 +231,37 @@ class MessagesTest {
     }
 
     @Test
+    void aSecondThreadGetsInWhileTheFirstWaits() {
+        for (int round = 0; round < 12; round++) {
+            int pauseMillis = round / 2 * 3;
+            boolean inBarrier = round % 2 == 0;
+            Jobs.run(2, () -> {
+                int[] token = {0, 7};
+                if (rank() == 1) {
+                    world().Recv(token, 0, 1, MPI.INT, 0, 0);
+                    world().Send(token, 0, 1, MPI.INT, 0, 0);
+                    world().Barrier();
+                    return;
+                }
+                FutureTask<Void> late = new FutureTask<>(() -> {
+                    Thread.sleep(pauseMillis);
+                    world().Send(token, 1, 1, MPI.INT, 1, 0);
+                    return null;
+                });
+                new Thread(late).start();
+                Request answer = world().Irecv(token, 0, 1, MPI.INT, 1, 0);
+                if (!inBarrier) {
+                    answer.Wait();
+                }
+                world().Barrier();
+                answer.Wait();
+                late.get();
+                assertEquals(7, token[0]);
+            });
+        }
+    }
+
+    @Test
     void badArgumentsAreNamed() {
         Jobs.run(2, () -> {
             Comm w = world();

@@ -2,6 +2,7 @@ package org.braidmpi.bml;
 
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
@@ -15,11 +16,14 @@ public final class Gate {
 
     private static final int MOST_SPINS = 64;
 
+    private static final long DEMAND_PAUSE_NANOS = 50_000;
+
     private final AtomicInteger contenders = new AtomicInteger();
     private final AtomicLong occupant = new AtomicLong();
     private final ReentrantLock lock = new ReentrantLock();
     private final Progress progress;
     private volatile boolean shared;
+    private volatile boolean sharesOnDemand;
     private int depth;
     private int sharedEntries;
 
@@ -35,6 +39,11 @@ public final class Gate {
     }
 
     private void enterSlowly() {
+        if (!shared
+                && sharesOnDemand
+                && occupant.get() != Thread.currentThread().getId()) {
+            demandSharing();
+        }
         if (shared) {
             if (!lock.isHeldByCurrentThread()) {
                 lockAfterSpinning();
@@ -46,6 +55,21 @@ public final class Gate {
                     "the thread \"" + Thread.currentThread().getName()
                             + "\" called MPI while another thread was inside it; start with InitThread(args,"
                             + " MPI.THREAD_MULTIPLE) to allow that");
+        }
+    }
+
+    /**
+     * The occupant shares the gate in its next full pass, or this thread does once the occupant has left. Either way
+     * {@code occupant} is never cleared again, so a thread that has not yet seen {@code shared} cannot slip in.
+     */
+    private void demandSharing() {
+        progress.post(this::share);
+        while (!shared) {
+            if (occupant.compareAndSet(0, Thread.currentThread().getId())) {
+                share();
+            } else {
+                LockSupport.parkNanos(DEMAND_PAUSE_NANOS);
+            }
         }
     }
 
@@ -103,6 +127,16 @@ public final class Gate {
             }
             shared = true;
         }
+    }
+
+    /** As {@link #share}, but the gate stays cheap until two threads first meet in it. Call it before any use. */
+    public void shareOnDemand() {
+        sharesOnDemand = true;
+    }
+
+    /** Whether a second thread may call while one waits. */
+    public boolean admitsThreads() {
+        return shared || sharesOnDemand;
     }
 
     boolean isContended() {

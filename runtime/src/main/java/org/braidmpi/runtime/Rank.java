@@ -34,6 +34,9 @@ public final class Rank implements AutoCloseable {
     public static final int THREAD_SINGLE = 0;
     public static final int THREAD_MULTIPLE = 3;
 
+    /** For {@link #open}: THREAD_MULTIPLE for a program that did not ask, and most likely has one thread. */
+    public static final int THREAD_MULTIPLE_ON_DEMAND = 4;
+
     /** Context ids are multiples of this; the ids between serve the collectives of the same communicator. */
     public static final int CONTEXT_STEP = 4;
 
@@ -70,7 +73,7 @@ public final class Rank implements AutoCloseable {
     private Rank(Bootstrap bootstrap, Bml bml, int threadLevel) {
         this.bootstrap = bootstrap;
         this.bml = bml;
-        this.threadLevel = threadLevel;
+        this.threadLevel = Math.min(threadLevel, THREAD_MULTIPLE);
         pml = new Pml(bml);
         gate = bml.progress().gate();
         checker = bml.settings().get(PmlSettings.CHECK) ? new Checker(this) : null;
@@ -95,6 +98,8 @@ public final class Rank implements AutoCloseable {
         }
         if (threadLevel == THREAD_MULTIPLE) {
             gate.share();
+        } else if (threadLevel == THREAD_MULTIPLE_ON_DEMAND) {
+            gate.shareOnDemand();
         }
     }
 

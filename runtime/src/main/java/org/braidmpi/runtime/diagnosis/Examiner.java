@@ -51,7 +51,7 @@ final class Examiner {
             }
         }
         // While the gate is not shared, no other thread may call MPI, so none can send.
-        if (rank.progress().gate().isShared() && !ApplicationThreads.allWait(rank, waiters)) {
+        if (rank.progress().gate().admitsThreads() && !ApplicationThreads.allWait(rank, waiters)) {
             return null;
         }
         addNeedsOfBackgroundWork();

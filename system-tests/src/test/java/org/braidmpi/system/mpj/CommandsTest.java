@@ -90,6 +90,20 @@ class CommandsTest {
         job.assertErrHas("deadlock", "Recv", "tag 4", "Stuck.java:5");
     }
 
+    @Tag(Lab.SLOW)
+    @Test
+    void aThreadThatHasYetToSendIsNoDeadlock() throws IOException {
+        source("Late", """
+            new Thread(() -> {
+                java.util.concurrent.locks.LockSupport.parkNanos(5_000_000_000L);
+                MPI.COMM_WORLD.Send(new int[1], 0, 1, MPI.INT, 1 - MPI.COMM_WORLD.Rank(), 4);
+            }).start();
+            MPI.COMM_WORLD.Recv(new int[1], 0, 1, MPI.INT, 1 - MPI.COMM_WORLD.Rank(), 4);
+            MPI.COMM_WORLD.Barrier();
+            """);
+        run("mpjrun.sh -np 2 Late.java").assertSucceeded();
+    }
+
     @Test
     void noDaemonIsNeeded() {
         assertTrue(run("mpjboot machines").assertSucceeded().out().contains("no daemon"));
