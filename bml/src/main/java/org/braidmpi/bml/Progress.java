@@ -28,13 +28,6 @@ public final class Progress {
     /** After this long, spinning gives way to yielding, so that the compiler and the collector get the core. */
     private static final long YIELD_AFTER_NANOS = 50_000;
 
-    /**
-     * A yield that takes between these times ran another rank: alone it is quicker, and a busy thread keeps the core.
-     */
-    private static final long SHORTEST_HAND_OVER_NANOS = 1_500;
-
-    private static final long LONGEST_HAND_OVER_NANOS = 200_000;
-
     private static final int PASSES_PER_CLOCK_READ = 16;
 
     private final Gate gate = new Gate(this);
@@ -43,13 +36,13 @@ public final class Progress {
     private final Backlog backlog = new Backlog();
     private final Queue<Runnable> mailbox = new ConcurrentLinkedQueue<>();
     private final List<Poller> pollers = new ArrayList<>();
-    private final boolean oversubscribed;
+    private final CoreSharing core;
     private final long spinNanos;
     private final int sleepMillis;
     private Btl[] btls = {};
     private volatile boolean hasMail;
     private volatile @Nullable JobFailed failure;
-    private boolean yielding;
+
     private boolean polling;
     private boolean sleeping;
     private int passes;
@@ -75,9 +68,8 @@ public final class Progress {
     public interface Look extends Runnable {}
 
     Progress(Settings settings, JobLayout layout) {
-        oversubscribed =
-                settings.isGiven(BmlSettings.YIELD) ? settings.get(BmlSettings.YIELD) : layout.oversubscribed();
-        yielding = oversubscribed;
+        core = new CoreSharing(
+                settings.isGiven(BmlSettings.YIELD) ? settings.get(BmlSettings.YIELD) : layout.oversubscribed());
         spinNanos = settings.get(BmlSettings.SPIN_MICROS) * 1000L;
         sleepMillis = settings.get(BmlSettings.SLEEP_MILLIS);
     }
@@ -111,7 +103,7 @@ public final class Progress {
 
     /** Whether this rank hands its core over as soon as it has nothing to do. */
     public boolean isYielding() {
-        return yielding;
+        return core.isShared();
     }
 
     /** From now on any thread may enter the gate, and messages move even while the program makes no call. */
@@ -185,24 +177,9 @@ public final class Progress {
     /** For a caller that tests in a loop: one pass, after which an idle rank with no core of its own gives it up. */
     public void pollOrYield() {
         // A callback must keep the gate: a thread that came in would find a pass half done, and could not wait.
-        if (poll() == 0 && yielding && !polling) {
+        if (poll() == 0 && core.isShared() && !polling) {
             onLeave();
-            yieldCore();
-        }
-    }
-
-    /**
-     * Even with a core for each rank, the scheduler may put two on one for a while; spinning then only delays the
-     * other.
-     */
-    private void yieldCore() {
-        long before = oversubscribed ? 0 : System.nanoTime();
-        int held = gate.release();
-        Thread.yield();
-        gate.resume(held);
-        if (!oversubscribed) {
-            long away = System.nanoTime() - before;
-            yielding = away > SHORTEST_HAND_OVER_NANOS && away < LONGEST_HAND_OVER_NANOS;
+            core.giveUp(gate);
         }
     }
 
@@ -264,7 +241,7 @@ public final class Progress {
 
     /** Waits until the condition is met. An interrupt does not end the wait, and is still set afterwards. */
     public void await(Condition condition) {
-        if (!yielding && !waiters.hasCompany()) {
+        if (!core.isShared() && !waiters.hasCompany()) {
             Route awaited = condition.awaitedRoute();
             for (int i = 0; i < QUICK_PASSES; i++) {
                 if (condition.isMet()) {
@@ -332,8 +309,8 @@ public final class Progress {
                 if (!busy && now - idleSince >= patience) {
                     interrupted |= Thread.interrupted();
                     sleep(condition, now - idleSince, Math.min(sleepMillis, (nanos - (now - start)) / 1_000_000 + 1));
-                } else if (virtual || (!busy && (yielding || guest || now - idleSince >= YIELD_AFTER_NANOS))) {
-                    yieldCore();
+                } else if (virtual || (!busy && (core.isShared() || guest || now - idleSince >= YIELD_AFTER_NANOS))) {
+                    core.giveUp(gate);
                 }
             }
         } finally {
@@ -350,7 +327,7 @@ public final class Progress {
 
     private boolean burst(Condition condition) {
         int events = poll();
-        if (!yielding) {
+        if (!core.isShared()) {
             Route awaited = condition.awaitedRoute();
             for (int i = 0; i < PASSES_PER_CLOCK_READ && !condition.isMet(); i++) {
                 events += pass(awaited);

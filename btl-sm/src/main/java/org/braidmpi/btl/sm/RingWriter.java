@@ -7,9 +7,10 @@ import org.braidmpi.core.memory.Region;
 /** The sending end of a ring. It reads the receiver's position only when it seems to be out of room. */
 public final class RingWriter {
     /** A long message starts in pieces this small, so that the receiver copies out while the sender copies in. */
-    private static final int SMALLEST_PIECE = 8 << 10;
+    private static final int SMALLEST_PIECE = 16 << 10;
 
     private static final int SLOTS_OWNED_AHEAD = 8;
+    private static final int MOST_DATA_OWNED_AHEAD = 4 << 10;
 
     private final Region segment;
     private final ChunkPool pool;
@@ -31,6 +32,11 @@ public final class RingWriter {
     private int dataHead;
     private int dataInUse;
     private int chunksInUse;
+
+    /** The slot that holds the latest chunk, and how much of that is filled. */
+    private long chunkSlot = -1;
+
+    private int chunkFilled;
 
     public RingWriter(Region segment, Geometry geometry, int ring, ChunkPool pool) {
         this.segment = segment;
@@ -69,6 +75,9 @@ public final class RingWriter {
         segment.putLong(slot + Geometry.H2, h2);
         segment.putLongRelease(
                 slot, Geometry.control(kind, taken, (int) ((sent >>> slotShift) + 1) & Geometry.LAP_MASK));
+        if (length > Geometry.INLINE_BYTES && length <= MOST_DATA_OWNED_AHEAD) {
+            ownDataAhead(Geometry.roundToLine(length));
+        }
         if ((++sent & (SLOTS_OWNED_AHEAD - 1)) == 0) {
             ownSlotsAhead();
         }
@@ -87,21 +96,31 @@ public final class RingWriter {
         }
     }
 
+    /** As {@link #ownSlotsAhead}, for the room that another such message would take, while this one travels. */
+    private void ownDataAhead(int bytes) {
+        if (Math.max(dataHead, dataInUse) + bytes <= dataBytes) {
+            for (int at = 0; at < bytes; at += Geometry.LINE) {
+                segment.putLong(dataOffset + dataHead + at, 0);
+            }
+        }
+    }
+
     private int writeOutside(int slot, Cursor data, int length) {
         int piece = Math.min(
                 length, Math.max(SMALLEST_PIECE, (int) Math.min(data.position() / 2, chunkBytes) & -Geometry.LINE));
         int offset = ChunkPool.NONE;
-        if (mostChunks > 0 && (piece > largestInRing || length > dataBytes / 2)) {
-            offset = chunksInUse < mostChunks || (catchUp() && chunksInUse < mostChunks) ? pool.take() : offset;
-            if (offset == ChunkPool.NONE && chunksInUse > 0) {
+        boolean needsChunk = piece > largestInRing || length > dataBytes / 2;
+        // A chunk comes round so rarely that it has left the receiver's own cache, which makes writing it much cheaper.
+        if (mostChunks > 0 && (needsChunk || length > MOST_DATA_OWNED_AHEAD)) {
+            int room = chunkSlot < consumed ? 0 : chunkBytes - chunkFilled;
+            boolean shares = room >= Math.min(piece, SMALLEST_PIECE);
+            piece = Math.min(piece, shares ? room : chunkBytes);
+            offset = claimInChunk(Geometry.roundToLine(piece), shares);
+            if (offset == ChunkPool.NONE && chunksInUse > 0 && needsChunk) {
                 return Endpoint.REFUSED;
             }
         }
-        if (offset != ChunkPool.NONE) {
-            piece = Math.min(piece, chunkBytes);
-            held[(int) sent & (slots - 1)] = -offset;
-            chunksInUse++;
-        } else {
+        if (offset == ChunkPool.NONE) {
             // Even when other receivers hold every chunk, this pair goes on.
             piece = Math.min(piece, largestInRing);
             offset = claimData(Geometry.roundToLine(piece));
@@ -112,6 +131,28 @@ public final class RingWriter {
         data.read(segment, offset, piece);
         segment.putInt(slot + Geometry.PAYLOAD, offset);
         return piece;
+    }
+
+    /** Pieces that share a chunk lie close, so none of the pool goes unused. The last of them holds the chunk. */
+    private int claimInChunk(int bytes, boolean shares) {
+        int chunk;
+        if (shares) {
+            int holder = (int) chunkSlot & (slots - 1);
+            chunk = -held[holder];
+            held[holder] = 0;
+        } else {
+            boolean mayTake = chunksInUse < mostChunks || (catchUp() && chunksInUse < mostChunks);
+            chunk = mayTake ? pool.take() : ChunkPool.NONE;
+            if (chunk == ChunkPool.NONE) {
+                return chunk;
+            }
+            chunksInUse++;
+            chunkFilled = 0;
+        }
+        held[(int) sent & (slots - 1)] = -chunk;
+        chunkSlot = sent;
+        chunkFilled += bytes;
+        return chunk + chunkFilled - bytes;
     }
 
     private int claimData(int bytes) {

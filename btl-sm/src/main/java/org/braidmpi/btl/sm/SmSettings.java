@@ -14,7 +14,7 @@ public final class SmSettings implements SettingGroup {
             "The shared memory of each rank's rings and chunks. A rank takes less when space is short.");
     public static final Setting<Long> CHUNK_BYTES = Setting.bytes(
             "btl_sm_chunk_size",
-            "32k",
+            "64k",
             1 << 10,
             1 << 20,
             "The largest piece in which a long message crosses shared memory.");

@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One rail to one peer. */
 final class TcpEndpoint extends Endpoint {
+    /** The kernel's cost is by the packet. With its header, this fills two of the largest and starts no third. */
+    private static final int UNIT = 127 << 10;
+
     private final TcpBtl btl;
     private final int peer;
     private final int rail;
@@ -51,6 +54,11 @@ final class TcpEndpoint extends Endpoint {
             return refuse();
         }
         int taken = Math.min(length, btl.maxFragment());
+        if (taken > UNIT) {
+            // Long writes cost less a byte, but the receiver idles during the first and the sender during the last.
+            long units = pacer == null ? Math.min(data.position(), length / 2) / UNIT : 1;
+            taken = (int) Math.min(taken, Math.max(1, units) * UNIT);
+        }
         // What may be an eager message is never paced, because receipts come only while the peer is in an MPI call.
         if (pacer != null && (rail > 0 || length > Pacer.SMALLEST_WINDOW)) {
             long now = System.nanoTime();

@@ -18,10 +18,9 @@ public final class TcpProvider implements BtlProvider, SettingGroup {
     static final Setting<Boolean> JOIN_BURSTS =
             Setting.flag("btl_tcp_join_bursts", true, "Lets messages that are sent back to back share packets.");
 
-    /** The kernel's cost is by the packet. With its header, this fills two of the largest and starts no third. */
     static final Setting<Long> MAX_FRAGMENT = Setting.bytes(
             "btl_tcp_max_send_size",
-            "127k",
+            "508k",
             Endpoint.WHOLE_BYTES,
             Frame.MAX_PAYLOAD,
             "The most payload that one write to a socket carries.");

@@ -13,6 +13,7 @@ import org.braidmpi.core.memory.Region;
 public final class Board {
     private static final long LAST_INDEX = (1L << BoardLayout.INDEX_BITS) - 1;
     private static final int CACHE_LINE = 64;
+    private static final int MOST_OWNED_AHEAD = 4 << 10;
     /** Looks at the awaited word before the slower wait that also polls the transports. */
     private static final int QUICK_LOOKS = 500;
 
@@ -130,6 +131,29 @@ public final class Board {
         memory.putInt(cell + BoardLayout.PAYLOAD_AT, payload);
         memory.putLongRelease(cell + BoardLayout.ID, firstId + index);
         newsUntold = true;
+        if (index == 0) {
+            ownAhead(callBytes);
+        }
+    }
+
+    /**
+     * The readers' caches still hold the room that the next call will write to. Touching it now, if it is free, takes
+     * it from them while this record travels, and not while the next one is awaited.
+     */
+    private void ownAhead(long bytes) {
+        long next = firstId + LAST_INDEX + 1;
+        if (readByAll - cellIds[BoardLayout.cellIndex(next)] >= 0) {
+            memory.putInt(BoardLayout.cell(rank, next) + BoardLayout.PAYLOAD_AT, 0);
+        }
+        if (bytes > BoardLayout.INLINE_BYTES && bytes <= MOST_OWNED_AHEAD) {
+            int start = (int) (ringEnd & (ringBytes - 1));
+            long oldest = ringStarts[(int) oldestInRing & (BoardLayout.CELLS - 1)];
+            if (Math.max(start, ringEnd - oldest) + bytes <= ringBytes) {
+                for (int at = 0; at < bytes; at += CACHE_LINE) {
+                    memory.putInt(BoardLayout.ring(rank, ranks, ringBytes) + start + at, 0);
+                }
+            }
+        }
     }
 
     /** Waits for another rank's record, and returns its cell. */

@@ -259,8 +259,7 @@ public final class Cursor {
         }
     }
 
-    /** The region of which the bytes are one run, or null. */
-    public @Nullable Region asRegion() {
+    private @Nullable Region asRegion() {
         Object bytes = region == null ? null : region.bytes();
         return !scattered && bytes == storage ? region : null;
     }

@@ -95,21 +95,6 @@ public final class Operand {
         return (at & ((1 << shift) - 1)) == 0 ? (int) (at >> shift) : -1;
     }
 
-    /** The region that holds the bytes as one run that starts at a multiple of 8, or else null. */
-    @Nullable
-    Region alignedRegion() {
-        return (offset() & (Long.BYTES - 1)) != 0 ? null : region != null ? region : cursor.asRegion();
-    }
-
-    /** Where the bytes start in {@link #alignedRegion}, in elements of 8 bytes. */
-    int longIndex() {
-        return (int) (offset() / Long.BYTES);
-    }
-
-    private long offset() {
-        return region != null ? start : cursor.origin() + start;
-    }
-
     Object array() {
         return cursor.storage();
     }

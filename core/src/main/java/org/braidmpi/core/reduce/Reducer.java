@@ -64,8 +64,7 @@ public final class Reducer {
         } else if (count > 2
                 || kind == Storage.NONE
                 || !(combineInArrays(reduction, in[0], in[1], out, bytes)
-                        || combineInArrays(reduction, in[1], in[0], out, bytes)
-                        || RegionSums.apply(reduction, in[0], in[1], out, bytes))) {
+                        || combineInArrays(reduction, in[1], in[0], out, bytes))) {
             foldOn(stage(kind), reduction, in, count, paired, out, bytes);
         }
     }
