@@ -3,6 +3,7 @@ package mpi;
 import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.runtime.CollectiveCalls;
 import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.Communicators;
 import org.braidmpi.runtime.topology.Graph;
@@ -173,9 +174,17 @@ public class Intracomm extends Comm {
             int recvcount,
             Datatype recvtype)
             throws MPIException {
-        Side send = Side.regular(sendbuf, sendoffset, sendcount, sendtype);
-        Side receive = Side.regular(recvbuf, recvoffset, recvcount, recvtype);
-        exchange("Allgather", CollectiveKind.ALL_GATHER, send, receive, 0);
+        amongAll(
+                "Allgather",
+                CollectiveKind.ALL_GATHER,
+                sendbuf,
+                sendoffset,
+                sendcount,
+                sendtype,
+                recvbuf,
+                recvoffset,
+                recvcount,
+                recvtype);
     }
 
     /** As {@link #Gatherv}, to every rank. */
@@ -206,9 +215,17 @@ public class Intracomm extends Comm {
             int recvcount,
             Datatype recvtype)
             throws MPIException {
-        Side send = Side.regular(sendbuf, sendoffset, sendcount, sendtype);
-        Side receive = Side.regular(recvbuf, recvoffset, recvcount, recvtype);
-        exchange("Alltoall", CollectiveKind.ALL_TO_ALL, send, receive, 0);
+        amongAll(
+                "Alltoall",
+                CollectiveKind.ALL_TO_ALL,
+                sendbuf,
+                sendoffset,
+                sendcount,
+                sendtype,
+                recvbuf,
+                recvoffset,
+                recvcount,
+                recvtype);
     }
 
     /** As {@link #Alltoall}, with a count and a displacement for each block. */
@@ -227,6 +244,68 @@ public class Intracomm extends Comm {
         Side send = Side.irregular(sendbuf, sendoffset, sendcounts, sdispls, sendtype);
         Side receive = Side.irregular(recvbuf, recvoffset, recvcounts, rdispls, recvtype);
         exchange("Alltoallv", CollectiveKind.ALL_TO_ALLV, send, receive, 0);
+    }
+
+    /** The two exchanges that programs make in inner loops allocate nothing for primitives in separate arrays. */
+    private void amongAll(
+            String call,
+            CollectiveKind kind,
+            @Nullable Object from,
+            int fromOffset,
+            int fromCount,
+            @Nullable Datatype sent,
+            @Nullable Object to,
+            int toOffset,
+            int toCount,
+            @Nullable Datatype received) {
+        if (from == to
+                || sent == null
+                || received == null
+                || !Messages.isPlain(from, sent)
+                || !Messages.isPlain(to, received)) {
+            exchange(
+                    call,
+                    kind,
+                    Side.regular(from, fromOffset, fromCount, sent),
+                    Side.regular(to, toOffset, toCount, received),
+                    0);
+            return;
+        }
+        Communicator comm = enter(call);
+        try {
+            CollectiveCalls calls = comm.rank().collectives();
+            long start = sent.bytes(fromOffset);
+            long toStart = received.bytes(toOffset);
+            if (kind == CollectiveKind.ALL_GATHER) {
+                calls.allGather(
+                        CallForm.BLOCKING,
+                        comm,
+                        from,
+                        start,
+                        fromCount,
+                        sent.layout,
+                        to,
+                        toStart,
+                        toCount,
+                        received.layout);
+            } else {
+                calls.allToAll(
+                        CallForm.BLOCKING,
+                        comm,
+                        from,
+                        start,
+                        fromCount,
+                        sent.layout,
+                        to,
+                        toStart,
+                        toCount,
+                        received.layout);
+            }
+        } catch (MpiError e) {
+            throw Calls.raise(comm.rank(), call, e);
+        } finally {
+            comm.rank().leave();
+        }
     }
 
     private void exchange(String call, CollectiveKind kind, Side send, Side receive, int root) {

@@ -27,11 +27,13 @@ public record Peer(String name, String version, Path launcher, Path twin) {
                         ? "--oversubscribe --bind-to none --mca mpi_yield_when_idle 1 "
                         : "--oversubscribe --bind-to core:overload-allowed ");
         if (setup.transport().equals("tcp")) {
-            String tcp = common + "--mca btl self,tcp --mca btl_tcp_if_include lo";
+            // Left to itself, it would keep windows in shared memory whatever the transport.
+            String tcp =
+                    common + "--mca btl self,tcp --mca btl_tcp_if_include lo --mca osc " + (old ? "pt2pt" : "rdma");
             String eager = " --mca btl_tcp_eager_limit 131072 --mca btl_tcp_max_send_size 262144";
             return List.of(contender(setup, "", tcp, Map.of()), contender(setup, "/eager", tcp + eager, Map.of()));
         }
-        String shared = common + (old ? "--mca btl self,vader" : "--mca btl self,sm");
+        String shared = common + (old ? "--mca osc ^ucx --mca btl self,vader" : "--mca btl self,sm");
         String twoCopies = old ? " --mca btl_vader_single_copy_mechanism none" : " --mca smsc ^cma";
         return List.of(contender(setup, "", shared, Map.of()), contender(setup, "/copy", shared + twoCopies, Map.of()));
     }

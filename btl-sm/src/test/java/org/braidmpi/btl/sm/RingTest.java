@@ -30,7 +30,7 @@ class RingTest {
     void anyMixOfSizesArrivesWholeAndAnEmptyRingNeverRefuses() {
         Random random = Seed.random();
         for (int round = 0; round < 60; round++) {
-            Geometry geometry = Geometry.within(1L << (8 + random.nextInt(14)), 1, 1024 << random.nextInt(6));
+            Geometry geometry = Geometry.within(1L << (8 + random.nextInt(14)), 1, 1024 << random.nextInt(8));
             Region segment = Region.allocate(geometry.totalBytes());
             RingWriter writer = new RingWriter(segment, geometry, 0, new ChunkPool(geometry));
             RingReader reader = new RingReader(segment, geometry, 0);
