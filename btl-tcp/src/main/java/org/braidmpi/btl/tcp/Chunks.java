@@ -50,7 +50,8 @@ final class Chunks {
 
     void give(Chunk chunk) {
         lent--;
-        if (idleBytes < MOST_IDLE_BYTES) {
+        // One of each size always stays, or idle large ones would make every short send allocate.
+        if (idleBytes < MOST_IDLE_BYTES || idle[chunk.shift] == null) {
             chunk.next = idle[chunk.shift];
             idle[chunk.shift] = chunk;
             idleBytes += chunk.size;

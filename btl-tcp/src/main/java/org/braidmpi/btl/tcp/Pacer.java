@@ -8,7 +8,7 @@ import org.braidmpi.bml.Endpoint;
  * data at the rate at which it delivers it.
  */
 final class Pacer {
-    static final int SMALLEST_WINDOW = 64 << 10;
+    private static final int SMALLEST_WINDOW = 64 << 10;
 
     private static final long LARGEST_WINDOW = 16 << 20;
     private static final long QUEUE_NANOS = 4_000_000;
