@@ -33,7 +33,10 @@ class JobFailureTest {
             int rank = MPI.COMM_WORLD.getRank();
             System.out.println("ready " + rank + " " + ProcessHandle.current().pid());
             if (rank == Math.min(1, MPI.COMM_WORLD.getSize() - 1)) {
-                System.out.print("last words");
+                if (!arguments[0].equals("wait")) {
+                    // Not before a wait: srun would join another rank's "ready" to this unfinished line.
+                    System.out.print("last words");
+                }
                 if (fail(arguments[0])) {
                     return;
                 }

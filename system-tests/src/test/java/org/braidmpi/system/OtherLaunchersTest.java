@@ -46,7 +46,11 @@ class OtherLaunchersTest {
 
     @AfterEach
     void nothingIsLeft() {
-        cluster.assertClean();
+        try {
+            cluster.assertClean();
+        } finally {
+            slurm.cancelJobs();
+        }
     }
 
     @Test

@@ -57,7 +57,9 @@ public final class BlockPool {
 
     public void give(Block block) {
         if (block.size() >= SLAB_BYTES) {
-            if (idleLargeBytes >= MOST_IDLE_BYTES) {
+            // One of each moderate size always stays, or idle blocks of other sizes would make every use allocate.
+            boolean onlyOne = idle[block.shift] == null && block.size() <= MOST_IDLE_BYTES / 4;
+            if (idleLargeBytes >= MOST_IDLE_BYTES && !onlyOne) {
                 return;
             }
             idleLargeBytes += block.size();

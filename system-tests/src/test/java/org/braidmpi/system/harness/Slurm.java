@@ -56,6 +56,11 @@ public final class Slurm {
                 () -> cluster.exec("h0", "tail " + folder + "/slurm*.log"));
     }
 
+    /** Or a job that a failed test has left would keep all later ones queued. */
+    public void cancelJobs() {
+        cluster.exec("h0", "SLURM_CONF=" + configuration + " scancel --partition=all");
+    }
+
     /** A command of Slurm's, such as srun or salloc, on h0. */
     public Launch command(String... words) {
         return cluster.on("h0", Launch.command(words)).env("SLURM_CONF", configuration.toString());
