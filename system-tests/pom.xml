@@ -14,6 +14,8 @@
   <properties>
     <!-- Many of these tests mostly wait, for a time limit or for one JVM to start, so two classes run at once. -->
     <forkCount>2</forkCount>
+    <!-- This starts the longest, RdmaTest, early, so that it does not run alone at the end. -->
+    <surefire.runOrder>reversealphabetical</surefire.runOrder>
   </properties>
 
   <dependencies>

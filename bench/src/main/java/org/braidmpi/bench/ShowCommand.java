@@ -62,19 +62,26 @@ final class ShowCommand implements Callable<Integer> {
     private Results merged() throws IOException {
         Map<String, String> context = new LinkedHashMap<>();
         Map<String, String> contenders = new LinkedHashMap<>();
-        Map<Subject, Cell> cells = new LinkedHashMap<>();
+        Map<Subject, List<Cell>> cells = new LinkedHashMap<>();
         for (Path file : files) {
             Results results = Results.load(file);
             results.context()
                     .forEach((name, value) ->
                             context.merge(name, value, (old, given) -> old.contains(given) ? old : old + "; " + given));
             contenders.putAll(results.contenders());
+            // One file may have measured a subject several times, and all of those count.
+            Map<Subject, List<Cell>> own = new LinkedHashMap<>();
             for (Cell cell : results.cells()) {
                 Subject subject = cell.subject();
                 // A solver's size is the iterations that filled its time, which differ from run to run.
-                cells.put(Benchmark.find(subject.operation()).isPresent() ? subject : subject.withSize(0), cell);
+                Subject key = Benchmark.find(subject.operation()).isPresent() ? subject : subject.withSize(0);
+                own.computeIfAbsent(key, absent -> new ArrayList<>()).add(cell);
             }
+            cells.putAll(own);
         }
-        return new Results(context, contenders, List.copyOf(cells.values()));
+        return new Results(
+                context,
+                contenders,
+                cells.values().stream().flatMap(List::stream).toList());
     }
 }
