@@ -25,6 +25,10 @@ final class CoreSharing {
         shared = oversubscribed;
     }
 
+    boolean isOversubscribed() {
+        return oversubscribed;
+    }
+
     boolean isShared() {
         return shared;
     }

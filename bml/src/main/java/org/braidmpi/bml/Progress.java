@@ -101,6 +101,11 @@ public final class Progress {
         return !backlog.isEmpty();
     }
 
+    /** Fixed for the job, unlike {@link #isYielding}, which also holds for a while when another thread takes a core. */
+    public boolean isOversubscribed() {
+        return core.isOversubscribed();
+    }
+
     /** Whether this rank hands its core over as soon as it has nothing to do. */
     public boolean isYielding() {
         return core.isShared();

@@ -3,7 +3,6 @@ package org.braidmpi.collectives;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import org.braidmpi.bml.Bml;
-import org.braidmpi.bml.BmlSettings;
 import org.braidmpi.bml.Route;
 import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.collectives.call.CollectiveTag;
@@ -16,7 +15,6 @@ import org.braidmpi.core.memory.Region;
 import org.braidmpi.core.reduce.Operator;
 import org.braidmpi.core.reduce.Reducer;
 import org.braidmpi.core.reduce.Reduction;
-import org.braidmpi.core.settings.Settings;
 
 /**
  * Gives communicators their boards. Rank 0 offers a segment and all vote, so either all ranks use it or none does:
@@ -49,7 +47,7 @@ final class BoardSetUp {
         if (lease != null) {
             byte[] name = lease.name().getBytes(StandardCharsets.UTF_8);
             offer.putInt(lease.ringBytes())
-                    .putInt(isCrowded() ? 1 : 0)
+                    .putInt(bml.progress().isOversubscribed() ? 1 : 0)
                     .putInt(name.length)
                     .put(name);
         }
@@ -72,14 +70,6 @@ final class BoardSetUp {
         } else if (lease != null) {
             lease.cancel();
         }
-    }
-
-    /** Not whether the rank yields just now: it does so for a while whenever a compiler thread takes a core. */
-    private boolean isCrowded() {
-        Settings settings = bml.settings();
-        return settings.isGiven(BmlSettings.YIELD)
-                ? settings.get(BmlSettings.YIELD)
-                : bml.peers().layout().oversubscribed();
     }
 
     private boolean allAgree(Scope scope, long tag, boolean vote) {
