@@ -175,6 +175,19 @@ class PortsTest {
     }
 
     @Test
+    void aJobFinalizesAfterOneThatOnlyReceivedHasGone() {
+        FutureTask<Void> client = start(1, world -> {
+            int[] got = new int[1];
+            world.connect(port.get(), 0).recv(got, 1, MPI.INT, 0, 0);
+            assertEquals(7, got[0]);
+        });
+        start(1, world -> {
+            serve(world, 0).send(new int[] {7}, 1, MPI.INT, 0, 0);
+            client.get();
+        });
+    }
+
+    @Test
     void aConnectedJobThatAbortsEndsTheOtherThoughNoMessageHasPassed() {
         FutureTask<Void> server = start(2, world -> serve(world, 0).recv(new int[1], 1, MPI.INT, 0, 0));
         assertAborts(start(1, world -> world.connect(port.get(), 0).abort(3)));

@@ -35,6 +35,9 @@ public interface BtlContext {
     /** A link that may have carried data broke, or the peer died. This ends the job. */
     void peerFailed(int peer, String reason);
 
+    /** The peer has said that it is at the end of its Finalize, so it may answer nothing more. */
+    void peerFinished(int peer);
+
     /** Sends a message to {@link Btl#onControl} of the same transport of the peer, over the control plane. */
     void sendControl(int peer, byte[] message);
 

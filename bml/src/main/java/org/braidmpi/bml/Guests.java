@@ -92,6 +92,12 @@ public final class Guests implements Receiver {
         }
     }
 
+    /** A guest that has only received waits for nobody, so it may go before it hears that this rank is leaving. */
+    void onFinished(int peer) {
+        unsettled.clear(peer);
+        awaited.clear(peer);
+    }
+
     /** A guest is lost. Returns whether this rank can go on without it. */
     boolean forget(int peer) {
         if (isHeld(peer) && !leaving) {

@@ -87,6 +87,11 @@ final class Transport implements BtlContext, Comparable<Transport> {
     }
 
     @Override
+    public void peerFinished(int peer) {
+        bml.guests().onFinished(peer);
+    }
+
+    @Override
     public void peerFailed(int peer, String reason) {
         bml.peerFailed(peer, name, reason);
     }

@@ -163,6 +163,7 @@ final class Channel {
             connection.handshake().onPeerProbe();
         } else if (signal == FAREWELL) {
             heardFarewell = true;
+            context.peerFinished(peer);
         } else {
             credits += signal;
         }
@@ -177,6 +178,7 @@ final class Channel {
         Transfers transfers = connection.rdma();
         if (transfers != null && !transfers.isIdle()) {
             transfers.finishCompleted();
+            connection.endIfRefused();
         }
     }
 

@@ -37,6 +37,9 @@ final class Connection extends Endpoint {
     private State state = State.UNCONNECTED;
     private String failure = "";
 
+    /** The peer's word that its end has broken, until this end acts on it. */
+    private @Nullable String refusal;
+
     /** {@code siblings} are all the connections to this peer, the first of which carries what is ordered. */
     Connection(Rail rail, int peer, PortPair ports, List<Connection> siblings) {
         this.rail = rail;
@@ -126,11 +129,22 @@ final class Connection extends Endpoint {
             handshake.refuse(reason);
             rail.warnOfFallback(peer, reason);
         }
-        end(reason);
+        end(refusal == null ? reason : reason + "; " + refusal);
     }
 
     void onRefused(String reason) {
-        end(rail.context().peers().describe(peer) + " could not connect: " + reason);
+        refusal = rail.context().peers().describe(peer) + " could not connect: " + reason;
+        endIfRefused();
+    }
+
+    /**
+     * A faulty read or write breaks the peer's end too, and the peer's word may overtake the completion that names the
+     * cause. Every transfer gets a completion, so those under way are waited for.
+     */
+    void endIfRefused() {
+        if (refusal != null && (transfers == null || transfers.isIdle())) {
+            end(refusal);
+        }
     }
 
     @SuppressWarnings("ReferenceEquality")

@@ -164,10 +164,17 @@ public abstract class OpenibContract extends BtlContract {
         }
     }
 
+    /** Whether the peer's complaint or the device's comes first depends on the order of turns, so many are tried. */
     @Test
     void aStaleKeyIsExplainedAndTouchesNothing() throws Unavailable {
         expectErrors();
-        try (SteppedJob job = job(2, settings())) {
+        for (int order = 0; order < scaled(40); order++) {
+            putWithAStaleKey(Seed.VALUE + order);
+        }
+    }
+
+    private void putWithAStaleKey(long seed) throws Unavailable {
+        try (SteppedJob job = new SteppedJob(2, settings(), provider(), seed)) {
             ByteBuffer window = ByteBuffer.allocateDirect(64);
             Rdma.Exposure far = job.rank(1).rdma(0).expose(over(window), true);
             long address = far.address();

@@ -188,6 +188,9 @@ public final class SteppedRank implements BtlContext {
     }
 
     @Override
+    public void peerFinished(int peer) {}
+
+    @Override
     public void peerFailed(int peer, String reason) {
         failures.add("lost rank " + peer + ": " + reason);
     }

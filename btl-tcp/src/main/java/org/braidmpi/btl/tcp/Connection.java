@@ -164,6 +164,7 @@ final class Connection {
         } else {
             peerFinished = true;
             all.remove(this);
+            context.peerFinished(peer);
         }
         return flags == Frame.PACED;
     }

@@ -292,6 +292,11 @@ final class FaultyBtl implements Btl {
         }
 
         @Override
+        public void peerFinished(int peer) {
+            context.peerFinished(peer);
+        }
+
+        @Override
         public void peerFailed(int peer, String reason) {
             context.peerFailed(peer, reason);
         }

@@ -325,6 +325,9 @@ public final class TestRank implements BtlContext, AutoCloseable {
     }
 
     @Override
+    public void peerFinished(int peer) {}
+
+    @Override
     public void peerFailed(int peer, String reason) {
         failures.add("rank " + peer + " failed: " + reason);
     }
