@@ -7,6 +7,8 @@ import mpi.Win;
 /**
  * A hash table spread over all ranks, which counts how often each key is seen. No rank ever receives: a key is claimed
  * with compareAndSwap and counted with accumulate, and the ranks share out the work through a counter at rank 0.
+ *
+ * <pre>bin/mpirun -n 4 examples/HashTable.java</pre>
  */
 public final class HashTable {
     private static final int KEYS = 1000;

@@ -1,6 +1,5 @@
 package org.braidmpi.launcher;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.ServiceLoader;
 import org.braidmpi.bml.BtlProvider;
@@ -13,7 +12,6 @@ import org.braidmpi.core.settings.Settings;
 import org.braidmpi.launcher.jvm.Installation;
 import org.braidmpi.launcher.options.CommandLine;
 import org.braidmpi.launcher.options.GivenSettings;
-import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.SettingsCatalog;
 
 /** {@code braid info}: the transports of this host, and every setting. */
@@ -41,14 +39,8 @@ public final class InfoCommand implements Subcommand {
             System.out.println("Usage: braid info [--mca NAME VALUE]... [--tune FILE] | --markdown\n" + summary());
             return 0;
         }
-        List<String> words = new ArrayList<>(arguments);
-        words.add("info");
-        CommandLine line = CommandLine.parse(words);
-        if (line.segments().get(0).command().size() > 1) {
-            throw new LaunchError("braid info does not take "
-                    + line.segments().get(0).command().get(0));
-        }
-        GivenSettings given = new GivenSettings(line.options(), Installation.userEnvironment());
+        GivenSettings given =
+                new GivenSettings(CommandLine.parseOptions("braid info", arguments), Installation.userEnvironment());
         given.warnings().forEach(warning -> System.err.println(Bootstraps.signed("warning: " + warning)));
         System.out.printf(
                 "Braid %s on Java %s, host %s with %d processors%n%nTransports%n",

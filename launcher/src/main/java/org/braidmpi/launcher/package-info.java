@@ -1,4 +1,4 @@
-/** The commands: mpirun, mpijavac and braid. */
+/** The commands: mpirun, mpjrun.sh, mpijavac and braid. */
 @NullMarked
 package org.braidmpi.launcher;
 

@@ -78,6 +78,7 @@ final class ManPages {
                 .section("DESCRIPTION")
                 .paragraph("From weakest to strongest, a setting comes from ~/.openmpi/mca-params.conf,"
                         + " ~/.braid/mca-params.conf, a file given to `mpirun --tune`, the variable "
+                        + Settings.OPEN_MPI_VARIABLE_PREFIX + "NAME, the variable "
                         + Settings.VARIABLE_PREFIX + "NAME, or `mpirun --mca NAME VALUE`.")
                 .section("SETTINGS");
         for (Setting<?> setting : SettingsCatalog.load().all()) {

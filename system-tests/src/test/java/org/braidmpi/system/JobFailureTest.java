@@ -12,6 +12,8 @@ import mpi.MPI;
 import org.braidmpi.system.harness.Launch;
 import org.braidmpi.system.harness.Outcome;
 import org.braidmpi.system.harness.Running;
+import org.braidmpi.testing.Lab;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -137,6 +139,20 @@ class JobFailureTest {
             job.awaitLines("started", 1);
             Running.signal(job.pid(), "KILL");
             job.finish().assertEnded(137);
+        }
+    }
+
+    @Test
+    @Tag(Lab.SLOW)
+    void aLauncherThatWasStoppedForTooLongSaysWhyItsRanksEnded() {
+        try (Running job = Launch.mpirun("--mca", "plm", "fork", "--mca", "plm_host_timeout", "5", "-H", "other")
+                .with("sh", "-c", "echo started $$; exec sleep 1000")
+                .start()) {
+            long rank = Long.parseLong(job.awaitLines("started ", 1).get(0));
+            Running.signal(job.pid(), "STOP");
+            ProcessHandle.of(rank).ifPresent(process -> process.onExit().join());
+            Running.signal(job.pid(), "CONT");
+            job.finish().assertFailed(1, "as it lost mpirun", "plm_host_timeout");
         }
     }
 

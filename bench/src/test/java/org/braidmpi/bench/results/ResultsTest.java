@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -77,13 +78,14 @@ class ResultsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
         ''                                        | does not hold results
+        \u00ff\u00fe                              | does not hold results
         [1, 2]                                    | does not hold results
         {"format": "other"}                       | its format is "other"
         {"format": "braid-bench", "version": 1}   | "context" is missing
         {"format": "braid-bench", "version": 99}  | use a later Braid
         """)
     void otherFilesAreRefusedByName(String text, String reason) throws IOException {
-        Path file = Files.writeString(folder.resolve("bad.json"), text);
+        Path file = Files.writeString(folder.resolve("bad.json"), text, StandardCharsets.ISO_8859_1);
         String message =
                 assertThrows(IOException.class, () -> Results.load(file)).getMessage();
         assertTrue(message.contains(file.toString()) && message.contains(reason), message);

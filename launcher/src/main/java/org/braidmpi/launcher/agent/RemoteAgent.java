@@ -5,9 +5,11 @@ import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.braidmpi.core.bootstrap.Frame;
+import org.braidmpi.core.bootstrap.ThisHost;
 import org.braidmpi.launcher.placement.Level;
 
 /** The process that mpirun starts on another host. It talks to mpirun over its standard input and output. */
@@ -27,7 +29,7 @@ public final class RemoteAgent extends FramePipe {
         FileChannel in = new FileInputStream(FileDescriptor.in).getChannel();
         link.agent.start(Level.valueOf(arguments[0]));
         link.startWriting(new FileOutputStream(FileDescriptor.out), Integer.parseInt(arguments[1]));
-        link.startReading(java.nio.channels.Channels.newInputStream(in));
+        link.startReading(Channels.newInputStream(in));
         link.agent.awaitStopped();
         String shipped = System.getProperty(SHIPPED_PROPERTY);
         link.finishWriting();
@@ -49,6 +51,11 @@ public final class RemoteAgent extends FramePipe {
     @Override
     protected void onLost(String problem) {
         if (lost.compareAndSet(false, true)) {
+            if (!problem.isEmpty()) {
+                // An mpirun that was only stopped reads this when it goes on, before the deaths that follow from it.
+                String reason = "the agent on " + ThisHost.name() + " ended its ranks, as it lost mpirun: " + problem;
+                send(Frame.of(Frame.Kind.STOP, 0, 1, reason));
+            }
             agent.abandon();
         }
     }

@@ -65,7 +65,7 @@ public final class JobPlan {
         String note = "";
         for (Host host : hosts.hosts()) {
             surveys.put(host.name(), local);
-            if (!isLocal(host) && Placement.needsSurvey(host, policy)) {
+            if (!isLocal(host) && hosts.needsSurvey(host)) {
                 note = "Hosts with no number of slots are taken to have " + local.processors()
                         + " processors, like this one.\n";
             }
@@ -102,7 +102,7 @@ public final class JobPlan {
     List<Host> hostsToStart() {
         Map<String, Survey> surveys = new HashMap<>();
         for (Host host : hosts.hosts()) {
-            if (Placement.needsSurvey(host, policy)) {
+            if (hosts.needsSurvey(host)) {
                 if (!isLocal(host) || hosts.hosts().size() == 1) {
                     return hosts.hosts();
                 }

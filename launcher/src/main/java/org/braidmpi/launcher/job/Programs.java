@@ -69,6 +69,8 @@ final class Programs {
             Shipment.Item.addTree(
                     JobFolder.PRELOADED + inFolder, path.toAbsolutePath().toFile(), forAll);
         }
+        Shipment.Item.dropRepeats(forAll);
+        Shipment.Item.dropRepeats(forOthers);
     }
 
     List<HostPlan.Program> forHost(boolean local) {

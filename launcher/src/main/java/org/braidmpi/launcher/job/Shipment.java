@@ -5,9 +5,13 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.braidmpi.core.bootstrap.FieldWriter;
 import org.braidmpi.core.bootstrap.Frame;
 import org.braidmpi.core.bootstrap.Frame.Kind;
@@ -41,6 +45,27 @@ final class Shipment {
             }
             for (File child : children) {
                 addTree(name + "/" + child.getName(), child, items);
+            }
+        }
+
+        /** Leaves each name once, as an agent would join the contents of two items that have the same. */
+        static void dropRepeats(List<Item> items) {
+            Map<Path, Item> byName = new LinkedHashMap<>();
+            for (Item item : items) {
+                Item earlier = byName.putIfAbsent(Path.of(item.name).normalize(), item);
+                if (earlier != null && !isSameFile(earlier.file, item.file)) {
+                    throw new LaunchError(earlier.file + " and " + item.file + " would be shipped under the same name");
+                }
+            }
+            items.clear();
+            items.addAll(byName.values());
+        }
+
+        private static boolean isSameFile(@Nullable File one, @Nullable File other) {
+            try {
+                return one != null && other != null && Files.isSameFile(one.toPath(), other.toPath());
+            } catch (IOException e) {
+                return false;
             }
         }
     }

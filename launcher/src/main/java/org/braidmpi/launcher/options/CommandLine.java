@@ -30,6 +30,18 @@ public record CommandLine(Options options, List<Segment> segments) {
         return line;
     }
 
+    /** For a command that takes mpirun's options, but no program. */
+    public static Options parseOptions(String command, List<String> words) {
+        CommandLine line = new CommandLine(new Options(), List.of());
+        for (int index = 0; index < words.size(); ) {
+            if (!words.get(index).startsWith("-")) {
+                throw new LaunchError(command + " does not take " + words.get(index));
+            }
+            index = line.addOption(words, index, line.options);
+        }
+        return line.options;
+    }
+
     private void requirePrograms() {
         boolean complete = !segments.isEmpty();
         for (Segment segment : segments) {

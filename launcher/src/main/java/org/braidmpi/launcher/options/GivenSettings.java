@@ -43,11 +43,6 @@ public final class GivenSettings {
         }
     }
 
-    /** The settings that apply when no option is given. */
-    public static GivenSettings of(Map<String, String> environment) {
-        return new GivenSettings(new Options(), environment);
-    }
-
     public Settings settings() {
         return Settings.of(settings);
     }

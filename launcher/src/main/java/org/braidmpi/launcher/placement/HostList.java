@@ -5,11 +5,13 @@ import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.braidmpi.core.bootstrap.ThisHost;
 import org.braidmpi.launcher.options.CommandLine;
 import org.braidmpi.launcher.options.LaunchError;
@@ -23,6 +25,7 @@ public final class HostList {
     private final String localName = ThisHost.name();
     private final Map<String, Host> hosts = new LinkedHashMap<>();
     private final List<List<Host>> linesOfProgram = new ArrayList<>();
+    private final Set<String> toSurvey = new HashSet<>();
     private @Nullable String localAlias;
 
     public HostList(CommandLine line, MapPolicy policy, Map<String, String> environment) {
@@ -53,7 +56,7 @@ public final class HostList {
                         ? unify(List.of(Host.of(localName, Host.CORES)))
                         : linesOfProgram.get(0);
             }
-            add(lines, policy.noLocal(), line.options().positive(Option.HYDRA_PER_HOST));
+            add(lines, policy, line.options().positive(Option.HYDRA_PER_HOST));
         }
     }
 
@@ -64,6 +67,11 @@ public final class HostList {
 
     public boolean isLocal(Host host) {
         return host.name().equals(localAlias);
+    }
+
+    /** Whether the ranks of some program cannot be placed without the host's {@link Survey}. */
+    public boolean needsSurvey(Host host) {
+        return toSurvey.contains(host.name());
     }
 
     /** The hosts that a program may use, as they were listed, with repeats. */
@@ -80,10 +88,10 @@ public final class HostList {
         return merged;
     }
 
-    private void add(List<Host> lines, boolean noLocal, int slotsOfEach) {
+    private void add(List<Host> lines, MapPolicy policy, int slotsOfEach) {
         List<Host> kept = new ArrayList<>();
         for (Host host : slotsOfEach > 0 ? merge(lines).values() : lines) {
-            if (!noLocal || !isLocal(host)) {
+            if (!policy.noLocal() || !isLocal(host)) {
                 kept.add(slotsOfEach > 0 ? host.withSlots(slotsOfEach) : host);
             }
         }
@@ -93,6 +101,9 @@ public final class HostList {
         linesOfProgram.add(kept);
         for (Host host : merge(kept).values()) {
             hosts.putIfAbsent(host.name(), host);
+            if (host.slots() == Host.CORES || policy.countedPart() != Level.NODE) {
+                toSurvey.add(host.name());
+            }
         }
     }
 

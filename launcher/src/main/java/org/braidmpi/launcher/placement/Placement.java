@@ -24,7 +24,7 @@ public final class Placement {
     /** Where one rank runs, and which program. */
     public record Seat(String host, int program) {}
 
-    /** {@code surveys} needs an entry only for the hosts that {@link #needsSurvey} names. */
+    /** {@code surveys} needs an entry only for the hosts that {@link HostList#needsSurvey} names. */
     public Placement(CommandLine line, HostList hosts, MapPolicy policy, Map<String, Survey> surveys) {
         this.policy = policy;
         this.surveys = surveys;
@@ -52,10 +52,6 @@ public final class Placement {
             slots += slotsOf(host);
         }
         totalSlots = (int) Math.min(Integer.MAX_VALUE, Math.max(slots, seats.size()));
-    }
-
-    public static boolean needsSurvey(Host host, MapPolicy policy) {
-        return host.slots() == Host.CORES || policy.countedPart() != Level.NODE;
     }
 
     /** In the order of the ranks. */

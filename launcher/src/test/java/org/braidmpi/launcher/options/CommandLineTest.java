@@ -138,6 +138,13 @@ class CommandLineTest {
                 () -> SettingsFile.parse(TextLine.parse("my.conf", text)));
     }
 
+    @Test
+    void aCommandWithoutAProgramNamesWhatIsWrongWithItsOptions() {
+        assertMessage(
+                "--mca must be followed by NAME VALUE", () -> CommandLine.parseOptions("c", List.of("--mca", "btl")));
+        assertMessage("c does not take x", () -> CommandLine.parseOptions("c", List.of("--mca", "btl", "sm", "x")));
+    }
+
     private static void assertMessage(String expected, org.junit.jupiter.api.function.Executable action) {
         String message = assertThrows(LaunchError.class, action).getMessage();
         assertTrue(message.contains(expected), message);

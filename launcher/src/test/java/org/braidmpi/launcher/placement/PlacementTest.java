@@ -27,7 +27,7 @@ class PlacementTest {
         MapPolicy policy = new MapPolicy(line.options());
         HostList hosts = new HostList(line, policy, Map.of());
         Map<String, Survey> surveys = new HashMap<>();
-        hosts.hosts().forEach(host -> surveys.put(host.name(), new Survey(4, 2)));
+        hosts.hosts().stream().filter(hosts::needsSurvey).forEach(host -> surveys.put(host.name(), new Survey(4, 2)));
         StringBuilder letters = new StringBuilder();
         new Placement(line, hosts, policy, surveys)
                 .seats()
@@ -58,6 +58,7 @@ class PlacementTest {
                 "-hosts a:2,b:1 -n 5 | aabaa",
                 "-hosts a,b -ppn 2 -n 6 | aabbaa",
                 "-H a:2,b:2 -n 1 y : -n 2 | aab",
+                "--hostfile FILE -H a:1 -n 1 y : -n 4 | aaaab",
                 "-n 1 -H b y : -n 2 -H a | baa"
             })
     void ranksGoWhereTheirLauncherWouldPutThem(String options, String hosts) throws IOException {
