@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 final class Conversation {
     final int peer;
 
+    /** Credit goes back to the peer once this much is owed. */
+    final long refundBatch;
+
     /** What this rank may still send before any receive. */
     long credit;
 
@@ -17,15 +20,16 @@ final class Conversation {
 
     int headMissing;
 
-    /** Where the rest of the head goes. With neither, its send was cancelled. */
+    /** Where the rest of the head goes: to its receive, or else to the message that waits for one. */
     @Nullable
     RecvRequest headRequest;
 
     @Nullable
     Arrival headArrival;
 
-    Conversation(int peer, long credit) {
+    Conversation(int peer, long credit, long refundBatch) {
         this.peer = peer;
+        this.refundBatch = refundBatch;
         this.credit = credit;
     }
 }

@@ -14,6 +14,12 @@ public final class Pml {
     /** More would not speed a stream up; it is enough for 64 KiB in messages of one byte. */
     private static final long LARGEST_WINDOW = 6 << 20;
 
+    /**
+     * A guest's window follows from the size of its own job, so it may be less than a quarter of this rank's. This is a
+     * quarter of the smallest that the default eager limit gives.
+     */
+    private static final long LARGEST_GUEST_BATCH = 64 << 10;
+
     final Bml bml;
     final PostedReceives posted = new PostedReceives();
     final UnexpectedMessages unexpected = new UnexpectedMessages();
@@ -157,7 +163,8 @@ public final class Pml {
         if (peer >= conversations.length) {
             conversations = Arrays.copyOf(conversations, bml.peers().count());
         }
-        Conversation conversation = new Conversation(peer, window);
+        long batch = bml.peers().isGuest(peer) ? Math.min(window / 4, LARGEST_GUEST_BATCH) : window / 4;
+        Conversation conversation = new Conversation(peer, window, batch);
         conversations[peer] = conversation;
         return conversation;
     }
@@ -180,7 +187,7 @@ public final class Pml {
     void refund(Conversation conversation, int head, int sendId) {
         if (head > 0 || sendId == Wire.NO_ID) {
             conversation.owed += head + Wire.ENVELOPE_CREDIT;
-            if (conversation.owed >= window >> 2) {
+            if (conversation.owed >= conversation.refundBatch) {
                 long owed = conversation.owed;
                 conversation.owed = 0;
                 notify(conversation.peer, Wire.CREDIT, owed, 0, 0);

@@ -1,0 +1,51 @@
+package org.braidmpi.pml;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.List;
+import java.util.concurrent.Exchanger;
+import org.braidmpi.core.bootstrap.Guest;
+import org.braidmpi.core.bootstrap.InProcessJob;
+import org.junit.jupiter.api.Test;
+
+class GuestCreditTest {
+    private static final int MESSAGES = 100;
+    private static final int BYTES = 8 << 10;
+
+    /** The sender has the smallest window, as in a large job, and the receiver the largest, as its lone parent does. */
+    @Test
+    void aSenderWithASmallerWindowThanItsPeerGetsItsCreditBack() {
+        Exchanger<Guest> meeting = new Exchanger<>();
+        InProcessJob.onOneHost(2).run(side -> {
+            boolean sends = side.layout().rank() == 0;
+            Member.run(1, sends ? "pml_unexpected_limit=0" : "", member -> {
+                Guest self = member.bml.guests().introduceSelf(false);
+                int guest = member.bml.peers().add(meeting.exchange(self));
+                // Neither may call before the other knows it, nor close while the other reads.
+                meeting.exchange(self);
+                if (sends) {
+                    send(member, guest);
+                } else {
+                    receive(member, guest);
+                }
+                meeting.exchange(self);
+            });
+        });
+    }
+
+    private static void send(Member member, int guest) {
+        for (int i = 0; i < MESSAGES; i++) {
+            SendRequest send = member.send(guest, i, new byte[BYTES]);
+            assertEquals(List.of(), member.pml.unansweredSends(), "message " + i + " waits for its receive");
+            member.await(send);
+            member.await(member.receive(Key.ANY, i, new byte[0]));
+        }
+    }
+
+    private static void receive(Member member, int guest) {
+        for (int i = 0; i < MESSAGES; i++) {
+            member.await(member.receive(Key.ANY, i, new byte[BYTES]));
+            member.await(member.send(guest, i, new byte[0]));
+        }
+    }
+}
