@@ -28,6 +28,8 @@ public final class Slices {
     }
 
     public static void note(Buffer parent, Buffer slice, long byteOffset) {
+        // An old note keeps its parent's memory, so it must go even when no new one is taken.
+        PARENTS.dropCollected();
         if (slice.isDirect() && (WANTED.get() || (NOTES_LEFT.get() > 0 && NOTES_LEFT.getAndDecrement() > 0))) {
             synchronized (PARENTS) {
                 Parent root = PARENTS.get(parent);

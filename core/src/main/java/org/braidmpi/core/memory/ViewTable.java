@@ -38,9 +38,7 @@ public final class ViewTable<V> {
     }
 
     public void put(Buffer view, V value) {
-        for (Object gone = collected.poll(); gone != null; gone = collected.poll()) {
-            remove((Entry) gone);
-        }
+        dropCollected();
         if (++size > buckets.length) {
             @Nullable Entry[] old = buckets;
             buckets = new Entry[old.length * 2];
@@ -53,6 +51,15 @@ public final class ViewTable<V> {
             }
         }
         link(new Entry(view, value, collected));
+    }
+
+    /** Lets go of the values of collected views. Any thread may call it, if all others lock the table itself. */
+    void dropCollected() {
+        for (Object gone = collected.poll(); gone != null; gone = collected.poll()) {
+            synchronized (this) {
+                remove((Entry) gone);
+            }
+        }
     }
 
     private void link(Entry entry) {
