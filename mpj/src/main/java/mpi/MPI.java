@@ -4,6 +4,7 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import org.braidmpi.bml.Endpoint;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.JobFailed;
 import org.braidmpi.core.error.MpiError;
@@ -94,7 +95,7 @@ public class MPI {
     private static final long CLOCK_ORIGIN = System.nanoTime();
 
     /** MPJ Express's programs count on sends of this length not waiting for their receives. */
-    private static final Map<String, String> DEFAULTS = Map.of("pml_eager_limit", "128k");
+    private static final Map<String, String> DEFAULTS = Map.of("pml_eager_limit", (Endpoint.LONGEST_EAGER >> 10) + "k");
 
     public MPI() {}
 

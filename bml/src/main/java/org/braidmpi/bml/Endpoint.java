@@ -17,6 +17,9 @@ public abstract class Endpoint {
     /** A split payload is cut at a multiple of this, so that no element of a basic type is cut. */
     public static final int SPLIT_ALIGNMENT = 16;
 
+    /** The eager limit of the MPJ dialect, and the highest by default: a payload up to this size may be eager. */
+    public static final int LONGEST_EAGER = 128 << 10;
+
     /**
      * Sends one fragment with the next bytes of {@code data}: all {@code length} of them, or as many as suit the link,
      * but at least {@link #WHOLE_BYTES}. It may be called from inside {@link BtlContext#deliver}, and never delivers.

@@ -9,7 +9,8 @@ import org.braidmpi.core.error.MpiError;
 
 /**
  * The one lock of a rank, taken at the API's edge; everything below is single-threaded. Until it is {@linkplain #share
- * shared} it never waits, and a second thread gets an error. It is reentrant, for users' callbacks.
+ * shared} it never waits, and a second thread gets an error unless it may {@linkplain #shareOnDemand demand} the
+ * sharing. It is reentrant, for users' callbacks.
  */
 public final class Gate {
     private static final int MOST_YIELDS = 100;

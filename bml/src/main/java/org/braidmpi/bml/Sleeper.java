@@ -2,6 +2,7 @@ package org.braidmpi.bml;
 
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
+import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -32,7 +33,7 @@ final class Sleeper implements Consumer<SelectionKey> {
             selector.select(this, millis);
         } catch (IOException e) {
             throw new JobFailed("cannot wait for messages: " + e);
-        } catch (java.nio.channels.ClosedSelectorException e) {
+        } catch (ClosedSelectorException e) {
             throw new MpiError(ErrorClass.OTHER, "another thread called Finalize while this one was waiting", e);
         }
     }

@@ -4,7 +4,7 @@ import java.util.StringJoiner;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 
-/** MPI's assertions. They are checked, and the two that save messages without risk are used. */
+/** MPI's assertions. All are checked, but only NOCHECK of a lock and NOSUCCEED of a fence have an effect. */
 final class Assertions {
     static final int NOCHECK = 1;
     static final int NOPRECEDE = 2;

@@ -85,7 +85,7 @@ final class Responder {
     }
 
     private void onPut(Region data, int offset, int length) {
-        Area.Stretch stretch = bind(target, false);
+        Area.Stretch stretch = bindTarget(false);
         if (stretch != null && length == bytes) {
             target.write(data, offset, length);
             target.release();
@@ -172,7 +172,7 @@ final class Responder {
     private void accumulate(Region values, int offset) {
         boolean fetching = (control & Wire.FETCH) != 0;
         int length = piece();
-        if (bind(target, fetching) != null) {
+        if (bindTarget(fetching) != null) {
             target.narrow(Wire.piece(control) * Accumulator.PIECE_BYTES, length);
             BlockPool.Block old = fetching ? blocks.take(length) : null;
             if (old != null) {
@@ -194,7 +194,7 @@ final class Responder {
         if (length != Wire.SWAP_BYTES || bytes > Long.BYTES || Long.bitCount(bytes) != 1) {
             throw broken("a compare-and-swap of " + bytes + " bytes");
         }
-        if (bind(target, true) != null) {
+        if (bindTarget(true) != null) {
             int width = (int) bytes;
             long expected = data.getLong(offset);
             long old = memory.accumulator().compareAndSwap(target, width, expected, data.getLong(offset + Long.BYTES));
@@ -248,10 +248,10 @@ final class Responder {
         throw broken("the end of a lease that it does not hold");
     }
 
-    private Area.@Nullable Stretch bind(Cursor cursor, boolean hasSlot) {
+    private Area.@Nullable Stretch bindTarget(boolean hasSlot) {
         Area.Stretch stretch = find(hasSlot);
         if (stretch != null) {
-            Access.bind(cursor, stretch.storage(), stretch.offsetOf(address), layout(), bytes);
+            Access.bind(target, stretch.storage(), stretch.offsetOf(address), layout(), bytes);
         }
         return stretch;
     }

@@ -9,9 +9,6 @@ final class TcpEndpoint extends Endpoint {
     /** The kernel's cost is by the packet. With its header, this fills two of the largest and starts no third. */
     private static final int UNIT = 127 << 10;
 
-    /** The eager limit of the MPJ dialect, which is the higher of the two. */
-    private static final int LONGEST_UNPACED = 128 << 10;
-
     private final TcpBtl btl;
     private final int peer;
     private final int rail;
@@ -63,7 +60,7 @@ final class TcpEndpoint extends Endpoint {
             taken = (int) Math.min(taken, Math.max(1, units) * UNIT);
         }
         // What may be an eager message is never paced, because receipts come only while the peer is in an MPI call.
-        if (pacer != null && (rail > 0 || length > LONGEST_UNPACED)) {
+        if (pacer != null && (rail > 0 || length > LONGEST_EAGER)) {
             long now = System.nanoTime();
             taken = Math.min(taken, pacer.allowance());
             boolean outrun = firstRailsPacer != null && pacer.isOutrunBy(firstRailsPacer, taken, length, now);

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.braidmpi.bml.Rdma;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.memory.Cursor;
@@ -56,7 +57,7 @@ final class RdmaExchange {
         rank.send(0, 1, content, new byte[0]);
     }
 
-    private static void transfer(TestRank rank, java.util.function.Predicate<Rdma.Listener> start) {
+    private static void transfer(TestRank rank, Predicate<Rdma.Listener> start) {
         List<Optional<MpiError>> outcomes = new ArrayList<>();
         rank.await(() -> start.test(failure -> outcomes.add(Optional.ofNullable(failure))));
         rank.await(() -> !outcomes.isEmpty());

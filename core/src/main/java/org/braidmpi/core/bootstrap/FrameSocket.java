@@ -3,6 +3,7 @@ package org.braidmpi.core.bootstrap;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
@@ -81,7 +82,7 @@ public final class FrameSocket implements AutoCloseable {
                 try {
                     readable.select();
                     readable.selectedKeys().clear();
-                } catch (java.nio.channels.ClosedSelectorException e) {
+                } catch (ClosedSelectorException e) {
                     throw new EOFException("the connection was closed");
                 }
             }

@@ -1,5 +1,6 @@
 package org.braidmpi.core.bootstrap;
 
+import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -10,16 +11,16 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A job whose ranks are threads of this JVM. A process that no launcher started is such a job, of one rank. */
+/** A job whose ranks are threads of this JVM. */
 public final class InProcessJob {
     private final List<Member> members = new ArrayList<>();
-    private final byte[] secret = new byte[32];
+    private final byte[] secret = new byte[Bootstraps.SECRET_LENGTH];
     private final List<Runnable> inBarrier = new ArrayList<>();
     private @Nullable Aborted aborted;
 
     /** Gives rank {@code i} the pretend host {@code hostNames.get(i)}. */
     public InProcessJob(List<String> hostNames) {
-        java.security.SecureRandom random = new java.security.SecureRandom();
+        SecureRandom random = new SecureRandom();
         random.nextBytes(secret);
         long jobId = random.nextLong();
         List<String> hosts = new ArrayList<>(new LinkedHashSet<>(hostNames));

@@ -1,5 +1,7 @@
 package org.braidmpi.core.bootstrap;
 
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -178,8 +180,8 @@ abstract class ProcessBootstrap implements Bootstrap {
                 if (usersHandler != null) {
                     usersHandler.uncaughtException(thread, thrown);
                 }
-                java.io.StringWriter trace = new java.io.StringWriter();
-                thrown.printStackTrace(new java.io.PrintWriter(trace));
+                StringWriter trace = new StringWriter();
+                thrown.printStackTrace(new PrintWriter(trace));
                 String where = " in thread \"" + thread.getName() + "\" ";
                 message = who() + ": uncaught exception" + where
                         + trace.toString().stripTrailing() + Bootstraps.dialectHint(thrown);

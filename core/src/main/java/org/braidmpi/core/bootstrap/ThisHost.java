@@ -7,6 +7,7 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.security.SecureRandom;
 import java.util.BitSet;
 
 /** Facts about this host, got without name resolution or security providers, which are slow to start. */
@@ -35,7 +36,7 @@ public final class ThisHost {
             filled = false;
         }
         if (!filled) {
-            new java.security.SecureRandom().nextBytes(bytes);
+            new SecureRandom().nextBytes(bytes);
         }
         return bytes;
     }

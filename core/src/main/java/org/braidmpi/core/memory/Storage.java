@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Raw copies between a {@link Region} and any primitive array or NIO buffer. The sort of storage is resolved once to a
  * kind code and then switched on, because an interface with sixteen implementations would stop inlining.
  *
- * <p>Offsets are in bytes from element 0. A buffer's limit must be its capacity; {@link Cursor} sees to that.
+ * <p>Offsets are in bytes from element 0. A buffer's limit must not hide the bytes; {@link Cursor} sees to that.
  */
 public final class Storage {
     public static final int NONE = 0;

@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -151,7 +152,7 @@ public final class SharedSegments implements AutoCloseable {
                 try (FileChannel channel =
                         FileChannel.open(directory.resolve(name), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
                     return channel.map(FileChannel.MapMode.READ_WRITE, 0, channel.size());
-                } catch (java.nio.channels.ClosedByInterruptException e) {
+                } catch (ClosedByInterruptException e) {
                     interrupted = true;
                 }
             }
