@@ -37,6 +37,9 @@ class TopologyTest {
 
     @MpiTest(ranks = 1, errorsReturn = true)
     void dimensionsAreAsEvenAsCanBe(Intracomm world) throws Exception {
+        assertArrayEquals(new int[] {6}, dims(6, 0));
+        assertArrayEquals(new int[] {2, 3}, dims(6, 2, 0));
+        assertArrayEquals(new int[] {1, 6}, dims(6, 0, 6));
         assertArrayEquals(new int[] {9, 8}, dims(72, 0, 0));
         assertArrayEquals(new int[] {7, 1}, dims(7, 0, 0));
         assertArrayEquals(new int[] {2, 3, 1}, dims(6, 0, 3, 0));

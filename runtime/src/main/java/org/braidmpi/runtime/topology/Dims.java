@@ -11,6 +11,7 @@ public final class Dims {
     private final int[] divisors;
     private final int[] trial;
     private int[] best;
+    private int bestSpread = Integer.MAX_VALUE;
 
     private Dims(int cells, int count) {
         divisors = IntStream.rangeClosed(1, (int) Math.sqrt(cells))
@@ -21,7 +22,6 @@ public final class Dims {
                 .toArray();
         trial = new int[count];
         best = new int[count];
-        best[0] = Integer.MAX_VALUE;
         search(0, cells, cells);
     }
 
@@ -55,9 +55,10 @@ public final class Dims {
 
     /** Tries factors in rising order, so that of equal spreads the one with the smallest large factors wins. */
     private void search(int at, int left, int most) {
-        int last = trial.length - 1;
         if (at == trial.length) {
-            if (left == 1 && trial[0] - trial[last] < best[0] - best[last]) {
+            int spread = trial[0] - trial[at - 1];
+            if (left == 1 && spread < bestSpread) {
+                bestSpread = spread;
                 best = trial.clone();
             }
             return;
