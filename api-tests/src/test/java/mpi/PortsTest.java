@@ -194,6 +194,26 @@ class PortsTest {
         assertTrue(assertAborts(server).contains("lost the connected job of rank 0 of another job"));
     }
 
+    @Test
+    void aNonblockingDupDoesNotKeepJobsConnected() {
+        start(1, world -> {
+            dupAndDisconnect(serve(world, 0));
+            serve(world, 0).disconnect();
+        });
+        assertAborts(start(1, world -> {
+            dupAndDisconnect(world.connect(port.get(), 0));
+            world.abort(3);
+        }));
+        start(1, world -> world.connect(port.get(), 0).disconnect());
+    }
+
+    private static void dupAndDisconnect(Intercomm inter) throws MPIException {
+        Intercomm copy = inter.iDup();
+        copy.getRequest().waitFor();
+        copy.disconnect();
+        inter.disconnect();
+    }
+
     /** The server has many ranks, so that some are still in their disconnect when the client fails. */
     @RepeatedTest(4)
     void aDisconnectedJobMayFailAndTheServerTakesTheNext() {

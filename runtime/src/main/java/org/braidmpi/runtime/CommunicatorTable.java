@@ -14,8 +14,9 @@ public final class CommunicatorTable {
         live.put(comm.context(), comm);
     }
 
+    /** Another communicator that has taken over its context stays. */
     void remove(Communicator comm) {
-        live.remove(comm.context());
+        live.remove(comm.context(), comm);
     }
 
     /** Also by the context of its collectives. Null once it is freed. */

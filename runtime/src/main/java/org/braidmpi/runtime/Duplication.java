@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A nonblocking dup. What the copy inherits is fixed when it starts. */
 public final class Duplication extends Operation implements Operation.Listener {
+    /** Holds what the copy inherits, and the processes of other jobs, until the ranks agree on its context. */
     private final Communicator draft;
+
     private final long[] context;
     private @Nullable Communicator result;
 
@@ -34,6 +36,7 @@ public final class Duplication extends Operation implements Operation.Listener {
         } else {
             fail(failure);
         }
+        draft.free();
         complete();
     }
 
