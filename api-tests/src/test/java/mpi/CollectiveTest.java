@@ -137,6 +137,24 @@ class CollectiveTest {
         assertEquals("10 4 4.0", ints[0] + " " + longs[0] + " " + doubles[0]);
     }
 
+    @MpiTest(ranks = 2, errorsReturn = true)
+    void aUsersReductionOutlivesItsDatatype(Intracomm world) throws Exception {
+        Datatype one = Datatype.createContiguous(1, MPI.INT);
+        one.commit();
+        UserFunction add = new UserFunction() {
+            @Override
+            public void call(Object in, Object inOut, int count, Datatype type) {
+                ((int[]) inOut)[0] += ((int[]) in)[0];
+            }
+        };
+        int[] sum = {world.getRank() + 1};
+        Prequest reduction = world.allReduceInit(sum, 1, one, new Op(add, true));
+        one.free();
+        reduction.start();
+        reduction.waitFor();
+        assertEquals(3, sum[0]);
+    }
+
     @MpiTest(ranks = 1, errorsReturn = true)
     void localReductionsAndDefaultsOfUserFunction() throws Exception {
         int[] pairs = {5, 3, 7, 1};

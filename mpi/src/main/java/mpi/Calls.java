@@ -3,6 +3,7 @@ package mpi;
 import java.util.function.Supplier;
 import org.braidmpi.core.error.ArrayTooShort;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.runtime.Arguments;
 import org.braidmpi.runtime.ErrorMode;
 import org.braidmpi.runtime.ErrorScope;
 import org.braidmpi.runtime.Rank;
@@ -84,6 +85,11 @@ final class Calls {
         } catch (MpiError e) {
             throw raise(world, call, e);
         }
+    }
+
+    /** What is kept of the argument of a {@code setName}. */
+    static String objectName(String name) {
+        return Arguments.given("name", name).substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1));
     }
 
     /** For {@code clone}, which cannot declare the exception. */

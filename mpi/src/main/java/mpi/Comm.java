@@ -15,7 +15,6 @@ import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.memory.Packing;
 import org.braidmpi.core.memory.Storage;
 import org.braidmpi.core.reduce.Reduction;
-import org.braidmpi.runtime.Arguments;
 import org.braidmpi.runtime.CollectiveCalls;
 import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.Communicators;
@@ -263,10 +262,7 @@ public class Comm implements Freeable, Cloneable {
 
     /** Names this at the calling rank, for messages. */
     public final void setName(String name) throws MPIException {
-        run(
-                "setName",
-                comm -> comm.setName(
-                        Arguments.given("name", name).substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1))));
+        run("setName", comm -> comm.setName(Calls.objectName(name)));
     }
 
     /** The name, which is empty for a new communicator. */
@@ -1927,18 +1923,7 @@ public class Comm implements Freeable, Cloneable {
                     form,
                     comm,
                     rank.neighborCalls()
-                            .allGather(
-                                    form,
-                                    comm,
-                                    comm.neighbors(),
-                                    sendbuf,
-                                    0,
-                                    sendcount,
-                                    sent,
-                                    recvbuf,
-                                    0,
-                                    recvcount,
-                                    received));
+                            .allGather(form, comm, sendbuf, 0, sendcount, sent, recvbuf, 0, recvcount, received));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
         } finally {
@@ -2047,18 +2032,7 @@ public class Comm implements Freeable, Cloneable {
                     comm,
                     rank.neighborCalls()
                             .allGatherv(
-                                    form,
-                                    comm,
-                                    comm.neighbors(),
-                                    sendbuf,
-                                    0,
-                                    sendcount,
-                                    sent,
-                                    recvbuf,
-                                    0,
-                                    recvcounts,
-                                    displs,
-                                    received));
+                                    form, comm, sendbuf, 0, sendcount, sent, recvbuf, 0, recvcounts, displs, received));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
         } finally {
@@ -2143,18 +2117,7 @@ public class Comm implements Freeable, Cloneable {
                     form,
                     comm,
                     rank.neighborCalls()
-                            .allToAll(
-                                    form,
-                                    comm,
-                                    comm.neighbors(),
-                                    sendbuf,
-                                    0,
-                                    sendcount,
-                                    sent,
-                                    recvbuf,
-                                    0,
-                                    recvcount,
-                                    received));
+                            .allToAll(form, comm, sendbuf, 0, sendcount, sent, recvbuf, 0, recvcount, received));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
         } finally {
@@ -2273,7 +2236,6 @@ public class Comm implements Freeable, Cloneable {
                             .allToAllv(
                                     form,
                                     comm,
-                                    comm.neighbors(),
                                     sendbuf,
                                     0,
                                     sendcounts,
@@ -2402,7 +2364,6 @@ public class Comm implements Freeable, Cloneable {
                             .allToAllw(
                                     form,
                                     comm,
-                                    comm.neighbors(),
                                     sendbuf,
                                     0,
                                     sendcounts,

@@ -6,12 +6,12 @@ import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.function.Function;
 import org.braidmpi.core.datatype.ArrayTypes;
+import org.braidmpi.core.datatype.Primitive;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.datatype.Types;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.memory.Slices;
-import org.braidmpi.runtime.Arguments;
 import org.braidmpi.runtime.Attributes;
 import org.braidmpi.runtime.ErrorScope;
 import org.braidmpi.runtime.Keyvals;
@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Datatype implements Freeable, Cloneable {
     private final boolean predefined;
+
+    /** It outlives {@link #free}, for the reductions that are still in flight. */
+    private final @Nullable Primitive base;
     /** Null once freed. */
     private @Nullable Type type;
     /** The same type once committed, so that a message checks one field. */
@@ -41,12 +44,14 @@ public final class Datatype implements Freeable, Cloneable {
     /** A predefined type, or with null the null type. */
     Datatype(@Nullable Type type) {
         predefined = true;
+        base = type == null ? null : type.base();
         this.type = type;
         ready = type;
     }
 
     Datatype(Type type, boolean committed) {
         predefined = false;
+        base = type.base();
         this.type = type;
         ready = committed ? type : null;
     }
@@ -73,6 +78,13 @@ public final class Datatype implements Freeable, Cloneable {
     /** As {@link #defined(String, Datatype)}, with the error handled. */
     static Type defined(String call, String argument, @Nullable Datatype datatype) throws MPIException {
         return Calls.local(call, () -> defined(argument, datatype));
+    }
+
+    /** The base of an argument, which may have been freed. */
+    static Primitive baseOf(String argument, @Nullable Datatype datatype) {
+        return datatype != null && datatype.base != null
+                ? datatype.base
+                : defined(argument, datatype).base();
     }
 
     /** {@code count} items in a row. */
@@ -250,9 +262,7 @@ public final class Datatype implements Freeable, Cloneable {
     /** Names the type at this rank. A name is cut to fewer than {@link MPI#MAX_OBJECT_NAME} characters. */
     public void setName(String name) throws MPIException {
         own("setName");
-        String kept = Calls.local(
-                "setName",
-                () -> Arguments.given("name", name).substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1)));
+        String kept = Calls.local("setName", () -> Calls.objectName(name));
         if (predefined) {
             namesByRank().put(Calls.rank("setName"), kept);
         } else {

@@ -135,7 +135,7 @@ public final class MPI {
     /** No key of an {@link Info} is longer. */
     public static final int MAX_INFO_KEY = late(36);
 
-    /** The length up to which a value of an {@link Info} is portable. Braid takes longer ones. */
+    /** No value of an {@link Info} is longer. */
     public static final int MAX_INFO_VAL = late(256);
 
     /** Array order: the last index changes fastest. */

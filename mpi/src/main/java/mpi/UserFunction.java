@@ -24,7 +24,7 @@ public abstract class UserFunction {
     }
 
     final void callWithArrays(ByteBuffer in, ByteBuffer inOut, int count, Datatype datatype) throws MPIException {
-        Primitive base = Datatype.committed("datatype", datatype).base();
+        Primitive base = Datatype.baseOf("datatype", datatype);
         Object result = BaseArrays.read(inOut, base);
         call(BaseArrays.read(in, base), result, count, datatype);
         BaseArrays.write(result, inOut, base);

@@ -12,7 +12,6 @@ import org.braidmpi.rma.Epochs;
 import org.braidmpi.rma.Flavor;
 import org.braidmpi.rma.Window;
 import org.braidmpi.rma.WindowRequest;
-import org.braidmpi.runtime.Arguments;
 import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.ErrorScope;
 import org.braidmpi.runtime.Keyvals;
@@ -756,10 +755,7 @@ public final class Win implements Freeable {
 
     /** Names the window at this rank. A name is cut to fewer than {@link MPI#MAX_OBJECT_NAME} characters. */
     public void setName(String name) throws MPIException {
-        run(
-                "setName",
-                () -> handle.setName(
-                        Arguments.given("name", name).substring(0, Math.min(name.length(), MPI.MAX_OBJECT_NAME - 1))));
+        run("setName", () -> handle.setName(Calls.objectName(name)));
     }
 
     /** Sets what an error does here. At first it ends the job. */

@@ -53,6 +53,16 @@ public abstract class Datatype {
         return type;
     }
 
+    /** For a collective, which may ignore the argument at this rank: null unless it can describe data. */
+    static @Nullable Type layoutOf(@Nullable Datatype type) {
+        return type == null || type.base == Base.NULL ? null : type.layout;
+    }
+
+    /** As {@link #bytes}, for such an argument. */
+    static long bytesOf(@Nullable Datatype type, int elements) {
+        return type == null ? 0 : type.bytes(elements);
+    }
+
     final boolean holdsObjects() {
         return base == Base.OBJECT;
     }

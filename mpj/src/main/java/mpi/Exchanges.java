@@ -23,7 +23,7 @@ final class Exchanges {
         } else if (type.holdsObjects()) {
             ParcelCollectives call = new ParcelCollectives(comm, CollectiveKind.BCAST);
             Slots slots = new Slots("buf", buf, offset, count, type);
-            Parcel parcel = call.isRoot(root) ? call.wrap(slots.read()) : null;
+            Parcel parcel = comm.isRoot(root) ? call.wrap(slots.read()) : null;
             call.bcast(parcel, slots.size(), root, (rank, objects) -> slots.write(objects));
         } else {
             PackedBytes packed = Messages.content(buf);
@@ -35,7 +35,42 @@ final class Exchanges {
         }
     }
 
-    /** Any gather, scatter or all-to-all. */
+    /** Allgather or Alltoall. Programs call them in inner loops, so primitives in separate arrays allocate nothing. */
+    static void amongAll(
+            Communicator comm,
+            CollectiveKind kind,
+            @Nullable Object sendbuf,
+            int sendoffset,
+            int sendcount,
+            @Nullable Datatype sendtype,
+            @Nullable Object recvbuf,
+            int recvoffset,
+            int recvcount,
+            @Nullable Datatype recvtype) {
+        if (sendtype != null && sendtype.holdsObjects()) {
+            Side send = Side.regular(sendbuf, sendoffset, sendcount, sendtype);
+            objects(comm, kind, send, Side.regular(recvbuf, recvoffset, recvcount, recvtype), 0);
+            return;
+        }
+        Object from = sendbuf;
+        long start = Datatype.bytesOf(sendtype, sendoffset);
+        if (sendbuf == recvbuf) {
+            Side copy = Side.regular(sendbuf, sendoffset, sendcount, sendtype).copy(blocksSent(comm, kind));
+            from = copy.buf();
+            start = copy.start();
+        }
+        CollectiveCalls calls = comm.rank().collectives();
+        long target = Datatype.bytesOf(recvtype, recvoffset);
+        Type sent = Datatype.layoutOf(sendtype);
+        Type received = Datatype.layoutOf(recvtype);
+        if (kind == CollectiveKind.ALL_GATHER) {
+            calls.allGather(BLOCKING, comm, from, start, sendcount, sent, recvbuf, target, recvcount, received);
+        } else {
+            calls.allToAll(BLOCKING, comm, from, start, sendcount, sent, recvbuf, target, recvcount, received);
+        }
+    }
+
+    /** Any other gather, scatter or all-to-all. */
     static void run(Communicator comm, CollectiveKind kind, Side send, Side receive, int root) {
         if ((scatters(kind) ? receive : send).holdsObjects()) {
             objects(comm, kind, send, receive, root);
@@ -96,8 +131,6 @@ final class Exchanges {
                         r.count(),
                         received,
                         root);
-            case ALL_GATHER ->
-                calls.allGather(BLOCKING, comm, from, s.start(), s.count(), sent, to, r.start(), r.count(), received);
             case ALL_GATHERV ->
                 calls.allGatherv(
                         BLOCKING,
@@ -111,8 +144,6 @@ final class Exchanges {
                         r.counts(),
                         r.displs(),
                         received);
-            case ALL_TO_ALL ->
-                calls.allToAll(BLOCKING, comm, from, s.start(), s.count(), sent, to, r.start(), r.count(), received);
             case ALL_TO_ALLV ->
                 calls.allToAllv(
                         BLOCKING,
@@ -127,7 +158,7 @@ final class Exchanges {
                         r.counts(),
                         r.displs(),
                         received);
-            default -> throw new IllegalArgumentException(kind + " is no gather, scatter or all-to-all");
+            default -> throw new IllegalArgumentException(kind + " has a method of its own");
         }
     }
 
@@ -136,7 +167,7 @@ final class Exchanges {
         int size = comm.local().size();
         boolean scatters = scatters(kind);
         boolean gathers = kind.hasRoot() && !scatters;
-        boolean isRoot = kind.hasRoot() && call.isRoot(root);
+        boolean isRoot = kind.hasRoot() && comm.isRoot(root);
 
         @Nullable Parcel[] outgoing = new Parcel[size];
         if (!scatters || isRoot) {

@@ -3,7 +3,6 @@ package mpi;
 import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.core.error.MpiError;
-import org.braidmpi.runtime.CollectiveCalls;
 import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.Communicators;
 import org.braidmpi.runtime.topology.Graph;
@@ -246,7 +245,6 @@ public class Intracomm extends Comm {
         exchange("Alltoallv", CollectiveKind.ALL_TO_ALLV, send, receive, 0);
     }
 
-    /** The two exchanges that programs make in inner loops allocate nothing for primitives in separate arrays. */
     private void amongAll(
             String call,
             CollectiveKind kind,
@@ -258,49 +256,9 @@ public class Intracomm extends Comm {
             int toOffset,
             int toCount,
             @Nullable Datatype received) {
-        if (from == to
-                || sent == null
-                || received == null
-                || !Messages.isPlain(from, sent)
-                || !Messages.isPlain(to, received)) {
-            exchange(
-                    call,
-                    kind,
-                    Side.regular(from, fromOffset, fromCount, sent),
-                    Side.regular(to, toOffset, toCount, received),
-                    0);
-            return;
-        }
         Communicator comm = enter(call);
         try {
-            CollectiveCalls calls = comm.rank().collectives();
-            long start = sent.bytes(fromOffset);
-            long toStart = received.bytes(toOffset);
-            if (kind == CollectiveKind.ALL_GATHER) {
-                calls.allGather(
-                        CallForm.BLOCKING,
-                        comm,
-                        from,
-                        start,
-                        fromCount,
-                        sent.layout,
-                        to,
-                        toStart,
-                        toCount,
-                        received.layout);
-            } else {
-                calls.allToAll(
-                        CallForm.BLOCKING,
-                        comm,
-                        from,
-                        start,
-                        fromCount,
-                        sent.layout,
-                        to,
-                        toStart,
-                        toCount,
-                        received.layout);
-            }
+            Exchanges.amongAll(comm, kind, from, fromOffset, fromCount, sent, to, toOffset, toCount, received);
         } catch (MpiError e) {
             throw Calls.raise(comm.rank(), call, e);
         } finally {

@@ -73,7 +73,7 @@ final class Reductions {
             int root) {
         ParcelCollectives call = new ParcelCollectives(comm, kind);
         @Nullable Object[] own = send.slots("send", 1)[0].read();
-        Slots result = kind != CollectiveKind.REDUCE || call.isRoot(root) ? receive.slots("recv", 1)[0] : null;
+        Slots result = kind != CollectiveKind.REDUCE || comm.isRoot(root) ? receive.slots("recv", 1)[0] : null;
         ParcelCollectives.Delivery delivery =
                 (rank, objects) -> Objects.requireNonNull(result).write(objects);
         if (kind == CollectiveKind.SCAN) {

@@ -35,12 +35,12 @@ record Side(
 
     /** The offset, in bytes. */
     long start() {
-        return type == null ? 0 : type.bytes(offset);
+        return Datatype.bytesOf(type, offset);
     }
 
     @Nullable
     Type layout() {
-        return type == null || type.base == Base.NULL ? null : type.layout;
+        return Datatype.layoutOf(type);
     }
 
     /** The objects of each block. {@code name} is "send" or "recv". */

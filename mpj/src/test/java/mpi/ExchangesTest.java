@@ -129,6 +129,15 @@ class ExchangesTest {
     }
 
     @Test
+    void theNullDatatypeIsRefused() {
+        Jobs.run(1, () -> {
+            byte[] in = new byte[1];
+            assertRefused("sendtype", () -> world().Allgather(new byte[1], 0, 1, MPI.NULL, in, 0, 1, MPI.BYTE));
+            assertRefused("recvtype", () -> world().Alltoall(new byte[1], 0, 1, MPI.BYTE, in, 0, 1, MPI.NULL));
+        });
+    }
+
+    @Test
     void aDisplacementCountsExtents() {
         Jobs.atEachSize(() -> {
             for (Element e : Element.ALL) {

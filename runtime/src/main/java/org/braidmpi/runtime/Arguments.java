@@ -36,7 +36,7 @@ public final class Arguments {
     public static MpiError outOfRange(ErrorClass errorClass, String name, long value, String owner, int size) {
         return new MpiError(
                 errorClass,
-                name + " is " + value + ", but " + owner + (size == 0 ? " none at all" : " 0 to " + (size - 1)));
+                name + " is " + value + ", but " + (size == 0 ? "there are none" : owner + " 0 to " + (size - 1)));
     }
 
     /** The displacements of blocks that follow one another. */

@@ -39,10 +39,12 @@ public final class Communicator implements ErrorScope {
         this.remote = remote;
         this.name = name;
         ownRank = local.rankOf(rank.layout().rank());
-        rank.communicatorTable().add(this);
         // The library's own communicators, in the contexts between, live no longer than the one that they serve.
-        if (rank.hasGuests() && context % Rank.CONTEXT_STEP == 0) {
-            rank.dynamic().onCreated(this);
+        if (context % Rank.CONTEXT_STEP == 0) {
+            rank.communicatorTable().add(this);
+            if (rank.hasGuests()) {
+                rank.dynamic().onCreated(this);
+            }
         }
     }
 
@@ -75,8 +77,7 @@ public final class Communicator implements ErrorScope {
         return scope != null ? scope : openCollectives();
     }
 
-    /** Gives back what the rank holds for it, when the communicator is freed. It waits for nobody. */
-    public void releaseCollectives() {
+    private void release() {
         rank.communicatorTable().remove(this);
         if (collectiveScope != null) {
             rank.collectiveEngine().close(collectiveScope);
@@ -117,9 +118,9 @@ public final class Communicator implements ErrorScope {
 
     /** MPI's free. It waits for nobody, and what is in flight goes on. */
     public void free() {
-        releaseCollectives();
+        release();
         if (everyone != null) {
-            everyone.releaseCollectives();
+            everyone.release();
         }
     }
 
@@ -199,6 +200,14 @@ public final class Communicator implements ErrorScope {
             throw noSuchRank(ErrorClass.RANK, argument, value);
         }
         return remote.peer(value);
+    }
+
+    /** Checks the root of a collective on an intracommunicator, and returns whether it is this rank. */
+    public boolean isRoot(int root) {
+        if (root < 0 || root >= local.size()) {
+            throw noSuchRank(ErrorClass.ROOT, "root", root);
+        }
+        return root == ownRank;
     }
 
     public MpiError noSuchRank(ErrorClass errorClass, String argument, int value) {

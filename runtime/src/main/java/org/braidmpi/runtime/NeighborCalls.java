@@ -14,10 +14,7 @@ import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The collectives among the neighbours of a topology, on the terms of {@link CollectiveCalls}. The neighbours are null
- * if the communicator has no topology, which is an error.
- */
+/** The collectives among the neighbours of a topology, on the terms of {@link CollectiveCalls}. */
 public final class NeighborCalls {
     private final Collectives engine;
 
@@ -28,7 +25,6 @@ public final class NeighborCalls {
     public Collective allGather(
             CallForm form,
             Communicator comm,
-            @Nullable Neighbors neighbors,
             @Nullable Object sendBuffer,
             long sendOffset,
             int sendCount,
@@ -37,7 +33,7 @@ public final class NeighborCalls {
             long receiveOffset,
             int receiveCount,
             @Nullable Type receiveType) {
-        Collective gather = prepare(comm, CollectiveKind.NEIGHBOR_ALL_GATHER, neighbors);
+        Collective gather = prepare(comm, CollectiveKind.NEIGHBOR_ALL_GATHER);
         Call call = gather.call();
         SEND.regular(call, sendBuffer, sendOffset, sendCount, sendType, Math.min(1, outgoing(call)));
         RECEIVE.regular(call, receiveBuffer, receiveOffset, receiveCount, receiveType, incoming(call));
@@ -47,7 +43,6 @@ public final class NeighborCalls {
     public Collective allGatherv(
             CallForm form,
             Communicator comm,
-            @Nullable Neighbors neighbors,
             @Nullable Object sendBuffer,
             long sendOffset,
             int sendCount,
@@ -57,7 +52,7 @@ public final class NeighborCalls {
             int @Nullable [] receiveCounts,
             int @Nullable [] receiveDisplacements,
             @Nullable Type receiveType) {
-        Collective gather = prepare(comm, CollectiveKind.NEIGHBOR_ALL_GATHERV, neighbors);
+        Collective gather = prepare(comm, CollectiveKind.NEIGHBOR_ALL_GATHERV);
         Call call = gather.call();
         SEND.regular(call, sendBuffer, sendOffset, sendCount, sendType, Math.min(1, outgoing(call)));
         RECEIVE.irregular(
@@ -68,7 +63,6 @@ public final class NeighborCalls {
     public Collective allToAll(
             CallForm form,
             Communicator comm,
-            @Nullable Neighbors neighbors,
             @Nullable Object sendBuffer,
             long sendOffset,
             int sendCount,
@@ -77,7 +71,7 @@ public final class NeighborCalls {
             long receiveOffset,
             int receiveCount,
             @Nullable Type receiveType) {
-        Collective exchange = prepare(comm, CollectiveKind.NEIGHBOR_ALL_TO_ALL, neighbors);
+        Collective exchange = prepare(comm, CollectiveKind.NEIGHBOR_ALL_TO_ALL);
         Call call = exchange.call();
         SEND.regular(call, sendBuffer, sendOffset, sendCount, sendType, outgoing(call));
         RECEIVE.regular(call, receiveBuffer, receiveOffset, receiveCount, receiveType, incoming(call));
@@ -87,7 +81,6 @@ public final class NeighborCalls {
     public Collective allToAllv(
             CallForm form,
             Communicator comm,
-            @Nullable Neighbors neighbors,
             @Nullable Object sendBuffer,
             long sendOffset,
             int @Nullable [] sendCounts,
@@ -98,7 +91,7 @@ public final class NeighborCalls {
             int @Nullable [] receiveCounts,
             int @Nullable [] receiveDisplacements,
             @Nullable Type receiveType) {
-        Collective exchange = prepare(comm, CollectiveKind.NEIGHBOR_ALL_TO_ALLV, neighbors);
+        Collective exchange = prepare(comm, CollectiveKind.NEIGHBOR_ALL_TO_ALLV);
         Call call = exchange.call();
         SEND.irregular(call, sendBuffer, sendOffset, sendCounts, sendDisplacements, sendType, outgoing(call));
         RECEIVE.irregular(
@@ -110,7 +103,6 @@ public final class NeighborCalls {
     public Collective allToAllw(
             CallForm form,
             Communicator comm,
-            @Nullable Neighbors neighbors,
             @Nullable Object sendBuffer,
             long sendOffset,
             int @Nullable [] sendCounts,
@@ -121,7 +113,7 @@ public final class NeighborCalls {
             int @Nullable [] receiveCounts,
             int @Nullable [] receiveDisplacements,
             @Nullable Type @Nullable [] receiveTypes) {
-        Collective exchange = prepare(comm, CollectiveKind.NEIGHBOR_ALL_TO_ALLW, neighbors);
+        Collective exchange = prepare(comm, CollectiveKind.NEIGHBOR_ALL_TO_ALLW);
         Call call = exchange.call();
         SEND.typed(call, sendBuffer, sendOffset, sendCounts, sendDisplacements, sendTypes, outgoing(call));
         RECEIVE.typed(
@@ -129,7 +121,8 @@ public final class NeighborCalls {
         return engine.run(exchange, form);
     }
 
-    private Collective prepare(Communicator comm, CollectiveKind kind, @Nullable Neighbors neighbors) {
+    private Collective prepare(Communicator comm, CollectiveKind kind) {
+        Neighbors neighbors = comm.neighbors();
         if (neighbors == null) {
             throw new MpiError(ErrorClass.TOPOLOGY, comm + " has no topology, so its ranks have no neighbours");
         }

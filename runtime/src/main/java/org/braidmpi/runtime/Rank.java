@@ -1,6 +1,5 @@
 package org.braidmpi.runtime;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -61,7 +60,6 @@ public final class Rank implements AutoCloseable {
     private final int threadLevel;
     private final Thread mainThread = Thread.currentThread();
     private final @Nullable ThreadGroup mainThreadGroup = mainThread.getThreadGroup();
-    private final List<Runnable> beforeFinish = new ArrayList<>();
     private @Nullable OpenFiles files;
     private @Nullable DynamicProcesses dynamic;
     private @Nullable Windows windows;
@@ -173,16 +171,8 @@ public final class Rank implements AutoCloseable {
         return (windows == null ? 0 : windows.accessedBytes()) + (files == null ? 0 : files.accessedBytes());
     }
 
-    /** Runs the task at the start of Finalize, inside the gate, before those that were added earlier. */
-    public void beforeFinish(Runnable task) {
-        beforeFinish.add(task);
-    }
-
     /** Finalize, from inside the gate. It returns when every rank has finished and nothing is in flight. */
     public void finish() {
-        while (!beforeFinish.isEmpty()) {
-            beforeFinish.remove(beforeFinish.size() - 1).run();
-        }
         if (checker != null) {
             checker.requireNoRequests();
         }
@@ -301,7 +291,7 @@ public final class Rank implements AutoCloseable {
     }
 
     /** Whether this rank has met a process of another job. */
-    boolean hasGuests() {
+    public boolean hasGuests() {
         return bml.peers().count() > layout().size();
     }
 

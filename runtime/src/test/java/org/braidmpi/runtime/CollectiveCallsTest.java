@@ -201,7 +201,7 @@ class CollectiveCallsTest {
             assertError(
                     ErrorClass.TOPOLOGY,
                     "no topology",
-                    () -> own.rank.neighborCalls().allGather(BLOCKING, world, null, one, 0, 1, INT, two, 0, 1, INT));
+                    () -> own.rank.neighborCalls().allGather(BLOCKING, world, one, 0, 1, INT, two, 0, 1, INT));
             // Only one side has these arguments, and the other completes its call.
             Executable gather = () -> own.moves.gather(BLOCKING, world, one, 0, 1, INT, null, 0, 1, INT, 0);
             Executable reduce = () -> own.sums.reduce(BLOCKING, world, one, 0, new int[0], 0, 1, INT, SUM, 0);

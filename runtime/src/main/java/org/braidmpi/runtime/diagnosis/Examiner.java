@@ -129,7 +129,7 @@ final class Examiner {
         Communicator comm = rank.communicatorTable().find(context);
         int source = Key.source(key);
         if (comm == null
-                || (source == Key.ANY && comm.remote().size() == rank.layout().size() && !hasGuests())) {
+                || (source == Key.ANY && comm.remote().size() == rank.layout().size() && !rank.hasGuests())) {
             addEverybody();
         } else if (source == Key.ANY || context != comm.context()) {
             addAll(comm.remote());
@@ -147,12 +147,8 @@ final class Examiner {
         }
     }
 
-    private void addEverybody() {
-        needs.add(hasGuests() ? rank.layout().size() : Standstill.EVERYBODY);
-    }
-
     /** The processes of other jobs are not examined, so whatever may depend on one counts as running. */
-    private boolean hasGuests() {
-        return rank.bml().peers().count() > rank.layout().size();
+    private void addEverybody() {
+        needs.add(rank.hasGuests() ? rank.layout().size() : Standstill.EVERYBODY);
     }
 }

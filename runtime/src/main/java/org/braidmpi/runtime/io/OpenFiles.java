@@ -31,9 +31,8 @@ public final class OpenFiles {
     }
 
     /** Collective. If the file cannot be opened at one rank, it fails at all. */
-    @SuppressWarnings("ReferenceEquality")
     public OpenFile open(Communicator comm, @Nullable String filename, int amode, Map<String, String> given) {
-        if (comm.local() != comm.remote()) {
+        if (comm.isInter()) {
             throw new MpiError(ErrorClass.COMM, "comm is an intercommunicator, but a file needs one group");
         }
         AccessMode mode = new AccessMode(amode);

@@ -30,9 +30,7 @@ public final class ObjectCollectives {
     private final Communicator comm;
     private final int size;
     private final int own;
-    private @Nullable MpiError failure;
 
-    /** For one call. */
     public ObjectCollectives(Communicator comm) {
         this.comm = comm;
         size = comm.local().size();
@@ -40,7 +38,7 @@ public final class ObjectCollectives {
     }
 
     public @Nullable Object bcast(@Nullable Object value, int root) {
-        if (!isRoot(root)) {
+        if (!comm.isRoot(root)) {
             ByteBuffer first = bcastFrame(null, 0, root);
             byte[] scratch = new byte[first.limit()];
             return Frames.read(root, first, id -> bcastFrame(scratch, 0, root));
@@ -51,7 +49,7 @@ public final class ObjectCollectives {
 
     /** Null away from the root. */
     public @Nullable List<@Nullable Object> gather(@Nullable Object value, int root) {
-        boolean isRoot = isRoot(root);
+        boolean isRoot = comm.isRoot(root);
         // An empty gather, so that this call is checked against the other ranks' calls as any collective is.
         comm.rank().collectives().gather(CallForm.BLOCKING, comm, null, 0, 0, Type.BYTE, null, 0, 0, Type.BYTE, root);
         if (!isRoot) {
@@ -63,7 +61,7 @@ public final class ObjectCollectives {
     }
 
     public @Nullable Object scatter(@Nullable List<?> values, int root) {
-        boolean isRoot = isRoot(root);
+        boolean isRoot = comm.isRoot(root);
         long[] count = {values == null ? -1 : values.size()};
         comm.rank().collectives().bcast(CallForm.BLOCKING, comm, count, 0, 1, Type.LONG, root);
         if (count[0] != size) {
@@ -140,6 +138,7 @@ public final class ObjectCollectives {
 
     private List<@Nullable Object> forEachRank(IntFunction<@Nullable Object> step) {
         List<@Nullable Object> results = new ArrayList<>(size);
+        MpiError failure = null;
         for (int rank = 0; rank < size; rank++) {
             try {
                 results.add(step.apply(rank));
@@ -154,12 +153,5 @@ public final class ObjectCollectives {
             throw failure;
         }
         return results;
-    }
-
-    private boolean isRoot(int root) {
-        if (root < 0 || root >= size) {
-            throw comm.noSuchRank(ErrorClass.ROOT, "root", root);
-        }
-        return root == own;
     }
 }

@@ -47,13 +47,6 @@ public final class ParcelCollectives {
         own = comm.ownRank();
     }
 
-    public boolean isRoot(int root) {
-        if (root < 0 || root >= size) {
-            throw comm.noSuchRank(ErrorClass.ROOT, "root", root);
-        }
-        return root == own;
-    }
-
     /** Never fails: the error is kept for the end of the call. */
     public Parcel wrap(@Nullable Object[] objects) {
         try {
