@@ -70,7 +70,7 @@ class DeadlockTest {
     @MethodSource("wrongPrograms")
     void theReportNamesTheCauseAndTheLine(String program) throws Exception {
         InProcessJob job = InProcessJob.onOneHost(says(program).ranks());
-        Settings settings = IMPATIENT.with(PATIENCE, 200);
+        Settings settings = IMPATIENT.with(PATIENCE, says(program).patienceMillis());
         assertExplains(
                 program,
                 assertThrows(

@@ -142,7 +142,8 @@ class SharedMemoryTest {
             List<Long> victims = switch (victim) {
                 case "a rank" -> ranks.subList(0, 1);
                 case "the launcher" -> List.of(job.pid());
-                default -> List.of(job.pid(), ranks.get(0), ranks.get(1));
+                // The launcher comes last, as its watcher then ends any rank that is left.
+                default -> List.of(ranks.get(0), ranks.get(1), job.pid());
             };
             victims.forEach(pid -> Running.signal(pid, "STOP"));
             victims.forEach(pid -> Running.signal(pid, "KILL"));

@@ -27,6 +27,9 @@ final class WrongPrograms {
         int ranks() default 2;
 
         boolean threads() default false;
+
+        /** Where some ranks are stuck even without the others, the report waits only half of this for the rest. */
+        int patienceMillis() default 200;
     }
 
     private WrongPrograms() throws MPIException {}
@@ -117,6 +120,7 @@ final class WrongPrograms {
 
     @Says(
             ranks = 4,
+            patienceMillis = 2000,
             value = {
                 "deadlock",
                 "ranks 1-3 wait for a message from rank 0 with any tag",

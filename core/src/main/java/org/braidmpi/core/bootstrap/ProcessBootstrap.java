@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** What every bootstrap does whose rank is a whole process: it keeps the rank's values and guards the process's end. */
 abstract class ProcessBootstrap implements Bootstrap {
     private static final int HOOK_START_MS = 30;
+    /** Less than the second between the launcher's SIGTERM and its SIGKILL. */
+    private static final int HOOK_ARRIVAL_MS = 600;
+
     private static final int HOOK_FINALIZE_MS = 3000;
 
     private final Map<String, byte[]> values = new HashMap<>();
@@ -218,16 +221,41 @@ abstract class ProcessBootstrap implements Bootstrap {
             do {
                 pause(HOOK_START_MS);
                 waited += HOOK_START_MS;
-            } while (waited < HOOK_FINALIZE_MS && someThreadFinalizes());
+            } while (active() && waited < HOOK_FINALIZE_MS && someThreadFinalizes(waited < HOOK_ARRIVAL_MS));
         }
 
-        private boolean someThreadFinalizes() {
-            for (StackTraceElement[] stack : Thread.getAllStackTraces().values()) {
-                for (StackTraceElement frame : stack) {
-                    if (frame.getMethodName().equals("Finalize")
-                            && frame.getClassName().equals("mpi.MPI")) {
-                        return true;
-                    }
+        private boolean someThreadFinalizes(boolean orMaySoon) {
+            for (Map.Entry<Thread, StackTraceElement[]> thread :
+                    Thread.getAllStackTraces().entrySet()) {
+                if (isIn(thread.getValue(), "mpi.MPI", "Finalize")
+                        || (orMaySoon && mayLeadToFinalize(thread.getKey(), thread.getValue()))) {
+                    return true;
+                }
+            }
+            return false;
+        }
+
+        /**
+         * On a busy host a hook is slow to start. Hooks cannot be listed, so any running thread of the program counts,
+         * as does the thread that is still starting them. A thread that waits does so in a native method.
+         */
+        private boolean mayLeadToFinalize(Thread thread, StackTraceElement[] stack) {
+            if (isIn(stack, "java.lang.ApplicationShutdownHooks", "runHooks")) {
+                return !isIn(stack, "java.lang.Thread", "join");
+            }
+            ThreadGroup group = thread.getThreadGroup();
+            return group != null
+                    && group.getParent() != null
+                    && !thread.equals(initThread)
+                    && !thread.getName().startsWith("braid-")
+                    && !thread.getName().equals("DestroyJavaVM")
+                    && (stack.length == 0 || !stack[0].isNativeMethod());
+        }
+
+        private static boolean isIn(StackTraceElement[] stack, String type, String method) {
+            for (StackTraceElement frame : stack) {
+                if (frame.getMethodName().equals(method) && frame.getClassName().equals(type)) {
+                    return true;
                 }
             }
             return false;

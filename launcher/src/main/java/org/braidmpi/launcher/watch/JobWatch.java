@@ -25,7 +25,7 @@ public final class JobWatch {
     public static final int WITH_RANKS = 1;
 
     private static final int VIEW_QUIET_MS = 1000;
-    private static final int PICTURE_QUIET_MS = 2000;
+    private static final int PICTURE_QUIET_MS = 3000;
 
     private final List<String> hostOfRank;
     private final List<? extends FrameSink> agents;

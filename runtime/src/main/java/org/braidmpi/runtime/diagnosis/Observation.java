@@ -20,6 +20,9 @@ import org.braidmpi.runtime.Rank;
  */
 final class Observation {
     private static final long LOOK_MILLIS = 400;
+    /** The picture at a time limit gets no second look, and a first one must load its classes. */
+    private static final long LAST_LOOK_MILLIS = 1500;
+
     private static final int MOST_THREADS = 16;
     private static final int MOST_FRAMES = 24;
 
@@ -43,7 +46,8 @@ final class Observation {
         String call = shown == null ? "" : shown.call;
         StackTraceElement site = shown == null ? null : CallSite.in(shown.stack);
         String at = site == null ? "" : " at " + site;
-        Waits waits = call.isEmpty() || !rank.isOpen() ? Waits.NONE : lookInside();
+        Waits waits =
+                call.isEmpty() || !rank.isOpen() ? Waits.NONE : lookInside(withStacks ? LAST_LOOK_MILLIS : LOOK_MILLIS);
         // A busy rank has moved on between the sample and the look.
         if (waits.account.stops().stream().noneMatch(stop -> stop.place().equals(call + at))) {
             String place = !call.isEmpty() ? call : rank.isOpen() ? "its own code" : "its own code, after Finalize,";
@@ -93,14 +97,14 @@ final class Observation {
         return found;
     }
 
-    private Waits lookInside() {
+    private Waits lookInside(long millis) {
         if (look.isDone()) {
             CompletableFuture<Waits> next = new CompletableFuture<>();
             look = next;
             rank.progress().post((Progress.Look) () -> describeWaits(next));
         }
         try {
-            return look.get(LOOK_MILLIS, TimeUnit.MILLISECONDS);
+            return look.get(millis, TimeUnit.MILLISECONDS);
         } catch (InterruptedException | ExecutionException | TimeoutException e) {
             return Waits.NONE;
         }

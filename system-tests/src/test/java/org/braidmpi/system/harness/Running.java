@@ -2,6 +2,7 @@ package org.braidmpi.system.harness;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -16,6 +17,8 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.braidmpi.core.bootstrap.ThisHost;
 import org.braidmpi.launcher.agent.JobFolder;
 import org.braidmpi.testing.Lab;
 
@@ -103,7 +106,7 @@ public final class Running implements AutoCloseable {
         }
     }
 
-    /** Sends a signal, such as "INT", to a process that this run started. */
+    /** Sends a signal, such as "INT", to a process that this run started. After "STOP", it has stopped. */
     public static void signal(long pid, String name) {
         try {
             assertEquals(
@@ -114,6 +117,17 @@ public final class Running implements AutoCloseable {
         } catch (IOException | InterruptedException e) {
             throw new AssertionError(e);
         }
+        if (name.equals("STOP")) {
+            Cluster.await(() -> hasStopped(pid), () -> "process " + pid + " did not stop");
+        }
+    }
+
+    /** The threads of a process run on until the one that was given the signal has had the processor. */
+    private static boolean hasStopped(long pid) {
+        return Stream.ofNullable(new File("/proc/" + pid + "/task").listFiles())
+                .flatMap(Stream::of)
+                .map(task -> ThisHost.read(task + "/status"))
+                .noneMatch(status -> status.matches("(?s).*\nState:\t[RSD].*"));
     }
 
     /** Waits for the end, and fails the test at the time limit. */
@@ -125,7 +139,7 @@ public final class Running implements AutoCloseable {
         } catch (InterruptedException e) {
             throw new AssertionError("the test was interrupted\n" + outcome(-1), e);
         }
-        for (long end = System.nanoTime() + SETTLE.toNanos(); !processes().isEmpty() && System.nanoTime() < end; ) {
+        for (long end = System.nanoTime() + SETTLE.toNanos(); !isOver() && System.nanoTime() < end; ) {
             pause();
         }
         return outcome(process.exitValue());
@@ -147,6 +161,15 @@ public final class Running implements AutoCloseable {
 
     static void pause() {
         LockSupport.parkNanos(10_000_000);
+    }
+
+    /** One look can miss a process: in the middle of exec, as when the watcher turns reaper, it shows no variables. */
+    private boolean isOver() {
+        if (!processes().isEmpty()) {
+            return false;
+        }
+        pause();
+        return processes().isEmpty();
     }
 
     private Outcome outcome(int status) {

@@ -259,13 +259,13 @@ class WindowLifeTest {
     @CsvSource({"SM,ALLOCATED", "SM,ARRAY", "TCP,DYNAMIC"})
     void accessesAllocateNothing(Jobs job, WindowKind kind) {
         com.sun.management.ThreadMXBean threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
-        int rounds = 500;
+        int rounds = 50;
         job.run(() -> {
             Longs w = new Longs(kind, 8);
             long[] value = {1};
             long[] old = {0};
             long least = Long.MAX_VALUE;
-            for (int trial = 0; trial < 4 && w.rank == 0; trial++) {
+            for (int trial = 0; trial < 40 && w.rank == 0; trial++) {
                 long before = threads.getCurrentThreadAllocatedBytes();
                 for (int i = 0; i < rounds; i++) {
                     w.win.lock(MPI.LOCK_EXCLUSIVE, 1, 0);
@@ -277,7 +277,8 @@ class WindowLifeTest {
                 }
                 least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);
             }
-            // A sleep may allocate a little, but an object for each round would be more than this.
+            // Queueing for the gate allocates, in bursts on a busy machine; hence many short trials. An object for each
+            // round would show in all of them.
             assertTrue(w.rank != 0 || least < 16L * rounds, least + " bytes");
             w.win.free();
         });

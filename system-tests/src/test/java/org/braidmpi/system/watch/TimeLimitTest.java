@@ -11,27 +11,23 @@ import org.junit.jupiter.api.Test;
 
 class TimeLimitTest {
     /** The limit runs from the start, so a busy machine needs a long one for all ranks to be in place. */
-    private static final String LIMIT = "10";
+    private static final String LIMIT = "15";
 
-    /** Side by side, since all only wait. */
+    /** Side by side, since all only wait; but the large job starts alone, and so its limit also comes first. */
     @Tag(Lab.SLOW)
     @Test
     void thePictureShowsEachRankWithItsStack() {
-        try (Running stuck = limited("-H", "localhost:1,other:3", "--mca", "plm", "fork")
-                        .java(Stuck.class)
-                        .stdin(null)
-                        .start();
+        try (Running stuck = stuckWithRankTwoStopped();
                 Running late = limited("-n", "1")
                         .java(Stuck.class)
                         .with(":", "-n", "1", "sleep", "100")
                         .start();
                 Running lingering = limited("-n", "1").java(Lingering.class).start()) {
-            Running.signal(Stuck.pidOf(stuck, 2), "STOP");
             Outcome job = stuck.finish();
             System.out.println(job.err());
             job.assertFailed(
                     110,
-                    "time limit of 10 s",
+                    "time limit of " + LIMIT + " s",
                     "rank 0 is in its own code at org.braidmpi.system.watch.Stuck.readInput(Stuck.java:",
                     "rank 1 is in recv at org.braidmpi.system.watch.Stuck.main(Stuck.java:",
                     "rank 1 waits for a message from rank 0 with tag 2 on MPI_COMM_WORLD",
@@ -42,6 +38,16 @@ class TimeLimitTest {
             late.finish().assertFailed(110, "rank 0 is in Init", "rank 1 has not called Init");
             lingering.finish().assertFailed(110, "rank 0 is in its own code, after Finalize", "thread \"forgotten\"");
         }
+    }
+
+    private static Running stuckWithRankTwoStopped() {
+        Running job = limited("-H", "localhost:1,other:3", "--mca", "plm", "fork")
+                .java(Stuck.class)
+                .stdin(null)
+                .start();
+        job.awaitLines("ready ", 4);
+        Running.signal(Stuck.pidOf(job, 2), "STOP");
+        return job;
     }
 
     private static Launch limited(String... options) {

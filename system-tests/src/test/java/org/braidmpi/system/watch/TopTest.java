@@ -132,10 +132,15 @@ class TopTest {
         return Launch.braid("top").with(arguments).env("TMPDIR", tmp.toString());
     }
 
-    /** Rank 1 says that it is ready just before its receive. */
+    /**
+     * Rank 1 says that it is ready just before its receive. And a rank that must first load the classes for its answer
+     * may miss a look, which leaves it without rates.
+     */
     private List<Map<String, String>> tableOnceRankOneWaits(String... arguments) {
         List<Map<String, String>> ranks = table(arguments);
-        return ranks.get(1).get("WHERE").contains("waits") ? ranks : tableOnceRankOneWaits(arguments);
+        boolean allHaveRates =
+                ranks.stream().noneMatch(rank -> rank.get("CALL/s").equals("-"));
+        return allHaveRates && ranks.get(1).get("WHERE").contains("waits") ? ranks : tableOnceRankOneWaits(arguments);
     }
 
     private List<Map<String, String>> table(String... arguments) {

@@ -177,6 +177,10 @@ class TraceTest {
             while (job.isAlive() && Files.size(file()) < 100_000) {
                 Thread.sleep(20);
             }
+            if (ofMpirun) {
+                // Linux lets a stop wait for the end of a write, but a kill can cut one short between two pages.
+                Running.signal(job.pid(), "STOP");
+            }
             Running.signal(ofMpirun ? job.pid() : Stuck.pidOf(job, 3), "KILL");
             assertEquals(137, job.finish().status());
         }
