@@ -110,8 +110,9 @@ public final class TuneCommand implements Subcommand {
         }
 
         private Optional<Knob.Advice> trial(Knob knob, Setup setup) throws IOException, InterruptedException {
-            Field field =
-                    options.field(knob.values().stream().map(knob::options).toList(), List.of());
+            Field field = options.field(
+                            knob.values().stream().map(knob::options).toList(), List.of())
+                    .with(knob.conditions());
             List<Cell> cells = new ArrayList<>();
             try (Arena arena = new Arena(field.contenders(setup), options.budget())) {
                 for (String operation : knob.operations()) {

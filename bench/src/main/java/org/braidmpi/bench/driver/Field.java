@@ -33,6 +33,13 @@ public record Field(
         return new Field(javaHome, options, jvmOptions, variants, peers, true);
     }
 
+    /** With further options for Braid and all its variants. */
+    public Field with(List<String> more) {
+        List<String> all = new ArrayList<>(options);
+        all.addAll(more);
+        return new Field(javaHome, all, jvmOptions, variants, peers, mpj);
+    }
+
     /** Braid comes first. */
     public List<Contender> contenders(Setup setup) throws IOException {
         List<Contender> all = new ArrayList<>(List.of(braid(Series.BRAID, setup, List.of())));

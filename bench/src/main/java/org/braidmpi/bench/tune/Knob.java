@@ -66,6 +66,11 @@ public record Knob(
         return List.of("--mca", setting, value);
     }
 
+    /** The options that make a trial use the setting: on one host, the board would bypass the algorithms. */
+    public List<String> conditions() {
+        return setting.startsWith("coll_") ? List.of("--mca", "coll_shm_ranks", "0") : List.of();
+    }
+
     /** Empty if no value is clearly better than the present one. The cells are in order of size. */
     public Optional<Advice> advise(List<Cell> cells) {
         List<Advice> candidates = new ArrayList<>();

@@ -18,6 +18,14 @@ class KnobTest {
     private static final Knob CHOICE = new Knob("chunk", List.of("8k", "64k"), List.of(), List.of(), null);
 
     @Test
+    void onlyTheTrialsOfCollectivesGoWithoutTheBoard() {
+        for (Knob knob : Knob.all()) {
+            boolean pointToPoint = knob.operations().contains("pingpong");
+            assertEquals(pointToPoint ? "" : "--mca coll_shm_ranks 0", String.join(" ", knob.conditions()));
+        }
+    }
+
+    @Test
     void theCutOverIsTheLastSizeAtWhichTheSmallAlgorithmWins() {
         List<Cell> cells = List.of(
                 cell(CUT_OVER, 100, 10, 30, 10), cell(CUT_OVER, 400, 40, 40, 20), cell(CUT_OVER, 1600, 80, 80, 160));
