@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.braidmpi.testing.Lab;
+import org.braidmpi.testing.Seed;
 
 /** The command behind {@code .ci/fuzz}; see docs/reliability.md. */
 public final class Fuzz {
@@ -79,6 +80,7 @@ public final class Fuzz {
                         "--target_args=" + target.name(),
                         "--instrumentation_includes=org.braidmpi.**",
                         "-max_total_time=" + seconds,
+                        "-seed=" + Seed.VALUE,
                         "-timeout=20",
                         "-report_slow_units=20",
                         "-print_final_stats=1",
