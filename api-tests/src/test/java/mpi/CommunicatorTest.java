@@ -15,6 +15,7 @@ import java.util.List;
 import org.braidmpi.core.bootstrap.InProcessJob;
 import org.braidmpi.core.settings.Settings;
 import org.braidmpi.junit.MpiTest;
+import org.braidmpi.runtime.Rank;
 import org.junit.jupiter.api.Test;
 
 class CommunicatorTest {
@@ -61,6 +62,27 @@ class CommunicatorTest {
         assertEquals(
                 List.of(Integer.MAX_VALUE, false),
                 List.of(world.getAttr(MPI.TAG_UB), world.getAttr(MPI.WTIME_IS_GLOBAL)));
+    }
+
+    /** Rank 0 starts its dup only when rank 1 has closed the copy, and closes a finished one itself. */
+    @MpiTest(ranks = 2, errorsReturn = true)
+    void closingANonblockingDupLeavesNoCommunicator(Intracomm world) throws Exception {
+        if (world.getRank() == 0) {
+            world.recv(new int[1], 1, 0);
+        }
+        Intracomm copy = world.iDup();
+        Rank rank = world.resolve("test").rank();
+        long[] context = {rank.newContext() - Rank.CONTEXT_STEP};
+        if (world.getRank() == 1) {
+            copy.close();
+            world.send(new int[1], 0, 0);
+        }
+        copy.getRequest().waitFor();
+        world.bcast(context, 0);
+        assertEquals(world.getRank() == 0, rank.communicatorTable().find(context[0]) != null);
+        copy.close();
+        assertTrue(copy.isNull());
+        assertNull(rank.communicatorTable().find(context[0]));
     }
 
     @MpiTest(ranks = 2, errorsReturn = true)

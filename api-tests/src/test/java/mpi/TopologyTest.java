@@ -3,9 +3,11 @@ package mpi;
 import static mpi.Ranks.assertError;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
 
 import java.util.List;
 import org.braidmpi.junit.MpiTest;
+import org.braidmpi.runtime.Rank;
 
 class TopologyTest {
     @MpiTest(ranks = 7, errorsReturn = true)
@@ -76,6 +78,17 @@ class TopologyTest {
         assertArrayEquals(world.getRank() == 0 ? new int[] {2, 1} : new int[] {0}, in);
         assertEquals(world.getRank(), star.map(index, edges));
         assertError(MPI.ERR_TOPOLOGY, "distributed", star::getDistGraphNeighbors);
+    }
+
+    @MpiTest(ranks = 1, errorsReturn = true)
+    void aRefusedGraphLeavesNoCommunicator(Intracomm world) throws Exception {
+        Rank rank = world.resolve("test").rank();
+        long nextContext = rank.newContext() + Rank.CONTEXT_STEP;
+        assertError(
+                MPI.ERR_ARG,
+                "sources[0] is 1",
+                () -> world.createDistGraphAdjacent(new int[] {1}, new int[0], MPI.INFO_NULL, false));
+        assertNull(rank.communicatorTable().find(nextContext));
     }
 
     @MpiTest(ranks = 3, errorsReturn = true)

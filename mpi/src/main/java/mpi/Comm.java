@@ -249,11 +249,13 @@ public class Comm implements Freeable, Cloneable {
     @Override
     public final void close() throws MPIException {
         Duplication duplication = pending;
-        if (duplication != null && !duplication.isMet()) {
+        Communicator comm = bound;
+        if (duplication != null) {
             pending = null;
-        }
-        ErrorScope scope = duplication != null ? duplication.scope() : bound;
-        if (scope != null && !isNull() && scope.rank().isOpen() && (bound == null || !bound.isWorld())) {
+            if (duplication.scope().rank().isOpen()) {
+                Calls.run(duplication.scope(), "close", duplication::abandon);
+            }
+        } else if (comm != null && comm.rank().isOpen() && !comm.isWorld()) {
             free();
         }
     }

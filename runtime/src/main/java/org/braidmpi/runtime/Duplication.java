@@ -14,6 +14,7 @@ public final class Duplication extends Operation implements Operation.Listener {
 
     private final long[] context;
     private @Nullable Communicator result;
+    private boolean abandoned;
 
     public Duplication(Communicator parent) {
         context = new long[] {parent.rank().newContext()};
@@ -30,14 +31,22 @@ public final class Duplication extends Operation implements Operation.Listener {
     public void onDone(Operation bcast) {
         MpiError failure = bcast.error();
         bcast.recycle();
-        if (failure == null) {
+        if (failure != null) {
+            fail(failure);
+        } else if (!abandoned) {
             result = draft.child(context[0], draft.local(), draft.remote());
             result.inherit(draft);
-        } else {
-            fail(failure);
         }
         draft.free();
         complete();
+    }
+
+    /** Gives up the copy, made or not, while the operation goes on for the other ranks. Call it inside the gate. */
+    public void abandon() {
+        abandoned = true;
+        if (result != null) {
+            result.free();
+        }
     }
 
     public ErrorScope scope() {

@@ -26,22 +26,22 @@ public record DistributedGraph(Neighbors neighbors, int[] sourceWeights, int[] d
             int @Nullable [] sourceWeights,
             int[] destinations,
             int @Nullable [] destinationWeights) {
+        // A rank with bad arguments takes part first, so that the others do not wait for ever.
         Communicator comm = Communicators.sibling(parent);
-        Graph.requireNodes(
-                "sources",
-                sources,
-                Arguments.given("sources", sources).length,
-                comm.local().size());
-        Graph.requireNodes(
-                "destinations",
-                destinations,
-                Arguments.given("destinations", destinations).length,
-                comm.local().size());
-        comm.setTopology(new DistributedGraph(
-                new Neighbors(sources.clone(), destinations.clone(), false),
-                weights("sourceWeights", sourceWeights, sources.length),
-                weights("destWeights", destinationWeights, destinations.length),
-                sourceWeights != null || destinationWeights != null));
+        try {
+            int size = comm.local().size();
+            Graph.requireNodes("sources", sources, Arguments.given("sources", sources).length, size);
+            Graph.requireNodes(
+                    "destinations", destinations, Arguments.given("destinations", destinations).length, size);
+            comm.setTopology(new DistributedGraph(
+                    new Neighbors(sources.clone(), destinations.clone(), false),
+                    weights("sourceWeights", sourceWeights, sources.length),
+                    weights("destWeights", destinationWeights, destinations.length),
+                    sourceWeights != null || destinationWeights != null));
+        } catch (MpiError e) {
+            comm.free();
+            throw e;
+        }
         return comm;
     }
 
