@@ -47,13 +47,17 @@ final class FakeIbv implements Ibv {
         fabric.require(!(handle instanceof Source source && source.watched), "a descriptor closed under poll");
         // Like the library, this waits until each event that was fetched has been acknowledged.
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(20);
+        boolean interrupted = false;
         while (handle.unacknowledgedEvents > 0 && fabric.require(System.nanoTime() < deadline, "no acknowledgement")) {
             try {
                 fabric.wait(1);
             } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                fabric.notifyAll();
+                // Restored only afterwards: a wait with the flag set keeps the lock that the acknowledgement needs.
+                interrupted = true;
             }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
         }
         host.handles.remove(handle.address);
         host.all(Source.class).forEach(source -> source.events.removeIf(event -> event.subject() == handle));
