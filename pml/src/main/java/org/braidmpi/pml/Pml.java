@@ -14,11 +14,8 @@ public final class Pml {
     /** More would not speed a stream up; it is enough for 64 KiB in messages of one byte. */
     private static final long LARGEST_WINDOW = 6 << 20;
 
-    /**
-     * A guest's window follows from the size of its own job, so it may be less than a quarter of this rank's. This is a
-     * quarter of the smallest that the default eager limit gives.
-     */
-    private static final long LARGEST_GUEST_BATCH = 64 << 10;
+    /** A guest's window follows from its own job's size and settings, so this is all that either end knows of it. */
+    private static final long LEAST_GUEST_WINDOW = 256 << 10;
 
     final Bml bml;
     final PostedReceives posted = new PostedReceives();
@@ -163,8 +160,9 @@ public final class Pml {
         if (peer >= conversations.length) {
             conversations = Arrays.copyOf(conversations, bml.peers().count());
         }
-        long batch = bml.peers().isGuest(peer) ? Math.min(window / 4, LARGEST_GUEST_BATCH) : window / 4;
-        Conversation conversation = new Conversation(peer, window, batch);
+        Conversation conversation = bml.peers().isGuest(peer)
+                ? new Conversation(peer, Math.max(window, LEAST_GUEST_WINDOW), LEAST_GUEST_WINDOW / 4)
+                : new Conversation(peer, window, window / 4);
         conversations[peer] = conversation;
         return conversation;
     }

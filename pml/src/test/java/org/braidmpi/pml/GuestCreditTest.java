@@ -6,19 +6,21 @@ import java.util.List;
 import java.util.concurrent.Exchanger;
 import org.braidmpi.core.bootstrap.Guest;
 import org.braidmpi.core.bootstrap.InProcessJob;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class GuestCreditTest {
     private static final int MESSAGES = 100;
     private static final int BYTES = 8 << 10;
 
     /** The sender has the smallest window, as in a large job, and the receiver the largest, as its lone parent does. */
-    @Test
-    void aSenderWithASmallerWindowThanItsPeerGetsItsCreditBack() {
+    @ParameterizedTest
+    @ValueSource(strings = {"pml_unexpected_limit=0", "pml_unexpected_limit=0 pml_eager_limit=8k"})
+    void aSenderWithASmallerWindowThanItsPeerGetsItsCreditBack(String settings) {
         Exchanger<Guest> meeting = new Exchanger<>();
         InProcessJob.onOneHost(2).run(side -> {
             boolean sends = side.layout().rank() == 0;
-            Member.run(1, sends ? "pml_unexpected_limit=0" : "", member -> {
+            Member.run(1, sends ? settings : "", member -> {
                 Guest self = member.bml.guests().introduceSelf(false);
                 int guest = member.bml.peers().add(meeting.exchange(self));
                 // Neither may call before the other knows it, nor close while the other reads.
