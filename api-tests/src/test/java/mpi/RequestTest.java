@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.braidmpi.junit.MpiTest;
 
@@ -89,6 +90,10 @@ class RequestTest {
         unwanted.cancel();
         assertTrue(unwanted.waitStatus().isCancelled());
         world.iRecv(new int[1], other, 2).close();
+        Request watched = world.iRecv(new int[1], other, 2);
+        CompletableFuture<Status> outcome = watched.toFuture();
+        watched.close();
+        assertTrue(outcome.get().isCancelled());
         world.barrier();
         assertNull(world.iProbe(other, 1));
         world.iSend(new int[100_000], other, 2).free();

@@ -92,7 +92,7 @@ public final class Requests {
 
     /** As {@link #free}, but a receive that has no message yet will never get one. */
     public static void abandon(RequestHandle request) {
-        if (request.operation instanceof RecvRequest receive) {
+        if (Watched.behind(operation(request)) instanceof RecvRequest receive) {
             receive.cancel();
         }
         free(request);

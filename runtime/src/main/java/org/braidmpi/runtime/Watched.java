@@ -36,6 +36,11 @@ public final class Watched extends Operation implements Operation.Listener {
         operation.whenDone(watched);
     }
 
+    /** The operation that does the work, for as long as it runs. */
+    static Operation behind(Operation operation) {
+        return operation instanceof Watched watched && watched.running != null ? behind(watched.running) : operation;
+    }
+
     @Override
     public void onDone(Operation done) {
         MpiError failure = done.error();
