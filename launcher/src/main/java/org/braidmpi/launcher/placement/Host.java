@@ -61,6 +61,16 @@ public record Host(String name, String user, int port, int slots, int maxSlots) 
         return new Host(name, user, port, changed, maxSlots);
     }
 
+    /** With what a list inside this host's own says of it: that list's login wins, and the lower limit. */
+    Host refinedBy(Host inner) {
+        return new Host(
+                name,
+                inner.user.isEmpty() ? user : inner.user,
+                inner.port == 0 ? port : inner.port,
+                slots,
+                Math.min(maxSlots, inner.maxSlots));
+    }
+
     Host withName(String changed) {
         return new Host(changed, user, port, slots, maxSlots);
     }

@@ -145,7 +145,7 @@ public final class HostList {
                 throw new LaunchError("the host " + host.name() + " is not in " + outerName);
             }
             boolean bare = Objects.requireNonNull(merged.get(host.name())).slots() == Host.CORES;
-            picked.add(bare ? known : known.withSlots(Math.max(1, host.slots())));
+            picked.add((bare ? known : known.withSlots(Math.max(1, host.slots()))).refinedBy(host));
         }
         return picked;
     }

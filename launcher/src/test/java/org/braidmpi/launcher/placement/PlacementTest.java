@@ -8,10 +8,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.braidmpi.launcher.options.CommandLine;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.Words;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,6 +65,16 @@ class PlacementTest {
             })
     void ranksGoWhereTheirLauncherWouldPutThem(String options, String hosts) throws IOException {
         assertEquals(hosts, place(options));
+    }
+
+    @Test
+    void aHostFileInsideAnAllocationKeepsItsLoginsAndLimits() throws IOException {
+        Path nodes = Files.writeString(folder.resolve("nodes"), "a\na\nb\nb\nb\n");
+        Path file = Files.writeString(folder.resolve("hosts"), "me@a port=2222\nb slots=1 max_slots=2\n");
+        CommandLine line = CommandLine.parse(List.of("--hostfile", file.toString(), "x"));
+        Map<String, String> allocation = Map.of("PBS_JOBID", "1", "PBS_NODEFILE", nodes.toString());
+        HostList hosts = new HostList(line, new MapPolicy(line.options()), allocation);
+        assertEquals(List.of(new Host("a", "me", 2222, 2, Host.NO_LIMIT), new Host("b", "", 0, 1, 2)), hosts.hosts());
     }
 
     @ParameterizedTest
