@@ -27,6 +27,14 @@ class PreloadTest {
         show(one + "," + other).run().assertFailed(2, one + " and " + other, "the same name");
     }
 
+    @Test
+    void anEmptyFolderArrives() throws IOException {
+        Files.createDirectories(folder.resolve("run/results"));
+        Launch.mpirun("-n", "1", "--preload-files", folder.resolve("run").toString(), "test", "-d", "run/results")
+                .run()
+                .assertSucceeded();
+    }
+
     private Path input(String text) throws IOException {
         return Files.writeString(Files.createDirectory(folder.resolve(text)).resolve("input"), text);
     }

@@ -114,11 +114,15 @@ public final class JobFolder {
         return path.resolve("shipped");
     }
 
-    /** Adds a piece to a shipped file. */
+    /** Adds a piece to a shipped file, or makes a folder if the name ends in a slash. */
     void append(String name, boolean executable, byte[] bytes) throws IOException {
         Path file = shipped().resolve(name).normalize();
         if (!file.startsWith(shipped())) {
             throw new IOException("the shipped file " + name + " would lie outside the job's folder");
+        }
+        if (name.endsWith("/")) {
+            Files.createDirectories(file);
+            return;
         }
         Files.createDirectories(Objects.requireNonNull(file.getParent()));
         Files.write(file, bytes, StandardOpenOption.CREATE, StandardOpenOption.APPEND);

@@ -28,7 +28,7 @@ final class Shipment {
     private final Deque<Item> items;
     private @Nullable InputStream open;
 
-    /** A file on disk, or else its bytes, with its name in the agent's folder. */
+    /** A file or an empty folder on disk, or else a file's bytes, with its name in the agent's folder. */
     record Item(String name, @Nullable File file, byte[] bytes) {
         /** Adds a file, or all in a folder. */
         static void addTree(String name, File file, List<Item> items) {
@@ -37,8 +37,8 @@ final class Shipment {
                         + ". Name a jar or a smaller folder.");
             }
             File[] children = file.listFiles();
-            if (children == null) {
-                if (file.isFile()) {
+            if (children == null || children.length == 0) {
+                if (children != null || file.isFile()) {
                     items.add(new Item(name, file, new byte[0]));
                 }
                 return;
@@ -82,6 +82,10 @@ final class Shipment {
             return null;
         }
         File file = item.file();
+        if (file != null && file.isDirectory()) {
+            items.remove();
+            return frame(item.name() + "/", false, new byte[0]);
+        }
         InputStream in =
                 open != null ? open : file != null ? new FileInputStream(file) : new ByteArrayInputStream(item.bytes());
         open = in;
@@ -91,11 +95,11 @@ final class Shipment {
             open = null;
             items.remove();
         }
-        int executable = file != null && file.canExecute() ? 1 : 0;
-        return new Frame(
-                Kind.FILE,
-                0,
-                executable,
-                new FieldWriter().text(item.name()).bytes(piece).toBytes());
+        return frame(item.name(), file != null && file.canExecute(), piece);
+    }
+
+    private static Frame frame(String name, boolean executable, byte[] piece) {
+        byte[] body = new FieldWriter().text(name).bytes(piece).toBytes();
+        return new Frame(Kind.FILE, 0, executable ? 1 : 0, body);
     }
 }
