@@ -83,7 +83,7 @@ final class SingleCopy implements Rdma {
     private Region segment(long number) throws Unavailable {
         Region region = number >= 0 && number < mapped.length ? mapped[(int) number] : null;
         if (region == null) {
-            region = segments.attach(SharedSegments.sibling(neighboursSegment, number));
+            region = segments.attachForGood(SharedSegments.sibling(neighboursSegment, number));
             if (number >= mapped.length) {
                 mapped = Arrays.copyOf(mapped, 2 * (int) number);
             }

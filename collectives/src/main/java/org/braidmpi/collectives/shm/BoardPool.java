@@ -1,9 +1,7 @@
 package org.braidmpi.collectives.shm;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.braidmpi.core.error.Unavailable;
 import org.braidmpi.core.memory.Region;
 import org.braidmpi.core.settings.Settings;
@@ -29,7 +27,6 @@ public final class BoardPool {
     private final SharedSegments segments;
     private final int largestRing;
     private final List<Lease> owned = new ArrayList<>();
-    private final Map<String, Region> mapped = new HashMap<>();
     private long budget;
 
     /** A segment, and the communicator that has it. */
@@ -97,16 +94,16 @@ public final class BoardPool {
 
     /** The segment of that name, or null if it cannot be mapped. */
     public @Nullable Region attach(String name) {
-        Region memory = mapped.get(name);
-        if (memory == null) {
-            try {
-                memory = segments.attach(name);
-            } catch (Unavailable e) {
-                return null;
+        for (Lease lease : owned) {
+            if (lease.name().equals(name)) {
+                return lease.segment.region();
             }
-            mapped.put(name, memory);
         }
-        return memory;
+        try {
+            return segments.attachForGood(name);
+        } catch (Unavailable e) {
+            return null;
+        }
     }
 
     private @Nullable Lease create(int bytes) {
@@ -114,7 +111,6 @@ public final class BoardPool {
             Lease lease = new Lease(segments.create(bytes));
             budget -= bytes;
             owned.add(lease);
-            mapped.put(lease.name(), lease.segment.region());
             return lease;
         } catch (Unavailable e) {
             return null;

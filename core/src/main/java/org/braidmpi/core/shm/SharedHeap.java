@@ -13,14 +13,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.memory.Region;
 import org.braidmpi.core.memory.Storage;
 import org.braidmpi.core.memory.ViewTable;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Places users' large buffers in segments that neighbours can map, so that a message or a window access is one plain
- * copy. When the collector has taken a buffer and all its views, its segment serves the next. Any thread may use it.
+ * copy. When the collector has taken a buffer and all its views, its memory goes back to the system. Neighbours keep
+ * their mappings, so the emptied segment serves a later buffer. Any thread may use it.
  */
 public final class SharedHeap {
     /** Below this, two pipelined copies are as quick as a round trip and one. */
@@ -30,13 +30,22 @@ public final class SharedHeap {
 
     private final SharedSegments segments;
     private final ViewTable<Place> views = new ViewTable<>();
-    private final List<SharedSegments.Segment> idle = new ArrayList<>();
+    private final List<Idle> idle = new ArrayList<>();
     private final Map<Reference<?>, SharedSegments.Segment> lent = new HashMap<>();
     private final ReferenceQueue<ByteBuffer> collected = new ReferenceQueue<>();
+    private @Nullable Thread reclaimer;
     private long budget;
+    private boolean closed;
 
     /** Where element 0 of a buffer lies. */
     public record Place(SharedSegments.Segment segment, int offset) {}
+
+    /** {@code cost} is what using it again takes from the budget: nothing where the system would not empty it. */
+    private record Idle(SharedSegments.Segment segment, int cost) {
+        int size() {
+            return segment.region().size();
+        }
+    }
 
     SharedHeap(SharedSegments segments) {
         this.segments = segments;
@@ -52,17 +61,18 @@ public final class SharedHeap {
      */
     public synchronized ByteBuffer allocate(int bytes) {
         SharedSegments.Segment segment =
-                bytes < SMALLEST_BYTES || bytes > Integer.MAX_VALUE - GRAIN ? null : obtain(bytes);
+                closed || bytes < SMALLEST_BYTES || bytes > Integer.MAX_VALUE - GRAIN ? null : obtain(bytes);
         if (segment != null) {
             try {
                 // A mapping of its own, because every view of a buffer keeps its mapping alive, and only that.
-                ByteBuffer mapping = segments.map(segment.name());
+                ByteBuffer mapping = segments.file(segment.name()).map();
                 lent.put(new PhantomReference<>(mapping, collected), segment);
                 ByteBuffer buffer = mapping.slice(0, bytes).order(ByteOrder.nativeOrder());
                 views.put(buffer, new Place(segment, 0));
+                startReclaiming();
                 return buffer;
             } catch (IOException e) {
-                idle.add(segment);
+                reclaim(segment);
             }
         }
         return ByteBuffer.allocateDirect(bytes).order(ByteOrder.nativeOrder());
@@ -91,24 +101,25 @@ public final class SharedHeap {
         }
     }
 
-    private SharedSegments.@Nullable Segment obtain(int bytes) {
-        for (Reference<?> gone = collected.poll(); gone != null; gone = collected.poll()) {
-            idle.add(Objects.requireNonNull(lent.remove(gone)));
+    /** Buffers that are in use stay valid. */
+    synchronized void close() {
+        closed = true;
+        if (reclaimer != null) {
+            reclaimer.interrupt();
         }
+    }
+
+    private SharedSegments.@Nullable Segment obtain(int bytes) {
         int size = (bytes + GRAIN - 1) & -GRAIN;
-        SharedSegments.Segment best = null;
-        for (SharedSegments.Segment candidate : idle) {
-            int has = candidate.region().size();
-            if (has >= size
-                    && has / 2 <= size
-                    && (best == null || has < best.region().size())) {
+        Idle best = null;
+        for (Idle candidate : idle) {
+            int has = candidate.size();
+            if (has >= size && has / 2 <= size && candidate.cost() <= budget && (best == null || has < best.size())) {
                 best = candidate;
             }
         }
         if (best != null) {
-            idle.remove(best);
-            zero(best.region(), size);
-            return best;
+            return refill(best);
         }
         if (size > budget) {
             return null;
@@ -123,10 +134,54 @@ public final class SharedHeap {
         }
     }
 
-    private static void zero(Region region, int bytes) {
-        byte[] zeros = new byte[GRAIN];
-        for (int offset = 0; offset < bytes; offset += GRAIN) {
-            region.bytes().put(offset, zeros);
+    private SharedSegments.@Nullable Segment refill(Idle unused) {
+        idle.remove(unused);
+        try {
+            budget -= unused.cost();
+            segments.file(unused.segment().name()).reserve(unused.size());
+            return unused.segment();
+        } catch (IOException e) {
+            reclaim(unused.segment());
+            budget = 0;
+            return null;
+        }
+    }
+
+    private void startReclaiming() {
+        if (reclaimer == null) {
+            Thread thread = new Thread(null, this::keepReclaiming, "braid-buffers", 0, false);
+            thread.setDaemon(true);
+            thread.start();
+            reclaimer = thread;
+        }
+    }
+
+    private void keepReclaiming() {
+        try {
+            while (true) {
+                reclaim(takeBack(collected.remove()));
+            }
+        } catch (InterruptedException e) {
+            // The rank closes, and removes its files.
+        }
+    }
+
+    private synchronized SharedSegments.Segment takeBack(Reference<?> gone) {
+        return Objects.requireNonNull(lent.remove(gone));
+    }
+
+    /** Empties it without the lock, which sends need. */
+    private void reclaim(SharedSegments.Segment segment) {
+        int freed = segment.region().size();
+        try {
+            segments.file(segment.name()).empty(freed);
+        } catch (IOException e) {
+            // Windows keeps a mapped file whole.
+            freed = 0;
+        }
+        synchronized (this) {
+            budget += freed;
+            idle.add(new Idle(segment, freed));
         }
     }
 }

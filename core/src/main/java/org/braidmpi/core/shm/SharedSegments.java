@@ -2,33 +2,29 @@ package org.braidmpi.core.shm;
 
 import java.io.File;
 import java.io.IOException;
-import java.io.RandomAccessFile;
-import java.nio.ByteBuffer;
-import java.nio.channels.ClosedByInterruptException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.braidmpi.core.error.Unavailable;
 import org.braidmpi.core.memory.Region;
 import org.braidmpi.core.settings.Settings;
 
 /**
- * Makes and maps the files behind shared memory, for one rank and any of its threads. A segment is never truncated or
+ * Makes and maps the files behind shared memory, for one rank and any of its threads. A segment is never left short or
  * unmapped, because touching it afterwards would kill the JVM; the collector frees it once its file is unlinked.
  */
 public final class SharedSegments implements AutoCloseable {
-    private static final int FILL_BYTES = 64 << 10;
-
     private final Path directory;
     private final String prefix;
     private final Set<String> linked = new HashSet<>();
+    private final Map<String, Region> attachedForGood = new ConcurrentHashMap<>();
     private final SharedHeap heap = new SharedHeap(this);
     private long made;
     private boolean closed;
@@ -73,19 +69,13 @@ public final class SharedSegments implements AutoCloseable {
         return directory.toFile().getUsableSpace();
     }
 
-    /** Reserves the space by writing it: a sparse file on a full disk would give SIGBUS at the first touch. */
     public Segment create(int bytes) throws Unavailable {
         String name = null;
         try {
             name = newFile();
-            try (RandomAccessFile file =
-                    new RandomAccessFile(directory.resolve(name).toFile(), "rw")) {
-                byte[] zeros = new byte[Math.min(bytes, FILL_BYTES)];
-                for (int left = bytes; left > 0; left -= zeros.length) {
-                    file.write(zeros, 0, Math.min(left, zeros.length));
-                }
-            }
-            return new Segment(name, new Region(map(name)));
+            SegmentFile file = file(name);
+            file.reserve(bytes);
+            return new Segment(name, new Region(file.map()));
         } catch (IOException e) {
             if (name != null) {
                 unlink(name);
@@ -103,10 +93,20 @@ public final class SharedSegments implements AutoCloseable {
             throw new Unavailable("\"" + name + "\" is not the name of a shared segment");
         }
         try {
-            return new Region(map(name));
+            return new Region(file(name).map());
         } catch (IOException e) {
             throw new Unavailable("cannot map " + directory.resolve(name) + " (" + e + ")", e);
         }
+    }
+
+    /** As {@link #attach}, for a segment that its owner keeps to the end. It is mapped once, whoever asks. */
+    public Region attachForGood(String name) throws Unavailable {
+        Region region = attachedForGood.get(name);
+        if (region == null) {
+            region = attach(name);
+            attachedForGood.put(name, region);
+        }
+        return region;
     }
 
     /** Removes the file of a segment of this rank. The memory lives on for those who have mapped it. */
@@ -118,10 +118,13 @@ public final class SharedSegments implements AutoCloseable {
 
     /** Removes this rank's files, and makes no more. */
     @Override
-    public synchronized void close() {
-        closed = true;
-        for (String name : new ArrayList<>(linked)) {
-            unlink(name);
+    public void close() {
+        heap.close();
+        synchronized (this) {
+            closed = true;
+            for (String name : new ArrayList<>(linked)) {
+                unlink(name);
+            }
         }
     }
 
@@ -143,24 +146,8 @@ public final class SharedSegments implements AutoCloseable {
         return name;
     }
 
-    ByteBuffer map(String name) throws IOException {
-        // An interrupt closes a file channel, so hold it back and start again.
-        boolean interrupted = false;
-        try {
-            while (true) {
-                interrupted |= Thread.interrupted();
-                try (FileChannel channel =
-                        FileChannel.open(directory.resolve(name), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-                    return channel.map(FileChannel.MapMode.READ_WRITE, 0, channel.size());
-                } catch (ClosedByInterruptException e) {
-                    interrupted = true;
-                }
-            }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        }
+    SegmentFile file(String name) {
+        return new SegmentFile(directory.resolve(name));
     }
 
     private static Path directory(Settings settings) {

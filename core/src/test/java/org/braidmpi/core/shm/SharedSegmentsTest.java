@@ -1,10 +1,13 @@
 package org.braidmpi.core.shm;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.nio.file.Files;
@@ -96,5 +99,66 @@ class SharedSegmentsTest {
             assertEquals(segment, heap.locate(buffer).segment());
             assertEquals(ByteBuffer.allocate(size), buffer);
         }
+    }
+
+    @Test
+    void aCollectedBufferGivesItsMemoryAndItsBudgetBack() throws Exception {
+        int size = 4 << 20;
+        try (SharedSegments mine = new SharedSegments(settings(), 0);
+                SharedSegments theirs = new SharedSegments(settings(), 1)) {
+            SharedHeap heap = mine.heap();
+            heap.allow(size);
+            ByteBuffer buffer = heap.allocate(size).putLong(0, 7);
+            String name = heap.locate(buffer).segment().name();
+            Region neighbours = theirs.attachForGood(name);
+            assertSame(neighbours, theirs.attachForGood(name));
+            assertEquals(7, neighbours.getLong(0));
+            assertTrue(kibibytesTakenBy(name) >= size >> 10);
+            Reference.reachabilityFence(buffer);
+            buffer = null;
+            while (kibibytesTakenBy(name) > size >> 11) {
+                System.gc();
+            }
+
+            // Too small for the old segment, and the budget has room for it only once that is empty.
+            do {
+                buffer = heap.allocate(SharedHeap.SMALLEST_BYTES);
+            } while (heap.locate(buffer) == null);
+            assertEquals(0, neighbours.getLong(0));
+            buffer = null;
+            do {
+                System.gc();
+                buffer = heap.allocate(size);
+            } while (heap.locate(buffer) == null);
+            assertEquals(name, heap.locate(buffer).segment().name());
+            assertTrue(kibibytesTakenBy(name) >= size >> 10);
+            buffer.putLong(size - 8, 9);
+            assertEquals(9, neighbours.getLong(size - 8));
+            Reference.reachabilityFence(buffer);
+        }
+        assertEquals(List.of(), files());
+    }
+
+    @Test
+    void aSegmentWhoseFileWasRemovedIsNotUsedAgain() throws Exception {
+        int size = 4 << 20;
+        try (SharedSegments segments = new SharedSegments(settings(), 0)) {
+            SharedHeap heap = segments.heap();
+            heap.allow(size);
+            String name = heap.locate(heap.allocate(size)).segment().name();
+            while (kibibytesTakenBy(name) > size >> 11) {
+                System.gc();
+            }
+            Files.delete(folder.resolve(name));
+            for (int i = 0; i < 3; i++) {
+                assertNull(heap.locate(heap.allocate(size)));
+            }
+            assertEquals(List.of(), files());
+        }
+    }
+
+    private long kibibytesTakenBy(String name) throws Exception {
+        Process du = new ProcessBuilder("du", "-k", folder.resolve(name).toString()).start();
+        return Long.parseLong(new String(du.getInputStream().readAllBytes(), UTF_8).split("\\s")[0]);
     }
 }
