@@ -51,6 +51,10 @@ final class SoakJob implements AutoCloseable {
                         .with("-cp", System.getProperty("java.class.path"), FakeVerbsJob.class.getName())
                         .with(arguments)
                 : mpirun().javaOptions(jvm.toArray(String[]::new)).java(SoakProgram.class, arguments);
+        if (scenario.purpose == Purpose.LONG) {
+            // Otherwise each of glibc's arenas keeps the largest run of direct buffers that the program ever freed.
+            launch = launch.env("MALLOC_MMAP_THRESHOLD_", "131072");
+        }
         running = launch.limit(time.plus(Watchdog.LIMIT.multipliedBy(2)).plusSeconds(leastRounds))
                 .start();
     }

@@ -55,7 +55,8 @@ class SoakTest {
     @Test
     void steadyGrowthIsNoticedButNotAWarmUpOrAPeak() {
         List<Usage> samples = IntStream.range(0, Usage.SAMPLES)
-                .mapToObj(i -> new Usage(0, i, i, Math.min(i, 3) * 9000, i == 10 ? 99_000 : 1000, 1000, 20 + i, 9))
+                .mapToObj(
+                        i -> new Usage(0, i, i, Math.min(i, 3) * 9000, i == 10 ? 99_000 : 1000, 1000, 1000, 20 + i, 9))
                 .toList();
         assertEquals(List.of("rank 0: descriptors grew from 24 to 28"), Usage.growth(samples));
     }

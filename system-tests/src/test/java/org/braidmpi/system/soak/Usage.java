@@ -18,7 +18,15 @@ import org.braidmpi.core.bootstrap.ThisHost;
 
 /** What one rank holds after a full collection. Sizes are in KiB. Only Linux tells resident size and descriptors. */
 record Usage(
-        long rank, long seconds, long round, long heap, long buffers, long resident, long descriptors, long threads) {
+        long rank,
+        long seconds,
+        long round,
+        long heap,
+        long direct,
+        long mapped,
+        long resident,
+        long descriptors,
+        long threads) {
     static final String PREFIX = "usage ";
     static final int SAMPLES = 12;
 
@@ -29,7 +37,9 @@ record Usage(
 
     private static final List<Column> COLUMNS = List.of(
             new Column("heap KiB", Usage::heap, 2 << 10),
-            new Column("buffers KiB", Usage::buffers, 32 << 10),
+            new Column("direct KiB", Usage::direct, 16 << 10),
+            // Address space, which emptied segments keep. What holds memory is also resident.
+            new Column("mapped KiB", Usage::mapped, 128 << 10),
             new Column("resident KiB", Usage::resident, 48 << 10),
             new Column("descriptors", Usage::descriptors, 2),
             new Column("threads", Usage::threads, 2));
@@ -42,13 +52,18 @@ record Usage(
                 .filter(pool -> pool.getType() == java.lang.management.MemoryType.HEAP)
                 .mapToLong(pool -> pool.getCollectionUsage().getUsed())
                 .sum();
-        long buffers = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
-                .mapToLong(BufferPoolMXBean::getMemoryUsed)
-                .sum();
         long resident = status(ProcessHandle.current().pid(), "VmRSS");
         int descriptors = Objects.requireNonNullElse(new File("/proc/self/fd").list(), new String[0]).length;
         int threads = ManagementFactory.getThreadMXBean().getThreadCount();
-        return new Usage(rank, seconds, round, heap >> 10, buffers >> 10, resident, descriptors, threads);
+        return new Usage(
+                rank, seconds, round, heap >> 10, buffers("direct"), buffers("mapped"), resident, descriptors, threads);
+    }
+
+    private static long buffers(String kind) {
+        return ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+                .filter(pool -> pool.getName().equals(kind))
+                .mapToLong(pool -> pool.getMemoryUsed() >> 10)
+                .sum();
     }
 
     /** A number that Linux reports of a process; 0 elsewhere. */
@@ -61,8 +76,8 @@ record Usage(
     }
 
     String line() {
-        return PREFIX + rank + " " + seconds + " " + round + " " + heap + " " + buffers + " " + resident + " "
-                + descriptors + " " + threads;
+        return PREFIX + rank + " " + seconds + " " + round + " " + heap + " " + direct + " " + mapped + " " + resident
+                + " " + descriptors + " " + threads;
     }
 
     /** The samples among a job's lines of output. */
@@ -73,7 +88,7 @@ record Usage(
                         .skip(1)
                         .mapToLong(Long::parseLong)
                         .toArray())
-                .map(n -> new Usage(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7]))
+                .map(n -> new Usage(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8]))
                 .toList();
     }
 
