@@ -22,14 +22,23 @@ public final class Gate {
     private final AtomicInteger contenders = new AtomicInteger();
     private final AtomicLong occupant = new AtomicLong();
     private final ReentrantLock lock = new ReentrantLock();
-    private final Progress progress;
+    private final Engine engine;
     private volatile boolean shared;
     private volatile boolean sharesOnDemand;
     private int depth;
     private int sharedEntries;
 
-    Gate(Progress progress) {
-        this.progress = progress;
+    /** What the gate guards. */
+    public interface Engine {
+        /** From any thread: has the thread that is inside, or a later one, run the task. */
+        void post(Runnable task);
+
+        /** Only the gate and the engine call this, from inside, as a thread is about to let others in. */
+        void onLeave();
+    }
+
+    public Gate(Engine engine) {
+        this.engine = engine;
     }
 
     public void enter() {
@@ -64,7 +73,7 @@ public final class Gate {
      * {@code occupant} is never cleared again, so a thread that has not yet seen {@code shared} cannot slip in.
      */
     private void demandSharing() {
-        progress.post(this::share);
+        engine.post(this::share);
         while (!shared) {
             if (occupant.compareAndSet(0, Thread.currentThread().getId())) {
                 share();
@@ -110,7 +119,7 @@ public final class Gate {
         }
         if (shared) {
             try {
-                progress.onLeave();
+                engine.onLeave();
             } finally {
                 lock.unlock();
             }
@@ -153,7 +162,7 @@ public final class Gate {
         if (!shared || !lock.isHeldByCurrentThread()) {
             return 0;
         }
-        progress.onLeave();
+        engine.onLeave();
         return release();
     }
 

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Moves a rank's messages, on whichever thread calls. A waiting thread spins while it has a core of its own, then
  * yields, then sleeps until a transport wakes it. Unless a method says otherwise, call it inside the {@link Gate}.
  */
-public final class Progress {
+public final class Progress implements Gate.Engine {
     public static final long FOREVER = Long.MAX_VALUE;
 
     /** While one route is awaited, everything else is polled once in this many passes. */
@@ -154,6 +154,7 @@ public final class Progress {
     }
 
     /** From any thread: runs the task during the next full pass. */
+    @Override
     public void post(Runnable task) {
         mailbox.add(task);
         hasMail = true;
@@ -377,7 +378,8 @@ public final class Progress {
     }
 
     /** A thread that was not the driver has been inside: it may have met a condition, or left work to be driven. */
-    void onLeave() {
+    @Override
+    public void onLeave() {
         waiters.signalSatisfied();
         if (sleeping) {
             sleeping = false;

@@ -1,0 +1,64 @@
+package org.braidmpi.stress;
+
+import java.util.concurrent.atomic.AtomicReference;
+import org.braidmpi.bml.Gate;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
+import org.openjdk.jcstress.annotations.Expect;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.IZ_Result;
+
+/** Each thread enters twice, so that entries fall before, during and after the change to a lock. */
+@JCStressTest
+@Outcome(id = "4, false", expect = Expect.ACCEPTABLE, desc = "The threads never met")
+@Outcome(id = "4, true", expect = Expect.ACCEPTABLE, desc = "The threads met, and shared the gate")
+@Outcome(expect = Expect.FORBIDDEN, desc = "Two threads were inside at once, or one missed what the other wrote")
+@State
+public class GateSharing implements Gate.Engine {
+    private final AtomicReference<Runnable> mail = new AtomicReference<>();
+    private final Gate gate = new Gate(this);
+    private int entries;
+
+    public GateSharing() {
+        gate.shareOnDemand();
+    }
+
+    @Actor
+    public void first() {
+        count(true);
+        count(false);
+    }
+
+    @Actor
+    public void second() {
+        count(false);
+        count(true);
+    }
+
+    @Arbiter
+    public void judge(IZ_Result result) {
+        result.r1 = entries;
+        result.r2 = gate.isShared();
+    }
+
+    private void count(boolean readsMail) {
+        gate.enter();
+        int before = entries;
+        Runnable task = readsMail ? mail.getAndSet(null) : null;
+        if (task != null) {
+            task.run();
+        }
+        entries = before + 1;
+        gate.leave();
+    }
+
+    @Override
+    public void post(Runnable task) {
+        mail.set(task);
+    }
+
+    @Override
+    public void onLeave() {}
+}
