@@ -17,7 +17,6 @@ import org.braidmpi.runtime.ErrorScope;
 import org.braidmpi.runtime.Keyvals;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.WindowHandle;
-import org.braidmpi.runtime.unwinding.Unwinding;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -819,13 +818,10 @@ public final class Win implements Freeable {
         run("free", handle::free);
     }
 
-    /**
-     * As {@link #free}, which waits for the other ranks. While an exception unwinds or is handled it does nothing,
-     * and the window lasts until it is freed or until Finalize.
-     */
+    /** As {@link #free}, so it waits for the other ranks. It does nothing once the window is freed or MPI finalized. */
     @Override
     public void close() throws MPIException {
-        if (!isNull() && handle.rank().isOpen() && !Unwinding.isPossible()) {
+        if (!isNull() && handle.rank().isOpen()) {
             run("close", handle::free);
         }
     }
