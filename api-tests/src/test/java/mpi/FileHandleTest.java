@@ -154,21 +154,26 @@ class FileHandleTest {
     }
 
     @MpiTest(ranks = 2, errorsReturn = true)
-    void closingWhileAnExceptionUnwindsWaitsForNobody(Intracomm world) throws Exception {
+    void closingWaitsForTheOthersWhileAnExceptionIsInHand(Intracomm world) throws Exception {
         int rank = world.getRank();
-        try (File file = open(NEW | MPI.MODE_DELETE_ON_CLOSE)) {
-            if (rank == 0) {
-                throw new IllegalStateException();
+        try (File file = open(NEW)) {
+            for (int i = 0; i < 2000 && rank == 1; i++) {
+                file.write(new byte[1], 1, MPI.BYTE);
             }
-            world.recv(null, 0, MPI.BYTE, 0, 0);
-            assertEquals(1, file.write(new byte[1], 1, MPI.BYTE).getCount(MPI.BYTE));
+            throw new IllegalStateException();
         } catch (IllegalStateException e) {
-            world.send(null, 0, MPI.BYTE, 1, 0);
+            assertEquals(2000, Files.size(Path.of(name())));
+            try (File file = open(NEW | MPI.MODE_APPEND)) {
+                for (int i = 0; i < 2000 && rank == 1; i++) {
+                    file.write(new byte[1], 1, MPI.BYTE);
+                }
+            }
+            assertEquals(4000, Files.size(Path.of(name())));
         }
     }
 
     @MpiTest(ranks = {2, 5})
-    void otherwiseCloseWaitsForTheOthersWrites(Intracomm world) throws Exception {
+    void closeWaitsForTheOthersWrites(Intracomm world) throws Exception {
         for (int writer = 0; writer < world.getSize(); writer++) {
             try (File file = open(NEW | MPI.MODE_APPEND)) {
                 for (int i = 0; i < 500 && world.getRank() == writer; i++) {

@@ -74,8 +74,8 @@ public final class File implements AutoCloseable {
     }
 
     /**
-     * Closes the file; closing again does nothing. Every rank must call it, and it returns when all have. While an
-     * exception unwinds or is being handled it waits for no other rank, so it is safe in {@code try} with resources.
+     * Collective: closes the file. It returns when every rank has called it, so all that they wrote is then in the
+     * file. Closing again does nothing.
      */
     @Override
     public void close() throws MPIException {

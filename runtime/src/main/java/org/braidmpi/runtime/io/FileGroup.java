@@ -75,29 +75,31 @@ final class FileGroup {
     }
 
     /**
-     * A barrier that a rank can pass without waiting. It is made of messages, because such a rank may have skipped
-     * a collective call, and will perhaps make no further progress.
+     * The barrier of closing. It is made of messages, because a rank that an exception brings here may have skipped a
+     * collective call, and must not be taken for having joined it.
      */
-    void part(boolean waits) {
+    void part() {
         if (rank() > 0) {
-            signal(true, 0, waits);
-            signal(false, 0, waits);
+            signal(true, 0);
+            signal(false, 0);
             return;
         }
         for (int member = 1; member < size(); member++) {
-            signal(false, member, waits);
+            signal(false, member);
         }
         for (int member = 1; member < size(); member++) {
-            signal(true, member, waits);
+            signal(true, member);
         }
     }
 
-    private void signal(boolean sending, int member, boolean waits) {
+    private void signal(boolean sending, int member) {
         Operation signal = start(sending, member, PARTING_TAG, cursor -> cursor.bindBytes(null, 0, 0));
-        if (waits) {
-            rank.progress().await(signal);
+        rank.progress().await(signal);
+        MpiError failure = signal.error();
+        signal.recycle();
+        if (failure != null) {
+            throw failure;
         }
-        signal.whenDone(Operation::recycle);
     }
 
     private Operation start(boolean sending, int member, int tag, Consumer<Cursor> binder) {
@@ -159,17 +161,25 @@ final class FileGroup {
 
     /** Collective: runs the work where {@code here} is true, and fails everywhere if it failed anywhere. */
     void attempt(boolean here, Runnable work) {
-        MpiError own = null;
+        agree(here ? attemptAlone(work) : null);
+    }
+
+    /** Runs work on the file system, and returns its failure, if any. */
+    @Nullable
+    MpiError attemptAlone(Runnable work) {
         try {
-            if (here) {
-                outsideGate(() -> {
-                    work.run();
-                    return 0;
-                });
-            }
+            outsideGate(() -> {
+                work.run();
+                return 0;
+            });
+            return null;
         } catch (MpiError e) {
-            own = e;
+            return e;
         }
+    }
+
+    /** Collective: fails everywhere if any rank brings a failure. */
+    void agree(@Nullable MpiError own) {
         long[] outcome = outcome(own);
         max(CallForm.BLOCKING, outcome);
         MpiError failure = own != null ? own : failureIn(outcome);

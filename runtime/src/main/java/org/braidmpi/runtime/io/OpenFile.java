@@ -14,7 +14,6 @@ import org.braidmpi.core.memory.BufferCheck;
 import org.braidmpi.runtime.Group;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.io.FileCall.Pointer;
-import org.braidmpi.runtime.unwinding.Unwinding;
 import org.jspecify.annotations.Nullable;
 
 /** A file that the ranks of a communicator have opened together. Call it inside the rank's gate. */
@@ -265,45 +264,37 @@ public final class OpenFile {
         return group.members();
     }
 
-    /**
-     * Waits for the other ranks, unless an exception is in hand. Then, with collective accesses in flight, the file is
-     * closed when they are done.
-     */
+    /** Collective. It returns when every rank has closed the file, and so all that they wrote is in it. */
     public void close() {
-        boolean waits = group.size() > 1 && !Unwinding.isPossible();
-        if (waits) {
-            sequencer.drain();
+        sequencer.drain();
+        MpiError own = group.attemptAlone(disk::close);
+        group.part();
+        rank.files().onClosed(this);
+        try {
+            MpiError removal = group.attemptAlone(this::removeFiles);
+            group.agree(own != null ? own : removal);
+        } finally {
+            group.free();
         }
-        Steps closing = new Steps() {
-            @Override
-            void first() {
-                onDisk(disk::close);
-                // On one host the others can go on using a deleted file. Through a file server they could not.
-                int turn = group.hosts() == 1 ? 1 : group.size();
-                onDisk(() -> shared.close(turn, mode.has(AccessMode.DELETE_ON_CLOSE) ? OpenFile.this::delete : null));
-                rank.files().onClosed(OpenFile.this, shared.usedFile());
-                complete();
-            }
-        };
-        sequencer.start(closing);
-        group.part(waits);
-        closing.whenDone(done -> group.free());
-        succeeded(closing);
     }
 
-    private void delete() {
-        try {
-            Files.deleteIfExists(path);
-        } catch (IOException e) {
-            throw IoErrors.of("delete", path, e);
+    /** Comes after every rank has closed the file, since a file server lets nobody use one that is deleted. */
+    private void removeFiles() {
+        shared.close(group.rank() == 0);
+        if (group.rank() == 0 && mode.has(AccessMode.DELETE_ON_CLOSE)) {
+            try {
+                Files.deleteIfExists(path);
+            } catch (IOException e) {
+                throw IoErrors.of("delete", path, e);
+            }
         }
     }
 
     /** The rank has ended. */
     void abandon() {
-        rank.files().onClosed(this, shared.usedFile());
+        rank.files().onClosed(this);
         try {
-            shared.closeChannel();
+            shared.close(true);
             disk.close();
         } catch (MpiError e) {
             System.getLogger(OpenFile.class.getName())

@@ -16,13 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The files of one rank. Call it inside the rank's gate. */
 public final class OpenFiles {
-    private static final int FIRST_SWEEP = 64;
-
     private final Set<OpenFile> open = ConcurrentHashMap.newKeySet();
-    /** Side files of closed files that their last user may not remove. */
-    private final Set<Path> sideFiles = ConcurrentHashMap.newKeySet();
 
-    private int nextSweep = FIRST_SWEEP;
     long accessedBytes;
 
     /** For statistics: the bytes that all reads and writes have asked for. */
@@ -74,21 +69,14 @@ public final class OpenFiles {
         }
     }
 
-    /** The job is over: closes what the user left open, and removes the side files that remain. */
+    /** The job is over: closes what the user left open. */
     public void release() {
         for (OpenFile file : open) {
             file.abandon();
         }
-        for (Path side : sideFiles) {
-            side.toFile().delete();
-        }
     }
 
-    void onClosed(OpenFile file, @Nullable Path sideFile) {
+    void onClosed(OpenFile file) {
         open.remove(file);
-        if (sideFile != null && sideFiles.add(sideFile) && sideFiles.size() >= nextSweep) {
-            sideFiles.removeIf(Files::notExists);
-            nextSweep = Math.max(FIRST_SWEEP, 2 * sideFiles.size());
-        }
     }
 }

@@ -2,7 +2,6 @@ package org.braidmpi.runtime.io;
 
 import java.nio.ByteBuffer;
 import java.nio.channels.FileLock;
-import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
@@ -15,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The file pointer that all ranks share. It lies in a small side file that a rank locks, reads and writes, so it needs
- * nothing of the other ranks. The side file also counts the ranks that have closed, so that the last can remove it.
+ * nothing of the other ranks.
  *
  * <p>Collective calls never touch that file, and a program that makes no others never creates it. Between two of them
  * the pointer only grows, so its value is the greatest that any rank {@linkplain #known() knows}. They then start a new
@@ -24,8 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class SharedPointer {
     private static final int GENERATION = 0;
     private static final int VALUE = 8;
-    private static final int CLOSED = 16;
-    private static final int RECORD_BYTES = 24;
+    private static final int RECORD_BYTES = 16;
     private static final Set<OpenOption> OPTIONS = Set.of(
             StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
 
@@ -76,35 +74,6 @@ final class SharedPointer {
         return known - bytes;
     }
 
-    /**
-     * Counts this rank as closed. If there is a task, every rank must give one, and only the rank that closes as number
-     * {@code turn}, from 1, runs its own.
-     */
-    synchronized void close(int turn, @Nullable Runnable task) {
-        if (ranks == 1 && task != null) {
-            task.run();
-        } else if (ranks > 1 && (task != null || Files.exists(path))) {
-            try {
-                update(() -> {
-                    record.putLong(CLOSED, record.getLong(CLOSED) + 1);
-                    if (task != null && record.getLong(CLOSED) == turn) {
-                        task.run();
-                    }
-                });
-            } finally {
-                closeChannel();
-            }
-            if (record.getLong(CLOSED) == ranks) {
-                path.toFile().delete();
-            }
-        }
-    }
-
-    /** The side file, if this rank used it. No rank counts as the last if one closed before it was made. */
-    synchronized @Nullable Path usedFile() {
-        return disk == null ? null : path;
-    }
-
     private void update(Runnable change) {
         Disk side = open();
         FileLock lock = side.lock(0, RECORD_BYTES, false);
@@ -133,7 +102,11 @@ final class SharedPointer {
         return disk;
     }
 
-    synchronized void closeChannel() {
+    /** Call it once no rank uses the pointer any more. */
+    synchronized void close(boolean removing) {
+        if (removing) {
+            path.toFile().delete();
+        }
         if (disk != null) {
             disk.close();
         }
