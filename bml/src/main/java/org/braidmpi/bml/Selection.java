@@ -16,7 +16,7 @@ public final class Selection {
 
     /** Throws if the text mixes both forms or includes a transport that does not exist. */
     public Selection(Settings settings, List<BtlProvider> providers) {
-        String text = settings.get(BmlSettings.BTL);
+        String text = isOverruled(settings) ? "" : settings.get(BmlSettings.BTL);
         excluding = text.isEmpty() || text.startsWith("^");
         List<String> known = new ArrayList<>(List.of(SelfBtl.NAME));
         for (BtlProvider provider : providers) {
@@ -24,7 +24,7 @@ public final class Selection {
         }
         for (String word : text.substring(text.startsWith("^") ? 1 : 0).split(",")) {
             String name = word.strip().toLowerCase(Locale.ROOT);
-            name = name.equals("vader") ? "sm" : name;
+            name = name.equals("vader") || name.equals("smcuda") ? "sm" : name;
             if (name.contains("^")) {
                 throw invalid(text, "^ may stand only once, at the start, and then leaves out every name");
             } else if (!excluding && !name.isEmpty() && !known.contains(name)) {
@@ -34,6 +34,16 @@ public final class Selection {
                 names.add(name);
             }
         }
+    }
+
+    /**
+     * Sites that run Open MPI over UCX or libfabric set {@code pml} to that, and turn its own transports off. They mean
+     * "use the fastest network", and Braid has only its transports to do that with.
+     */
+    public static boolean isOverruled(Settings settings) {
+        String btl = settings.get(BmlSettings.BTL);
+        String pml = settings.given().getOrDefault("pml", "").strip();
+        return (pml.equals("ucx") || pml.equals("cm")) && (btl.startsWith("^") || btl.equals(SelfBtl.NAME));
     }
 
     public boolean allows(String name) {

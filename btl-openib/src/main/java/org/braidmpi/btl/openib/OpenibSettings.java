@@ -11,12 +11,19 @@ import org.braidmpi.core.settings.Settings;
 
 /** The settings of the transport. Those that Open MPI had keep its names. */
 public final class OpenibSettings implements SettingGroup {
+    private static final int MOST_PORTS = 16;
+    private static final int LONGEST_INLINE = 256;
+
     public static final Setting<String> IF_INCLUDE =
             Setting.text("btl_openib_if_include", "", "Devices or ports to use, as in mlx5_0,mlx5_1:2; empty for all.");
     public static final Setting<String> IF_EXCLUDE =
             Setting.text("btl_openib_if_exclude", "", "Devices or ports not to use.");
-    public static final Setting<Integer> MAX_PORTS =
-            Setting.integer("btl_openib_max_btls", 2, 1, 16, "How many ports a rank opens, the fastest first.");
+    public static final Setting<Integer> MAX_PORTS = Setting.integer(
+            "btl_openib_max_btls",
+            2,
+            -1,
+            Integer.MAX_VALUE,
+            "How many ports a rank opens, the fastest first, up to 16; -1 for all.");
     public static final Setting<Integer> GID_INDEX = Setting.integer(
             "btl_openib_gid_index", -1, -1, 255, "The entry of the GID table to use; -1 to choose one.");
     public static final Setting<Integer> PKEY =
@@ -54,10 +61,10 @@ public final class OpenibSettings implements SettingGroup {
             "btl_openib_max_send_size", "16k", 256, 128 << 10, "The payload of one send or receive buffer.");
     public static final Setting<Integer> MAX_INLINE = Setting.integer(
             "btl_openib_max_inline_data",
-            256,
-            0,
-            256,
-            "The most bytes, header included, to put inside a work request.");
+            LONGEST_INLINE,
+            -1,
+            Integer.MAX_VALUE,
+            "The most bytes, header included, to put inside a work request, up to 256; -1 for that.");
     public static final Setting<Integer> READS = Setting.integer(
             "btl_openib_ib_max_rdma_dst_ops",
             16,
@@ -76,6 +83,15 @@ public final class OpenibSettings implements SettingGroup {
             0,
             Long.MAX_VALUE,
             "How much of the user's memory may stay registered between messages.");
+
+    static int mostPorts(Settings settings) {
+        return atMost(settings.get(MAX_PORTS), MOST_PORTS);
+    }
+
+    /** As in Open MPI, such a setting is a ceiling, and -1 sets none. */
+    private static int atMost(int given, int most) {
+        return given < 0 ? most : Math.min(given, most);
+    }
 
     @Override
     public List<Setting<?>> settings() {
@@ -118,7 +134,7 @@ public final class OpenibSettings implements SettingGroup {
                 settings.get(SEND_BUFFERS),
                 settings.get(SEND_DEPTH),
                 settings.get(FRAGMENT_BYTES).intValue() & -Endpoint.SPLIT_ALIGNMENT,
-                settings.get(MAX_INLINE),
+                atMost(settings.get(MAX_INLINE), LONGEST_INLINE),
                 settings.get(RDMA_THRESHOLD),
                 settings.get(CACHE_BYTES),
                 settings.get(SERVICE_LEVEL),

@@ -35,7 +35,7 @@ public final class VerbsProvider implements BtlProvider {
     @Override
     public Btl open(BtlContext context) throws Unavailable {
         Tuning tuning = OpenibSettings.tuning(context.settings());
-        int mostRails = context.settings().get(OpenibSettings.MAX_PORTS);
+        int mostRails = OpenibSettings.mostPorts(context.settings());
         Survey survey = new Survey(verbs, OpenibSettings.portChoice(context.settings()));
         if (survey.usable().isEmpty()) {
             throw new Unavailable(String.join("; ", survey.skipped()));
@@ -78,7 +78,7 @@ public final class VerbsProvider implements BtlProvider {
         for (Port port : survey.usable()) {
             try {
                 PortResources resources = PortResources.open(verbs, port, tuning);
-                boolean isChosen = chosen++ < settings.get(OpenibSettings.MAX_PORTS);
+                boolean isChosen = chosen++ < OpenibSettings.mostPorts(settings);
                 lines.add((isChosen ? "chosen: " : "spare: ") + port.describe());
                 lines.add("  limits: " + port.describeLimits());
                 lines.add("  set-up: " + resources.describe());

@@ -98,7 +98,7 @@ public final class BootstrapFuzzer implements Fuzzer {
                 5,
                 HOSTS,
                 List.of(new HostPlan.Program(List.of("java", "Main"), Map.of("A", "b"), "/work", true)),
-                List.of(new HostPlan.Start(0, 0)),
+                List.of(new HostPlan.Start(0, 0, "")),
                 Map.of("C", "d"),
                 Binding.NONE,
                 0,

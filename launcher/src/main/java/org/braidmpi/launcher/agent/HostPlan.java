@@ -39,8 +39,8 @@ public record HostPlan(
     /** If {@code folderRequired} is false and the host lacks the folder, the home folder is used. */
     public record Program(List<String> command, Map<String, String> variables, String folder, boolean folderRequired) {}
 
-    /** One rank of this host. */
-    public record Start(int rank, int program) {}
+    /** One rank of this host. {@code cores} is the {@link CoreList} that a rank file gives it, or empty. */
+    public record Start(int rank, int program, String cores) {}
 
     public byte[] encode() {
         FieldWriter out =
@@ -54,7 +54,7 @@ public record HostPlan(
         }
         out.integer(starts.size());
         for (Start start : starts) {
-            out.integer(start.rank).integer(start.program);
+            out.integer(start.rank).integer(start.program).text(start.cores);
         }
         binding.writeTo(out.map(variables));
         return out.integer(stdin)
@@ -104,7 +104,7 @@ public record HostPlan(
     private static List<Start> readStarts(FieldReader in) {
         List<Start> starts = new ArrayList<>();
         for (int left = in.integer(); left > 0; left--) {
-            starts.add(new Start(in.integer(), in.integer()));
+            starts.add(new Start(in.integer(), in.integer(), in.text()));
         }
         return starts;
     }

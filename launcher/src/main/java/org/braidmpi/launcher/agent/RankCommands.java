@@ -22,6 +22,8 @@ import org.braidmpi.launcher.jvm.RankJvm;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.LaunchSettings;
 import org.braidmpi.launcher.placement.Binding;
+import org.braidmpi.launcher.placement.CoreList;
+import org.braidmpi.launcher.placement.Level;
 import org.jspecify.annotations.Nullable;
 
 /** Works out the command, variables, folder and processors of each rank of one host. */
@@ -42,7 +44,7 @@ final class RankCommands {
         this.launcher = launcher;
         boolean debugged = !plan.settings().get(LaunchSettings.DEBUG_RANK).isEmpty();
         debugging = debugged ? new Debugging(plan.settings(), plan.size()) : null;
-        bindings = plan.binding().binds() ? bind() : List.of();
+        bindings = plan.binding().binds() || hasListedCores() ? bind() : List.of();
         BitSet used = new BitSet();
         for (BitSet cpus : bindings) {
             used.or(cpus);
@@ -134,6 +136,9 @@ final class RankCommands {
                     .complete(java, plan.starts().size(), cores);
         }
         command.set(0, find(command.get(0), environment, working));
+        if (java == null && plan.size() > 1) {
+            NativePrograms.refuseOtherMpi(command.get(0), environment);
+        }
         if (!bindings.isEmpty()) {
             command.addAll(0, List.of(Objects.requireNonNull(taskset()).getPath(), "-c", ""));
         }
@@ -165,20 +170,48 @@ final class RankCommands {
     private String find(String name, Map<String, String> environment, File working) {
         File found = Installation.findProgram(name, environment, working);
         if (found == null) {
-            String advice = "";
-            if (name.endsWith(".jar")) {
-                advice = ". Write: java -jar " + name;
-            } else if (name.endsWith(".class") || new File(working, name.replace('.', '/') + ".class").exists()) {
-                advice = ". Write: java " + name.replace(".class", "");
-            }
             throw new LaunchError(
-                    LaunchError.NOT_FOUND, "the program " + name + " was not found on " + hostName + advice);
+                    LaunchError.NOT_FOUND, "the program " + name + " was not found on " + hostName + javaAdvice(name));
         }
-        if (!found.canExecute()) {
+        if (!found.canExecute() || NativePrograms.needsJava(found)) {
             throw new LaunchError(
-                    LaunchError.CANNOT_EXECUTE, "the program " + name + " on " + hostName + " is not executable");
+                    LaunchError.CANNOT_EXECUTE,
+                    "the program " + name + " on " + hostName + " is not executable" + javaAdvice(name));
         }
         return found.getPath();
+    }
+
+    private static String javaAdvice(String name) {
+        if (name.endsWith(".jar")) {
+            return ". Write: java -jar " + name;
+        }
+        String className =
+                name.replaceFirst("^\\./", "").replaceFirst("\\.class$", "").replace('/', '.');
+        boolean namesClass = name.endsWith(".class") || className.matches("(\\w+\\.)*\\p{Lu}[\\w$]*");
+        return namesClass ? ". If it is a Java class, write: java " + className : "";
+    }
+
+    private boolean hasListedCores() {
+        for (HostPlan.Start start : plan.starts()) {
+            if (!start.cores().isEmpty()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private List<BitSet> bindAsListed(Topology topology) {
+        List<BitSet> bound = new ArrayList<>();
+        for (HostPlan.Start start : plan.starts()) {
+            BitSet cpus = topology.processorsOf(CoreList.parse(start.cores()));
+            if (cpus == null) {
+                throw new LaunchError("the rank file gives rank " + start.rank() + " slot=" + start.cores() + ", but "
+                        + hostName + " offers " + topology.parts(Level.CORE).size() + " cores in "
+                        + topology.parts(Level.SOCKET).size() + " sockets, each counted from 0");
+            }
+            bound.add(cpus);
+        }
+        return bound;
     }
 
     private List<BitSet> bind() {
@@ -197,6 +230,9 @@ final class RankCommands {
             }
         }
         Topology topology = Topology.ofThisHost(usable);
+        if (hasListedCores()) {
+            return bindAsListed(topology);
+        }
         int ranks = plan.starts().size();
         List<BitSet> bound = topology.bind(binding, ranks);
         if (!bound.isEmpty()) {

@@ -8,8 +8,10 @@ import java.util.Objects;
 import java.util.StringJoiner;
 import org.braidmpi.core.bootstrap.ThisHost;
 import org.braidmpi.launcher.placement.Binding;
+import org.braidmpi.launcher.placement.CoreList;
 import org.braidmpi.launcher.placement.Level;
 import org.braidmpi.launcher.placement.Survey;
+import org.jspecify.annotations.Nullable;
 
 /** The cores, caches and sockets of this host, as far as a set of processors reaches into them. */
 public final class Topology {
@@ -74,6 +76,29 @@ public final class Topology {
             bound.add(cpus);
         }
         return bound;
+    }
+
+    /** The processors of the cores that a rank file names, or null if the host lacks one of them. */
+    @Nullable
+    BitSet processorsOf(List<CoreList> lists) {
+        BitSet cpus = new BitSet();
+        List<BitSet> sockets = parts(Level.SOCKET);
+        for (CoreList list : lists) {
+            if (list.socket() >= sockets.size()) {
+                return null;
+            }
+            BitSet within = list.socket() == CoreList.WHOLE_HOST ? usable : sockets.get(list.socket());
+            List<BitSet> cores = new Topology(system, within).parts(Level.CORE);
+            if (list.cores().length() > cores.size()) {
+                return null;
+            }
+            for (int core = 0; core < cores.size(); core++) {
+                if (list.cores().isEmpty() || list.cores().get(core)) {
+                    cpus.or(cores.get(core));
+                }
+            }
+        }
+        return lists.isEmpty() ? usable : cpus;
     }
 
     /** The least loaded place in the group that still has room, or -1. */

@@ -186,7 +186,7 @@ public final class Job implements AgentLink.Listener {
             hostOfRank.add(seat.host());
         }
         verdict.launched(hostOfRank);
-        output.open(hostOfRank.size(), links.size());
+        output.open(hostOfRank, links.size());
         JobWatch watched = new JobWatch(plan.settings(), plan.firstCommand(), hostOfRank, links);
         watch = watched;
         boolean ranksHere = false;

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import org.braidmpi.core.bootstrap.Bootstraps;
 import org.braidmpi.core.bootstrap.Frame;
@@ -19,7 +20,7 @@ final class JobOutput {
     private final OutputStyle style;
     private final Job job;
     private volatile int agents;
-    private volatile int size;
+    private volatile @Nullable Path[] files = {};
     private @Nullable OutputMerger merger;
 
     JobOutput(OutputStyle style, Job job) {
@@ -28,18 +29,23 @@ final class JobOutput {
     }
 
     /** Makes every rank's files, empty. */
-    void open(int ranks, int agentCount) {
-        size = ranks;
+    void open(List<String> hostOfRank, int agentCount) {
         agents = agentCount;
-        for (int stream = 0; stream < 2 * ranks && !style.folder().isEmpty(); stream++) {
-            Path file = fileOf(stream);
+        @Nullable Path[] made = new Path[2 * hostOfRank.size()];
+        for (int stream = 0; stream < made.length; stream++) {
+            Path file = style.file(stream / 2, hostOfRank, stream % 2 + 1);
+            made[stream] = file;
             try {
-                Files.createDirectories(Objects.requireNonNull(file.getParent()));
-                Files.write(file, new byte[0]);
+                if (file != null) {
+                    Files.createDirectories(
+                            Objects.requireNonNull(file.toAbsolutePath().getParent()));
+                    Files.write(file, new byte[0]);
+                }
             } catch (IOException e) {
-                throw new LaunchError(1, "--output-filename: cannot write " + file + " (" + e + ")");
+                throw new LaunchError(1, "cannot write the ranks' output to " + file + " (" + e + ")");
             }
         }
+        files = made;
     }
 
     /** Takes an OUTPUT or a NOTICE, on any thread. */
@@ -65,8 +71,8 @@ final class JobOutput {
         }
     }
 
-    private Path fileOf(int stream) {
-        return style.file(stream / 2, size, stream % 2 + 1);
+    private @Nullable Path fileOf(int stream) {
+        return files[stream];
     }
 
     private synchronized OutputMerger merger() {

@@ -31,6 +31,7 @@ public final class JobPlan {
     private final CommandLine line;
     private final Map<String, String> environment;
     private final GivenSettings given;
+    private final List<Map<String, String>> variablesOfPrograms = new ArrayList<>();
     private final MapPolicy policy;
     private final HostList hosts;
     private final int timeoutSeconds;
@@ -40,8 +41,11 @@ public final class JobPlan {
         this.line = line;
         this.environment = environment;
         given = new GivenSettings(line.options(), environment);
+        for (CommandLine.Segment segment : line.segments()) {
+            variablesOfPrograms.add(given.variablesOf(segment.options()));
+        }
         policy = new MapPolicy(line.options());
-        hosts = new HostList(line, policy, environment);
+        hosts = new HostList(line, policy, given.settings(), environment);
         timeoutSeconds = readTimeout();
         stdin = readStdin();
     }
@@ -55,7 +59,9 @@ public final class JobPlan {
     }
 
     public List<String> warnings() {
-        return options().has(Option.QUIET) ? List.of() : given.warnings();
+        List<String> all = new ArrayList<>(line.warnings());
+        all.addAll(given.warnings());
+        return options().has(Option.QUIET) ? List.of() : all;
     }
 
     /** The hosts and the map as --do-not-launch shows them. Other hosts are taken to be like this one. */
@@ -95,7 +101,7 @@ public final class JobPlan {
     }
 
     Programs preparePrograms() {
-        return new Programs(line, environment);
+        return new Programs(line, variablesOfPrograms, environment);
     }
 
     /** The hosts that get an agent: those with ranks, or all if it takes their processors to know which have ranks. */
@@ -142,7 +148,7 @@ public final class JobPlan {
                         .append('\n');
             }
         }
-        if (always || options().has(Option.DISPLAY_MAP)) {
+        if (always || policy.displays() || options().has(Option.DISPLAY_MAP)) {
             text.append("Map of ").append(placement.seats().size()).append(" ranks:\n");
             int rank = 0;
             for (Placement.Seat seat : placement.seats()) {
@@ -169,7 +175,7 @@ public final class JobPlan {
             if (numbers.put(seats.get(rank).host(), nodes[rank]) == null) {
                 starts.add(new ArrayList<>());
             }
-            starts.get(nodes[rank]).add(new HostPlan.Start(rank, seats.get(rank).program()));
+            starts.get(nodes[rank]).add(new HostPlan.Start(rank, seats.get(rank).program(), hosts.coresOf(rank)));
         }
         long jobId = ThisHost.randomLong();
         byte[] secret = ThisHost.randomBytes(Bootstraps.SECRET_LENGTH);

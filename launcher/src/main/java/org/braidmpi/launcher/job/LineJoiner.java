@@ -86,10 +86,13 @@ final class LineJoiner {
         show(0);
     }
 
-    /** Ends the unfinished line on standard error, if there is one, so that the launcher can have the last word. */
-    void endErrorLine() throws IOException {
-        if (unfinished.remove(2) != null) {
-            streams.get(1).write('\n');
+    /** Ends the unfinished lines, so that the launcher's next one stands alone where both streams lead to one place. */
+    void endLines() throws IOException {
+        for (int descriptor = 1; descriptor <= 2; descriptor++) {
+            if (unfinished.remove(descriptor) != null) {
+                streams.get(descriptor - 1).write('\n');
+                streams.get(descriptor - 1).flush();
+            }
         }
     }
 
@@ -106,6 +109,9 @@ final class LineJoiner {
     }
 
     private void write(Source source, int count, long now) throws IOException {
+        if (source.rank == LAUNCHER) {
+            endLines();
+        }
         OutputStream stream = streams.get(source.descriptor - 1);
         // Both streams may lead to one terminal or file, so only one of them has anything buffered.
         streams.get(2 - source.descriptor).flush();

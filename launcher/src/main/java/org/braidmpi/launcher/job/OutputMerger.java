@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** The one thread that writes the output of all ranks, fed through the Disruptor by the threads that read it. */
 final class OutputMerger implements EventHandler<OutputMerger.Slot> {
     private final OutputStyle style;
-    private final IntFunction<Path> fileOf;
+    private final IntFunction<@Nullable Path> fileOf;
     private final Consumer<IOException> onFailure;
     private final OutputStream out = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16);
     private final OutputStream err = new BufferedOutputStream(new FileOutputStream(FileDescriptor.err), 1 << 16);
@@ -47,7 +47,7 @@ final class OutputMerger implements EventHandler<OutputMerger.Slot> {
     }
 
     /** {@code fileOf} gives the file for twice a rank plus 0 for its output or 1 for its errors. */
-    OutputMerger(OutputStyle style, int agents, IntFunction<Path> fileOf, Consumer<IOException> onFailure) {
+    OutputMerger(OutputStyle style, int agents, IntFunction<@Nullable Path> fileOf, Consumer<IOException> onFailure) {
         this.style = style;
         this.fileOf = fileOf;
         this.onFailure = onFailure;
@@ -110,17 +110,17 @@ final class OutputMerger implements EventHandler<OutputMerger.Slot> {
         if (frame.kind() == Kind.STOP) {
             lines.finish();
             if (frame.number() != 0) {
-                lines.endErrorLine();
+                lines.endLines();
             }
         } else if (frame.kind() == Kind.NOTICE) {
             lines.add(LineJoiner.LAUNCHER, 2, (frame.text() + "\n").getBytes(StandardCharsets.UTF_8), Job.now());
         } else {
-            if (!style.folder().isEmpty()) {
+            Path file = fileOf.apply(2 * frame.rank() + frame.number() - 1);
+            if (file != null) {
                 // Opened for each piece, as a large job has more files than a process may hold open.
-                Files.write(
-                        fileOf.apply(2 * frame.rank() + frame.number() - 1), frame.body(), StandardOpenOption.APPEND);
+                Files.write(file, frame.body(), StandardOpenOption.APPEND);
             }
-            if (style.console()) {
+            if (style.shows(frame.number())) {
                 lines.add(frame.rank(), frame.number(), frame.body(), Job.now());
             }
         }

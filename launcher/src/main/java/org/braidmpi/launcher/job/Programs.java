@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,10 +18,8 @@ import org.braidmpi.launcher.jvm.JavaCommand;
 import org.braidmpi.launcher.jvm.RankJvm;
 import org.braidmpi.launcher.jvm.SourceProgram;
 import org.braidmpi.launcher.options.CommandLine;
-import org.braidmpi.launcher.options.GivenSettings;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.Option;
-import org.braidmpi.launcher.options.Options;
 import org.braidmpi.launcher.options.Words;
 
 /** The job's programs as agents get them, and the files that must travel with them. */
@@ -33,18 +30,14 @@ final class Programs {
     private final List<Shipment.Item> forAll = new ArrayList<>();
     private final List<Shipment.Item> forOthers = new ArrayList<>();
 
-    Programs(CommandLine line, Map<String, String> environment) {
+    /** {@code variablesOfPrograms} has what only its own ranks get, for each program. */
+    Programs(CommandLine line, List<Map<String, String>> variablesOfPrograms, Map<String, String> environment) {
         this.environment = environment;
         File current = new File(System.getProperty("user.dir"));
         for (CommandLine.Segment segment : line.segments()) {
             String given = segment.options().text(Option.WDIR, "");
             File folder = given.isEmpty() ? current : Installation.resolve(current, given);
-            Map<String, String> variables = new LinkedHashMap<>();
-            for (Options.Given use : segment.options().all(Option.ENV)) {
-                variables.put(
-                        GivenSettings.variableName(use.spelling(), use.value()),
-                        use.operands().get(1));
-            }
+            Map<String, String> variables = variablesOfPrograms.get(here.size());
             List<String> command = segment.command();
             JavaCommand java = JavaCommand.parse(command, folder);
             if (java != null && java.form() == JavaCommand.Form.SOURCE) {

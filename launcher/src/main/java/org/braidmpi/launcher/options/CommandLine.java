@@ -2,27 +2,19 @@ package org.braidmpi.launcher.options;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /** mpirun's arguments, parsed by hand because a library for it would take longer to load than a job takes to start. */
-public record CommandLine(Options options, List<Segment> segments) {
+public record CommandLine(Options options, List<Segment> segments, List<String> warnings) {
     /** One program of the job, with the options that are its own. */
     public record Segment(Options options, List<String> command) {}
 
     public static CommandLine parse(List<String> words) {
-        CommandLine line = new CommandLine(new Options(), new ArrayList<>());
+        CommandLine line = new CommandLine(new Options(), new ArrayList<>(), new ArrayList<>());
         line.addSegments(words);
         String appFile = line.options.text(Option.APP_FILE, "");
         if (!appFile.isEmpty()) {
-            if (!line.segments.remove(0).command().isEmpty() || !line.segments.isEmpty()) {
-                throw new LaunchError("the programs are in " + appFile + ", so the command line cannot name one too");
-            }
-            for (TextLine text : TextLine.read("file of programs", appFile)) {
-                try {
-                    line.addSegments(Words.split(text.text()));
-                } catch (LaunchError e) {
-                    throw text.invalid(e.getMessage());
-                }
-            }
+            line.addProgramsOf(appFile);
         }
         if (!line.options.has(Option.HELP) && !line.options.has(Option.VERSION)) {
             line.requirePrograms();
@@ -32,7 +24,7 @@ public record CommandLine(Options options, List<Segment> segments) {
 
     /** For a command that takes mpirun's options, but no program. */
     public static Options parseOptions(String command, List<String> words) {
-        CommandLine line = new CommandLine(new Options(), List.of());
+        CommandLine line = new CommandLine(new Options(), List.of(), List.of());
         for (int index = 0; index < words.size(); ) {
             if (!words.get(index).startsWith("-")) {
                 throw new LaunchError(command + " does not take " + words.get(index));
@@ -40,6 +32,26 @@ public record CommandLine(Options options, List<Segment> segments) {
             index = line.addOption(words, index, line.options);
         }
         return line.options;
+    }
+
+    private void addProgramsOf(String file) {
+        if (segments.size() > 1 || !segments.get(0).command().isEmpty()) {
+            throw new LaunchError("the programs are in " + file + ", so the command line cannot name one too");
+        }
+        for (TextLine text : TextLine.read("file of programs", file)) {
+            try {
+                addSegments(Words.split(text.text()));
+            } catch (LaunchError e) {
+                throw text.invalid(e.getMessage());
+            }
+        }
+        // What the command line gives for a program holds for each line that does not say otherwise.
+        List<Options.Given> common = segments.remove(0).options().all();
+        for (Segment segment : segments) {
+            for (int i = common.size() - 1; i >= 0; i--) {
+                segment.options().addDefault(common.get(i));
+            }
+        }
     }
 
     private void requirePrograms() {
@@ -100,8 +112,39 @@ public record CommandLine(Options options, List<Segment> segments) {
             throw new LaunchError(word
                     + (option.operandCount() == 0 ? " takes no value" : " must be followed by " + option.operands()));
         }
-        (option.perProgram() ? own : options).add(new Options.Given(option, word, operands));
+        add(new Options.Given(option, word, operands), own);
         return index;
+    }
+
+    private void add(Options.Given use, Options own) {
+        Option option = use.option();
+        if (option.perProgram()) {
+            own.add(use);
+        }
+        if (option.perProgram() && !(option.isInherited() && segments.isEmpty())) {
+            return;
+        }
+        Options.Given earlier = options.last(option);
+        if (!segments.isEmpty()
+                && earlier != null
+                && !option.addsUp()
+                && !earlier.operands().equals(use.operands())) {
+            warnings.add(use.spelling() + " holds for all programs of a job, so " + use.value() + " replaces "
+                    + earlier.value());
+        }
+        options.add(use);
+        for (String item : option == Option.DISPLAY ? use.value().split(",") : new String[0]) {
+            options.add(new Options.Given(displayed(item, use), use.spelling(), List.of()));
+        }
+    }
+
+    private static Option displayed(String item, Options.Given use) {
+        return switch (item.strip().toLowerCase(Locale.ROOT)) {
+            case "map", "map-devel" -> Option.DISPLAY_MAP;
+            case "alloc", "allocation" -> Option.DISPLAY_ALLOCATION;
+            case "bind", "bindings" -> Option.REPORT_BINDINGS;
+            default -> throw use.invalid("a list of map, allocation and bindings");
+        };
     }
 
     private static LaunchError unknown(String word) {

@@ -1,11 +1,15 @@
 package org.braidmpi.launcher.options;
 
 import java.io.File;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.braidmpi.bml.Selection;
 import org.braidmpi.core.settings.Settings;
 
 /** Gathers the settings and the variables that a job's ranks get. */
@@ -14,13 +18,18 @@ public final class GivenSettings {
     private static final List<String> LOCAL_VARIABLES =
             List.of("HOSTNAME", "HOST", "DISPLAY", "PWD", "OLDPWD", "SHLVL", "_", "TMPDIR", "XDG_RUNTIME_DIR");
 
+    private static final String EXPORT_LIST = "mca_base_env_list";
+
     private final Map<String, String> settings = new LinkedHashMap<>();
     private final Map<String, String> exported = new LinkedHashMap<>();
     private final Map<String, String> environment;
     private final Options options;
-    private final List<String> warnings = new ArrayList<>();
+    private final Set<String> warnings = new LinkedHashSet<>();
 
-    /** From weakest to strongest: the files in the home folder, --tune files, variables, the command line. */
+    /**
+     * From weakest to strongest: the files in the home folder, --tune files, variables, the command line. Settings and
+     * variables that stand for options are added to {@code options}.
+     */
     public GivenSettings(Options options, Map<String, String> environment) {
         this.options = options;
         this.environment = environment;
@@ -37,9 +46,16 @@ public final class GivenSettings {
         addVariables(environment);
         addExports();
         addVariables(exported);
+        addHydraVariables();
         settings.putAll(fromCommandLine());
         if (!settings.isEmpty()) {
+            addExportList();
+            ForeignSettings.moveToOptions(settings, options);
             warnings.addAll(SettingsCatalog.load().check(settings));
+            if (Selection.isOverruled(settings())) {
+                warnings.add("the setting btl is \"" + settings.get("btl") + "\" beside pml " + settings.get("pml")
+                        + ", which asks Open MPI to use another library. Braid ignores both, and picks its transports");
+            }
         }
     }
 
@@ -48,7 +64,7 @@ public final class GivenSettings {
     }
 
     public List<String> warnings() {
-        return warnings;
+        return List.copyOf(warnings);
     }
 
     /** What a rank gets beside its agent's environment. On another host, that is a login's and not the user's. */
@@ -72,8 +88,21 @@ public final class GivenSettings {
         return variables;
     }
 
+    /** What the -x and -env of one program give its ranks. */
+    public Map<String, String> variablesOf(Options program) {
+        Map<String, String> variables = new LinkedHashMap<>();
+        for (Options.Given use : program.all(Option.EXPORT)) {
+            export(use.value(), variables);
+        }
+        for (Options.Given use : program.all(Option.ENV)) {
+            variables.put(
+                    variableName(use.spelling(), use.value()), use.operands().get(1));
+        }
+        return variables;
+    }
+
     /** Checks a variable's name, which came with the option {@code source}. */
-    public static String variableName(String source, String name) {
+    private static String variableName(String source, String name) {
         if (name.isEmpty() || name.indexOf('=') >= 0) {
             throw new LaunchError(source + " needs the name of a variable, but got \"" + name + "\"");
         }
@@ -81,7 +110,7 @@ public final class GivenSettings {
     }
 
     static String normalName(String spelling) {
-        return spelling.strip().toLowerCase(Locale.ROOT);
+        return ForeignSettings.ownName(spelling.strip().toLowerCase(Locale.ROOT));
     }
 
     static boolean isName(String name) {
@@ -97,7 +126,7 @@ public final class GivenSettings {
     private void add(SettingsFile file) {
         settings.putAll(file.settings());
         for (String export : file.exports()) {
-            export(export);
+            export(export, exported);
         }
     }
 
@@ -111,12 +140,43 @@ public final class GivenSettings {
         }
     }
 
+    private void addHydraVariables() {
+        for (String name : environment.keySet()) {
+            if (name.startsWith("HYDRA_") || name.startsWith("I_MPI_")) {
+                Options implied = new Options();
+                warnings.addAll(ForeignSettings.addHydraOptions(environment, options, implied));
+                for (Options.Given use : implied.all()) {
+                    if (use.option().setting().isEmpty()) {
+                        options.addDefault(use);
+                    } else {
+                        settings.putIfAbsent(use.option().setting(), use.value());
+                    }
+                }
+                return;
+            }
+        }
+    }
+
+    /** Open MPI's form of -x for a settings file. A variable that -x names too keeps that value. */
+    private void addExportList() {
+        String list = settings.remove(EXPORT_LIST);
+        String delimiter = Objects.requireNonNullElse(settings.remove(EXPORT_LIST + "_delimiter"), ";");
+        Map<String, String> listed = new LinkedHashMap<>();
+        for (String item : list == null ? new String[0] : list.split(Pattern.quote(delimiter))) {
+            if (!item.isBlank()) {
+                export(item.strip(), listed);
+            }
+        }
+        listed.putAll(exported);
+        exported.putAll(listed);
+    }
+
     private void addExports() {
         for (Options.Given use : options.all(Option.EXPORT)) {
-            export(use.value());
+            export(use.value(), exported);
         }
         for (String name : options.items(Option.ENV_LIST)) {
-            export(name);
+            export(name, exported);
         }
         for (Options.Given use : options.all(Option.GLOBAL_ENV)) {
             exported.put(
@@ -125,17 +185,17 @@ public final class GivenSettings {
     }
 
     /** NAME=VALUE, NAME, or PREFIX* for every variable that starts so. */
-    private void export(String text) {
+    private void export(String text, Map<String, String> into) {
         int equals = text.indexOf('=');
         if (equals >= 0) {
-            exported.put(variableName("-x", text.substring(0, equals)), text.substring(equals + 1));
+            into.put(variableName("-x", text.substring(0, equals)), text.substring(equals + 1));
             return;
         }
         boolean found = false;
         for (Map.Entry<String, String> variable : environment.entrySet()) {
             String name = variable.getKey();
             if (text.endsWith("*") ? name.startsWith(text.substring(0, text.length() - 1)) : name.equals(text)) {
-                exported.put(name, variable.getValue());
+                into.put(name, variable.getValue());
                 found = true;
             }
         }

@@ -26,6 +26,16 @@ public final class LaunchSettings implements SettingGroup {
             0,
             86_400,
             "Seconds of silence between mpirun and an agent after which each ends the job. 0 is for ever.");
+    public static final Setting<Integer> TERM_TIMEOUT = Setting.integer(
+            "plm_term_timeout",
+            30,
+            0,
+            86_400,
+            "Seconds that the ranks' shutdown hooks may take after mpirun got SIGTERM. A second signal ends them.");
+    public static final Setting<String> DEFAULT_HOST_FILE = Setting.text(
+            "orte_default_hostfile", "", "The host file for a job that names no hosts and runs in no allocation.");
+    public static final Setting<String> DEFAULT_SLOTS = Setting.text(
+            "orte_set_default_slots", "cores", "The slots of a host that is listed with none: a number, or cores.");
     public static final Setting<Boolean> TUNE_JVM =
             Setting.flag("jvm_tuning", true, "Whether mpirun chooses a rank's collector, heap size and JVM threads.");
     public static final Setting<Boolean> ARCHIVE = Setting.flag(
@@ -46,6 +56,9 @@ public final class LaunchSettings implements SettingGroup {
                 SLURM_ARGS,
                 START_TIMEOUT,
                 HOST_TIMEOUT,
+                TERM_TIMEOUT,
+                DEFAULT_HOST_FILE,
+                DEFAULT_SLOTS,
                 TUNE_JVM,
                 ARCHIVE,
                 DEBUG_RANK,

@@ -11,13 +11,15 @@ public enum Option {
     RANKS("-n -np -c", "N", "Start N ranks. Without it, one for each slot."),
     MCA("--mca --gmca --prtemca --pmixmca", "NAME VALUE", "Give a setting. `braid info` lists them."),
     TUNE("--tune --mca-file -am", "FILE", "Read settings from a file."),
-    EXPORT("-x", "NAME[=VALUE]", "Give the ranks a variable."),
+    EXPORT("-x", "NAME[=VALUE]", "Give the ranks a variable; after a colon, only those of that program."),
     WDIR("-wdir -wd", "FOLDER", "Run the ranks in this folder."),
     TIMEOUT("--timeout", "SECONDS", "After this time, show where each rank is and end the job with status 110."),
+    STACKS_AT_TIMEOUT("--get-stack-traces --report-state-on-timeout", "", "Accepted; --timeout always shows both."),
     APP_FILE("--app -configfile", "FILE", "Read the programs from a file, one a line with its options."),
 
     HOST("-H --host", "A,B:4", "Run on these hosts; :4 gives four slots."),
     HOST_FILE("--hostfile --machinefile --default-hostfile", "FILE", "Read the hosts from a file."),
+    RANK_FILE("-rf --rankfile", "FILE", "Place and bind each rank as a line `rank 0=HOST slot=0-1` says."),
     PER_HOST("-N --npernode", "K", "Put K ranks on each host."),
     ONE_PER_HOST("--pernode", "", "Put one rank on each host."),
     PER_SOCKET("--npersocket", "K", "Put K ranks on each socket."),
@@ -29,6 +31,7 @@ public enum Option {
     OVERSUBSCRIBE("--oversubscribe", "", "Allow more ranks than slots, as is the default."),
     NO_OVERSUBSCRIBE("--nooversubscribe", "", "Refuse more ranks than slots."),
     BIND_TO("--bind-to", "LEVEL", "Bind each rank to a hwthread, core, l2cache, l3cache, socket or numa; or none."),
+    CPUS_PER_RANK("--cpus-per-proc --cpus-per-rank", "K", "Bind each rank to K cores, as --map-by slot:PE=K does."),
     CPU_SET("--cpu-set --cpu-list", "LIST", "Use only these processors, as in 0-3,8."),
     HWTHREADS("--use-hwthread-cpus", "", "Treat each hardware thread as a core when binding."),
     PRELOAD_FILES("--preload-files", "A,B", "Copy files to the ranks' working folder on every host."),
@@ -40,6 +43,7 @@ public enum Option {
     TIMESTAMP_OUTPUT("--timestamp-output", "", "Start each line with the time."),
     MERGE_STDERR("--merge-stderr-to-stdout", "", "Send each rank's standard error to standard output."),
     OUTPUT_FILENAME("--output-filename", "FOLDER", "Also write FOLDER/1/rank.N/stdout and stderr; :nocopy, only."),
+    DISPLAY("--display", "A,B", "Print any of map, allocation and bindings."),
     DISPLAY_MAP("--display-map", "", "Print where each rank runs."),
     DISPLAY_ALLOCATION("--display-allocation", "", "Print the hosts and their slots."),
     REPORT_BINDINGS("--report-bindings", "", "Print the processors of each rank."),
@@ -59,10 +63,13 @@ public enum Option {
     ENV_ALL("-genvall -envall", "", "Send all variables to the other hosts, as -f and -hosts do."),
     ENV_NONE("-genvnone -envnone", "", "Send only named variables to the other hosts."),
     PREPEND_RANK("-l -prepend-rank", "", "Start each line with [RANK]."),
+    OUTPUT_PATTERN("-outfile-pattern", "FILE", "Send standard output to this file; %r is the rank and %h its host."),
+    ERROR_PATTERN("-errfile-pattern", "FILE", "The same for standard error."),
     INTERFACE("-iface", "NAME", "Use this network interface.", "btl_tcp_if_include"),
     LAUNCHER("-launcher -bootstrap", "KIND", "Start agents by ssh, slurm or fork.", "plm"),
     LAUNCHER_EXEC("-launcher-exec -bootstrap-exec", "PROGRAM", "Use this in place of ssh.", "plm_rsh_agent"),
 
+    LAUNCHER_ARGS("-launcher-exec-args -bootstrap-exec-args", "WORDS", "Give ssh these arguments.", "plm_rsh_args"),
     ALLOW_ROOT("--allow-run-as-root", "", "Accepted; root needs no flag."),
     QUIET("-q --quiet", "", "Print no warnings."),
     VERBOSE("-v --verbose", "", "Print the command of each rank."),
@@ -110,7 +117,17 @@ public enum Option {
 
     /** Whether the option belongs to one program of several that are joined by a colon. */
     boolean perProgram() {
-        return this == RANKS || this == WDIR || this == HOST || this == HOST_FILE || this == ENV;
+        return this == RANKS || this == WDIR || this == HOST || this == HOST_FILE || this == ENV || isInherited();
+    }
+
+    /** Whether a program's own option is also the job's, if it stands before the first program. */
+    boolean isInherited() {
+        return this == EXPORT || this == PER_HOST;
+    }
+
+    /** Whether every use counts, and not only the last. */
+    boolean addsUp() {
+        return List.of(MCA, TUNE, PRELOAD_FILES, DISPLAY, GLOBAL_ENV, ENV_LIST).contains(this);
     }
 
     static @Nullable Option named(String word) {

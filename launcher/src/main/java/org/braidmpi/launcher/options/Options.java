@@ -23,6 +23,15 @@ public final class Options {
         given.add(use);
     }
 
+    /** Adds a use that any given so far overrides. */
+    void addDefault(Given use) {
+        given.add(0, use);
+    }
+
+    List<Given> all() {
+        return given;
+    }
+
     public List<Given> all(Option option) {
         List<Given> uses = new ArrayList<>();
         for (Given use : given) {

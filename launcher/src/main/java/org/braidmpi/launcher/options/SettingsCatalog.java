@@ -2,7 +2,6 @@ package org.braidmpi.launcher.options;
 
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
@@ -13,22 +12,8 @@ import org.braidmpi.core.settings.SettingGroup;
 
 /** Every setting that some part of Braid declares. */
 public final class SettingsCatalog {
-    /** Open MPI's frameworks and projects. A name that starts with one of these means nothing here, unless declared. */
-    private static final List<String> FOREIGN_FAMILIES = Words.split("""
-        accelerator bml btl_base btl_ofi btl_openib btl_portals4 btl_self btl_smcuda btl_uct btl_ugni btl_usnic
-        btl_vader coll common ess fbtl fcoll fs gds grpcomm hook hwloc io iof mca memory mpi mpool mtl odls ofi
-        ompi oob op opal orte osc oshmem part patcher plm pmix pml prte psec ptl ras rcache rmaps rml routed rtc
-        schizo sharedfp shmem smsc spml state threads topo
-        """);
-
-    /** Open MPI's names in the families that Braid has made its own. */
-    private static final List<String> FOREIGN_NAMES = Words.split("""
-        bandwidth latency exclusivity flags eager_limit rndv_eager_limit max_send_size rdma_pipeline_send_length
-        rdma_pipeline_frag_size min_rdma_pipeline_size free_list_num free_list_max free_list_inc endpoint_cache
-        use_nagle progress_thread disable_family warn_all_unfound_interfaces put_limit get_limit links sndbuf
-        rcvbuf port_min_v6 port_range_v6 single_copy_mechanism segment_size max_inline_send fbox_threshold
-        fbox_max fbox_size backing_directory use_knem use_cma
-        """);
+    /** A name with more typing mistakes than this is taken for another library's. */
+    private static final int MOST_MISTAKES = 3;
 
     private final Map<String, Setting<?>> declared = new TreeMap<>();
 
@@ -49,42 +34,26 @@ public final class SettingsCatalog {
         return declared.values();
     }
 
-    /**
-     * Throws for a bad value, adds Braid's names for Open MPI's "vader" ones, and returns warnings for mistyped names.
-     */
+    /** Throws for a bad value, and returns a warning for each name that is neither declared nor harmless. */
     List<String> check(Map<String, String> given) {
         List<String> warnings = new ArrayList<>();
-        for (Map.Entry<String, String> entry : new LinkedHashMap<>(given).entrySet()) {
+        for (Map.Entry<String, String> entry : given.entrySet()) {
             String name = entry.getKey();
-            Setting<?> setting = declared.get(name.replace("btl_vader_", "btl_sm_"));
+            Setting<?> setting = declared.get(name);
             if (setting != null) {
                 try {
                     setting.parse(entry.getValue().strip());
                 } catch (MpiError e) {
                     throw new LaunchError(e.getMessage());
                 }
-                given.putIfAbsent(setting.name(), entry.getValue());
-                continue;
-            }
-            String nearest = Words.nearest(name, declared.keySet());
-            if (!isOpenMpis(name, Words.mistakes(name, nearest) <= 2)) {
-                warnings.add("there is no setting " + name + ", so it is ignored. Did you mean " + nearest + "?");
+            } else if (!ForeignSettings.isHarmless(name)) {
+                String nearest = Words.nearest(name, declared.keySet());
+                warnings.add("there is no setting " + name + ", so it is ignored. "
+                        + (Words.mistakes(name, nearest) <= MOST_MISTAKES
+                                ? "Did you mean " + nearest + "?"
+                                : "`braid info` lists Braid's."));
             }
         }
         return warnings;
-    }
-
-    private static boolean isOpenMpis(String name, boolean nearlyOurs) {
-        for (String family : List.of("btl_tcp_", "btl_sm_", "btl_vader_")) {
-            if (name.startsWith(family) && FOREIGN_NAMES.contains(name.substring(family.length()))) {
-                return true;
-            }
-        }
-        for (String family : FOREIGN_FAMILIES) {
-            if (name.equals(family) || (name.startsWith(family + "_") && !nearlyOurs)) {
-                return true;
-            }
-        }
-        return false;
     }
 }

@@ -57,9 +57,6 @@ public record SettingsFile(Map<String, String> settings, List<String> exports) {
         if (!GivenSettings.isName(name)) {
             throw line.invalid("a setting's name has only letters, digits and underscores");
         }
-        String earlier = settings.put(name, value);
-        if (earlier != null && !earlier.equals(value)) {
-            throw line.invalid(name + " was already set to \"" + earlier + "\"");
-        }
+        settings.put(name, value);
     }
 }

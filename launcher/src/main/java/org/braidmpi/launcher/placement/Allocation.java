@@ -53,7 +53,7 @@ public final class Allocation {
         if (index + 1 >= words.size()) {
             throw new LaunchError(source + ": " + words.get(index) + " has no number of slots");
         }
-        return Host.parse(words.get(index), Host.count(source + ": the number of slots", words.get(index + 1)));
+        return Host.parse(words.get(index), Host.count(source + ": the number of slots", words.get(index + 1), 0));
     }
 
     private static List<Host> slurm(Map<String, String> environment) {
@@ -78,11 +78,12 @@ public final class Allocation {
         List<Integer> counts = new ArrayList<>();
         for (String item : list.isEmpty() ? new String[0] : list.split(",")) {
             int open = item.endsWith(")") ? item.indexOf("(x") : -1;
-            int times = open < 0 ? 1 : Host.count(variable, item.substring(open + 2, item.length() - 1));
+            int times = open < 0 ? 1 : Host.count(variable, item.substring(open + 2, item.length() - 1), 1);
             if (counts.size() + times > MOST_HOSTS) {
                 throw new LaunchError(variable + " names more than " + MOST_HOSTS + " hosts");
             }
-            counts.addAll(Collections.nCopies(times, Host.count(variable, open < 0 ? item : item.substring(0, open))));
+            counts.addAll(
+                    Collections.nCopies(times, Host.count(variable, open < 0 ? item : item.substring(0, open), 0)));
         }
         return counts;
     }

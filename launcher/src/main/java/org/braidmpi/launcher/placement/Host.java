@@ -12,7 +12,7 @@ import org.braidmpi.launcher.options.Words;
  * @param slots {@link #CORES} if it is the host's number of processors
  */
 public record Host(String name, String user, int port, int slots, int maxSlots) {
-    public static final int CORES = 0;
+    public static final int CORES = -1;
     public static final int NO_LIMIT = Integer.MAX_VALUE;
 
     public static Host of(String name, int slots) {
@@ -27,7 +27,7 @@ public record Host(String name, String user, int port, int slots, int maxSlots) 
         int slots = bareSlots;
         int colon = name.lastIndexOf(':');
         if (colon >= 0 && (colon == name.indexOf(':') || name.startsWith("]", colon - 1))) {
-            slots = count("the number of slots", name.substring(colon + 1));
+            slots = count("the number of slots", name.substring(colon + 1), 0);
             name = name.substring(0, colon);
         }
         if (name.startsWith("[") && name.endsWith("]")) {
@@ -36,10 +36,10 @@ public record Host(String name, String user, int port, int slots, int maxSlots) 
         return new Host(checked("host name", name, "._-:%").toLowerCase(Locale.ROOT), user, 0, slots, NO_LIMIT);
     }
 
-    static int count(String what, String digits) {
+    static int count(String what, String digits, int least) {
         int count = Words.natural(digits);
-        if (count < 1) {
-            throw new LaunchError(what + " is \"" + digits + "\", but must be a whole number from 1");
+        if (count < least) {
+            throw new LaunchError(what + " is \"" + digits + "\", but must be a whole number from " + least);
         }
         return count;
     }
@@ -71,6 +71,10 @@ public record Host(String name, String user, int port, int slots, int maxSlots) 
                 Math.min(maxSlots, inner.maxSlots));
     }
 
+    int slotsOrOne() {
+        return slots == CORES ? 1 : slots;
+    }
+
     Host withName(String changed) {
         return new Host(changed, user, port, slots, maxSlots);
     }
@@ -78,7 +82,7 @@ public record Host(String name, String user, int port, int slots, int maxSlots) 
     /** Two mentions of one host add up, and a bare name that is repeated counts once for each mention. */
     Host plus(Host again) {
         long limit = Math.min(NO_LIMIT, (long) maxSlots + again.maxSlots);
-        int sum = Math.min(Words.LARGEST_NUMBER, Math.max(slots, 1) + Math.max(again.slots, 1));
+        int sum = Math.min(Words.LARGEST_NUMBER, slotsOrOne() + again.slotsOrOne());
         return new Host(name, user.isEmpty() ? again.user : user, port == 0 ? again.port : port, sum, (int) limit);
     }
 }

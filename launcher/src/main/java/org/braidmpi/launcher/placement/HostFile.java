@@ -37,7 +37,7 @@ public final class HostFile {
                 .replaceAll(" ?= ?", "=")
                 .replaceAll(" ?: ?(?=\\d+( |$))", ":")
                 .split(" ");
-        Host host = Host.parse(words[0], -1);
+        Host host = Host.parse(words[0], Host.CORES);
         int slots = host.slots();
         int maxSlots = Host.NO_LIMIT;
         int port = 0;
@@ -50,12 +50,12 @@ public final class HostFile {
             String value = words[i].substring(equals + 1);
             switch (key) {
                 case "slots", "cpu", "count" -> {
-                    if (slots > 0) {
+                    if (slots != Host.CORES) {
                         throw new LaunchError("the number of slots is given twice");
                     }
-                    slots = Host.count(key, value);
+                    slots = Host.count(key, value, 0);
                 }
-                case "max_slots", "slots_max", "max_cpu", "max_count" -> maxSlots = Host.count(key, value);
+                case "max_slots", "slots_max", "max_cpu", "max_count" -> maxSlots = Host.count(key, value, 0);
                 case "port" -> port = port(value);
                 case "user", "username", "user_name" -> user = Host.checked("user name", value, "._-@\\");
                 case "binding", "ifhn" ->
@@ -68,7 +68,7 @@ public final class HostFile {
         if (slots > maxSlots) {
             throw new LaunchError("slots is " + slots + ", which is more than max_slots");
         }
-        if (slots < 0) {
+        if (slots == Host.CORES) {
             slots = maxSlots == Host.NO_LIMIT ? bareSlots : maxSlots;
         }
         return new Host(host.name(), user, port, slots, maxSlots);

@@ -13,8 +13,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.braidmpi.core.bootstrap.ThisHost;
+import org.braidmpi.core.settings.Settings;
 import org.braidmpi.launcher.options.CommandLine;
 import org.braidmpi.launcher.options.LaunchError;
+import org.braidmpi.launcher.options.LaunchSettings;
 import org.braidmpi.launcher.options.Option;
 import org.braidmpi.launcher.options.Options;
 import org.braidmpi.launcher.options.Words;
@@ -26,21 +28,31 @@ public final class HostList {
     private final Map<String, Host> hosts = new LinkedHashMap<>();
     private final List<List<Host>> linesOfProgram = new ArrayList<>();
     private final Set<String> toSurvey = new HashSet<>();
+    private final List<String> coresOfRank = new ArrayList<>();
     private @Nullable String localAlias;
 
-    public HostList(CommandLine line, MapPolicy policy, Map<String, String> environment) {
+    public HostList(CommandLine line, MapPolicy policy, Settings settings, Map<String, String> environment) {
+        int bareSlots = bareSlots(settings);
         List<Host> outer = unify(Allocation.of(environment));
         String outerName = "the allocation";
-        List<Host> hydra = hydraHosts(line.options(), environment);
+        List<Host> hydra = hydraHosts(line);
         if (!hydra.isEmpty()) {
             outer = within(outer, outerName, unify(hydra));
+        }
+        String defaultFile = settings.get(LaunchSettings.DEFAULT_HOST_FILE);
+        if (outer.isEmpty() && !defaultFile.isEmpty() && !defaultFile.equals("none") && !namesHosts(line)) {
+            outer = unify(HostFile.read(defaultFile, bareSlots));
+            outerName = defaultFile;
         }
         for (CommandLine.Segment segment : line.segments()) {
             Options own = segment.options();
             List<Host> lines = outer;
             String source = outerName;
             if (own.has(Option.HOST_FILE)) {
-                lines = within(outer, source, unify(HostFile.read(own.text(Option.HOST_FILE, ""), Host.CORES)));
+                lines = within(
+                        outer,
+                        source,
+                        unify(HostFile.read(own.text(Option.HOST_FILE, ""), outer.isEmpty() ? bareSlots : Host.CORES)));
                 source = own.text(Option.HOST_FILE, "");
                 // The first program's host file serves those that name none.
                 if (linesOfProgram.isEmpty()) {
@@ -51,9 +63,13 @@ public final class HostList {
             if (own.has(Option.HOST)) {
                 lines = within(lines, source, unify(listed(own, Option.HOST, lines.isEmpty() ? 1 : Host.CORES)));
             }
-            if (lines.isEmpty()) {
+            if (!policy.rankFile().isEmpty()) {
                 lines = linesOfProgram.isEmpty()
-                        ? unify(List.of(Host.of(localName, Host.CORES)))
+                        ? readRankFile(policy.rankFile(), lines, source)
+                        : linesOfProgram.get(0);
+            } else if (lines.isEmpty()) {
+                lines = linesOfProgram.isEmpty()
+                        ? unify(List.of(Host.of(localName, bareSlots)))
                         : linesOfProgram.get(0);
             }
             add(lines, policy, line.options().positive(Option.HYDRA_PER_HOST));
@@ -79,6 +95,11 @@ public final class HostList {
         return linesOfProgram.get(program);
     }
 
+    /** The {@link CoreList} that a rank file gives a rank; otherwise empty. */
+    public String coresOf(int rank) {
+        return rank < coresOfRank.size() ? coresOfRank.get(rank) : "";
+    }
+
     static Map<String, Host> merge(List<Host> lines) {
         Map<String, Host> merged = new LinkedHashMap<>();
         for (Host line : lines) {
@@ -91,12 +112,13 @@ public final class HostList {
     private void add(List<Host> lines, MapPolicy policy, int slotsOfEach) {
         List<Host> kept = new ArrayList<>();
         for (Host host : slotsOfEach > 0 ? merge(lines).values() : lines) {
-            if (!policy.noLocal() || !isLocal(host)) {
+            if (host.slots() != 0 && !(policy.noLocal() && isLocal(host))) {
                 kept.add(slotsOfEach > 0 ? host.withSlots(slotsOfEach) : host);
             }
         }
         if (kept.isEmpty()) {
-            throw new LaunchError("--nolocal leaves no host to run on");
+            throw new LaunchError(
+                    policy.noLocal() ? "--nolocal leaves no host to run on" : "every listed host has 0 slots");
         }
         linesOfProgram.add(kept);
         for (Host host : merge(kept).values()) {
@@ -107,11 +129,34 @@ public final class HostList {
         }
     }
 
-    private static List<Host> hydraHosts(Options options, Map<String, String> environment) {
-        if (options.has(Option.HYDRA_HOSTS)) {
-            return listed(options, Option.HYDRA_HOSTS, 1);
+    /** A line for each rank, in their order. */
+    private List<Host> readRankFile(String file, List<Host> outer, String outerName) {
+        List<Host> lines = new ArrayList<>();
+        for (RankFile.Entry entry : RankFile.read(file, List.copyOf(merge(outer).values()))) {
+            lines.add(entry.host());
+            coresOfRank.add(entry.cores());
         }
-        String file = options.text(Option.HYDRA_FILE, environment.getOrDefault("HYDRA_HOST_FILE", ""));
+        return within(outer, outerName, unify(lines));
+    }
+
+    private static int bareSlots(Settings settings) {
+        String given = settings.get(LaunchSettings.DEFAULT_SLOTS);
+        if (List.of("cores", "hwthreads").contains(given.toLowerCase(Locale.ROOT))) {
+            return Host.CORES;
+        }
+        return Host.count("the setting " + LaunchSettings.DEFAULT_SLOTS.name(), given, 1);
+    }
+
+    private static boolean namesHosts(CommandLine line) {
+        Options first = line.segments().get(0).options();
+        return first.has(Option.HOST_FILE) || first.has(Option.HOST);
+    }
+
+    private static List<Host> hydraHosts(CommandLine line) {
+        if (line.options().has(Option.HYDRA_HOSTS)) {
+            return listed(line.options(), Option.HYDRA_HOSTS, 1);
+        }
+        String file = line.options().text(Option.HYDRA_FILE, "");
         return file.isEmpty() ? List.of() : HostFile.read(file, 1);
     }
 
@@ -145,7 +190,7 @@ public final class HostList {
                 throw new LaunchError("the host " + host.name() + " is not in " + outerName);
             }
             boolean bare = Objects.requireNonNull(merged.get(host.name())).slots() == Host.CORES;
-            picked.add((bare ? known : known.withSlots(Math.max(1, host.slots()))).refinedBy(host));
+            picked.add((bare ? known : known.withSlots(host.slotsOrOne())).refinedBy(host));
         }
         return picked;
     }
@@ -174,18 +219,27 @@ public final class HostList {
                     && shortName(name).equals(shortName(localName));
         }
         try {
-            return NetworkInterface.getByInetAddress(InetAddress.getByName(name)) != null;
+            return NetworkInterface.getByInetAddress(
+                            InetAddress.getByName(name.indexOf(':') < 0 ? name : "[" + name + "]"))
+                    != null;
         } catch (IOException e) {
             return false;
         }
     }
 
     private static boolean isAddress(String name) {
-        return name.indexOf(':') >= 0 || Words.natural(name.substring(name.lastIndexOf('.') + 1)) >= 0;
+        String[] parts = name.split("\\.", -1);
+        boolean dottedQuad = parts.length == 4;
+        for (String part : parts) {
+            dottedQuad &= Words.natural(part) >= 0 && Words.natural(part) <= 255;
+        }
+        return dottedQuad || name.indexOf(':') >= 0;
     }
 
     private static String shortName(String name) {
         int dot = name.indexOf('.');
-        return (dot < 0 || isAddress(name) ? name : name.substring(0, dot)).toLowerCase(Locale.ROOT);
+        // No domain ends in a number: rack.1 and rack.2 are two hosts.
+        boolean hasDomain = dot >= 0 && Words.natural(name.substring(name.lastIndexOf('.') + 1)) < 0;
+        return (hasDomain ? name.substring(0, dot) : name).toLowerCase(Locale.ROOT);
     }
 }

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import org.braidmpi.core.bootstrap.ThisHost;
 import org.braidmpi.launcher.options.Option;
 import org.braidmpi.launcher.options.Options;
@@ -29,12 +30,17 @@ public final class MapPolicy {
     private boolean noLocal;
     private boolean hwThreads;
     private boolean numberByHost;
+    private boolean displays;
+    private String rankFile;
     private final Binding binding;
 
     public MapPolicy(Options options) {
         oversubscribe = !options.has(Option.NO_OVERSUBSCRIBE);
         noLocal = options.has(Option.NO_LOCAL);
         hwThreads = options.has(Option.HWTHREADS);
+        rankFile = options.text(Option.RANK_FILE, "");
+        widthGiven = options.has(Option.CPUS_PER_RANK);
+        width = Math.max(1, options.positive(Option.CPUS_PER_RANK));
         if (options.has(Option.BY_NODE)) {
             order = Order.ROUND_ROBIN;
         }
@@ -51,6 +57,9 @@ public final class MapPolicy {
             order = Order.PER_PART;
             part = Level.SOCKET;
             perPart = options.positive(Option.PER_SOCKET);
+        }
+        if (!rankFile.isEmpty()) {
+            order = Order.SEQUENCE;
         }
         Options.Given rankBy = options.last(Option.RANK_BY);
         if (rankBy != null) {
@@ -92,18 +101,39 @@ public final class MapPolicy {
         return numberByHost;
     }
 
+    /** Empty if there is none. */
+    String rankFile() {
+        return rankFile;
+    }
+
+    /** Whether the policy asks for the map to be printed. */
+    public boolean displays() {
+        return displays;
+    }
+
     public Binding binding() {
         return binding;
     }
 
     private void readMapBy(Options.Given given) {
-        Deque<String> words = new ArrayDeque<>(Arrays.asList(
-                given.value().toLowerCase(Locale.ROOT).replace(',', ':').split(":", -1)));
-        String first = words.remove();
+        Deque<String> words = new ArrayDeque<>();
+        for (String word : given.value().split(":", -1)) {
+            if (word.regionMatches(true, 0, "file=", 0, "file=".length())) {
+                rankFile = word.substring("file=".length());
+            } else {
+                words.addAll(Arrays.asList(word.toLowerCase(Locale.ROOT).split(",", -1)));
+            }
+        }
+        String first = Objects.requireNonNullElse(words.poll(), "");
+        if (first.equals("rankfile")
+                ? rankFile.isEmpty()
+                : given.value().toLowerCase(Locale.ROOT).contains("file=")) {
+            throw given.invalid("like rankfile:file=FILE");
+        }
         switch (first) {
             case "", "slot" -> order = Order.FILL;
             case "node" -> order = Order.ROUND_ROBIN;
-            case "seq" -> order = Order.SEQUENCE;
+            case "seq", "rankfile" -> order = Order.SEQUENCE;
             case "ppr" -> {
                 order = Order.PER_PART;
                 perPart = words.size() < 2 ? -1 : Words.natural(words.remove());
@@ -119,6 +149,7 @@ public final class MapPolicy {
                 case "oversubscribe" -> oversubscribe = true;
                 case "nooversubscribe" -> oversubscribe = false;
                 case "nolocal" -> noLocal = true;
+                case "display", "displaydevel" -> displays = true;
                 case "hwtcpus" -> hwThreads = true;
                 case "corecpus" -> hwThreads = false;
                 case "span" -> order = order == Order.FILL ? Order.ROUND_ROBIN : order;
@@ -127,7 +158,8 @@ public final class MapPolicy {
                     widthGiven = true;
                     if (width < 1) {
                         throw given.invalid(
-                                "followed only by PE=N, SPAN, OVERSUBSCRIBE, NOOVERSUBSCRIBE, NOLOCAL or HWTCPUS");
+                                "followed only by PE=N, SPAN, OVERSUBSCRIBE, NOOVERSUBSCRIBE, NOLOCAL, HWTCPUS"
+                                        + " or DISPLAY");
                     }
                 }
             }

@@ -10,6 +10,7 @@ import org.braidmpi.core.bootstrap.JobLayout;
 import org.braidmpi.launcher.options.CommandLine;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.Option;
+import org.braidmpi.launcher.options.Options;
 
 /** Gives each rank a host. The ranks of the programs follow each other in the order of the command line. */
 public final class Placement {
@@ -29,9 +30,11 @@ public final class Placement {
         this.policy = policy;
         this.surveys = surveys;
         for (int program = 0; program < line.segments().size(); program++) {
-            int wanted = line.segments().get(program).options().positive(Option.RANKS);
+            Options own = line.segments().get(program).options();
+            int wanted = own.positive(Option.RANKS);
+            int perHost = own.positive(Option.PER_HOST);
             List<Host> lines = hosts.linesOf(program);
-            if (wanted == 0 && line.segments().size() > 1) {
+            if (wanted == 0 && perHost == 0 && line.segments().size() > 1) {
                 throw new LaunchError("each of several programs needs its own -n");
             }
             requireSize(wanted);
@@ -40,10 +43,10 @@ public final class Placement {
             } else {
                 List<Host> merged = List.copyOf(HostList.merge(lines).values());
                 boolean hydra = line.options().hydraStyle() && policy.order() == MapPolicy.Order.FILL;
-                if (hydra) {
+                if (hydra && perHost == 0) {
                     placeAsHydra(program, lines, wanted);
                 } else {
-                    number(program, merged, countsFor(merged, wanted));
+                    number(program, merged, countsFor(merged, wanted, perHost));
                 }
             }
         }
@@ -90,8 +93,11 @@ public final class Placement {
     private void placeInSequence(int program, List<Host> lines, int wanted) {
         int first = seats.size();
         if (first + wanted > lines.size()) {
-            throw new LaunchError("--map-by seq needs a line for each of " + (first + wanted)
-                    + " ranks, but the hosts fill " + lines.size());
+            throw new LaunchError(
+                    policy.rankFile().isEmpty()
+                            ? "--map-by seq needs a line for each of " + (first + wanted)
+                                    + " ranks, but the hosts fill " + lines.size()
+                            : "the rank file " + policy.rankFile() + " has no line for rank " + lines.size());
         }
         for (Host host : lines.subList(first, wanted == 0 ? lines.size() : first + wanted)) {
             seat(program, host);
@@ -117,17 +123,19 @@ public final class Placement {
         }
     }
 
-    private int[] countsFor(List<Host> hosts, int wanted) {
+    /** {@code perHost} is the program's own -N, or 0. Each program counts its ranks for a host or a part afresh. */
+    private int[] countsFor(List<Host> hosts, int wanted, int perHost) {
         int[] room = new int[hosts.size()];
         int[] limit = new int[hosts.size()];
         long free = 0;
-        boolean perPart = policy.order() == MapPolicy.Order.PER_PART;
+        boolean perPart = perHost > 0 || policy.order() == MapPolicy.Order.PER_PART;
         for (int i = 0; i < room.length; i++) {
             Host host = hosts.get(i);
             int parts = policy.countedPart() == Level.NODE ? 1 : survey(host).parts();
-            long share = perPart ? (long) policy.perPart() * parts : slotsOf(host);
+            long share =
+                    perHost > 0 ? perHost : perPart ? (long) policy.perPart() * parts : slotsOf(host) - usedOn(host);
             limit[i] = Math.max(0, (policy.oversubscribe() ? host.maxSlots() : slotsOf(host)) - usedOn(host));
-            room[i] = (int) Math.max(0, Math.min(share - usedOn(host), limit[i]));
+            room[i] = (int) Math.max(0, Math.min(share, limit[i]));
             if (perPart && wanted == 0 && room[i] < share) {
                 throw new LaunchError(share + " ranks do not fit on " + host.name() + ", which takes " + limit[i]);
             }

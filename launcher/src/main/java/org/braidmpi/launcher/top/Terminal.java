@@ -1,17 +1,27 @@
 package org.braidmpi.launcher.top;
 
+import java.io.File;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import org.braidmpi.launcher.agent.Worker;
 import org.braidmpi.launcher.options.Words;
 
 /** Draws whole screens with ANSI codes, on the alternate screen, which is given up when the JVM ends. */
 final class Terminal {
     private static final String CSI = "\033[";
+    private static final File DEVICE = new File("/dev/tty");
 
     private int width = 80;
     private int height = 24;
     private boolean open;
+
+    /** What {@code stty -g} gave before keys were made to arrive one by one. */
+    private String modes = "";
 
     /** Whether standard output is a terminal that can do it. */
     static boolean isPresent() throws InterruptedException {
@@ -26,10 +36,27 @@ final class Terminal {
         }
     }
 
-    synchronized void open() {
+    /** Returns a latch that opens when the user types q. */
+    synchronized CountDownLatch open() {
         open = true;
+        modes = stty("-g").strip();
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
+        stty("-icanon", "-echo", "min", "1");
         System.out.print(CSI + "?1049h" + CSI + "?25l");
+        CountDownLatch quit = new CountDownLatch(1);
+        new Worker("braid-keys") {
+            @Override
+            protected void work() throws IOException {
+                try (InputStream keys = new FileInputStream(DEVICE)) {
+                    for (int key; quit.getCount() > 0 && (key = keys.read()) >= 0; ) {
+                        if (key == 'q' || key == 'Q') {
+                            quit.countDown();
+                        }
+                    }
+                }
+            }
+        }.start();
+        return quit;
     }
 
     synchronized void close() {
@@ -37,23 +64,31 @@ final class Terminal {
             open = false;
             System.out.print(CSI + "?25h" + CSI + "?1049l");
             System.out.flush();
+            if (!modes.isEmpty()) {
+                stty(modes);
+            }
         }
     }
 
     /** Java cannot ask for the size, or hear of a change. Without stty it stays 80 by 24. */
-    void measure() throws InterruptedException {
-        try {
-            Process stty = new ProcessBuilder("stty", "size")
-                    .redirectInput(new java.io.File("/dev/tty"))
-                    .redirectError(ProcessBuilder.Redirect.DISCARD)
-                    .start();
-            List<String> size = Words.split(new String(stty.getInputStream().readAllBytes(), StandardCharsets.UTF_8));
-            if (stty.waitFor() == 0 && size.size() == 2 && size.stream().allMatch(word -> Words.natural(word) > 1)) {
-                height = Words.natural(size.get(0));
-                width = Words.natural(size.get(1));
-            }
+    void measure() {
+        List<String> size = Words.split(stty("size"));
+        if (size.size() == 2 && size.stream().allMatch(word -> Words.natural(word) > 1)) {
+            height = Words.natural(size.get(0));
+            width = Words.natural(size.get(1));
+        }
+    }
+
+    /** What stty printed; nothing if it is missing or failed. */
+    private static String stty(String... arguments) {
+        List<String> command = new ArrayList<>(List.of("stty"));
+        command.addAll(List.of(arguments));
+        ProcessBuilder builder =
+                new ProcessBuilder(command).redirectInput(DEVICE).redirectError(ProcessBuilder.Redirect.DISCARD);
+        try (InputStream out = builder.start().getInputStream()) {
+            return new String(out.readAllBytes(), StandardCharsets.UTF_8);
         } catch (IOException e) {
-            // The last size stands.
+            return "";
         }
     }
 

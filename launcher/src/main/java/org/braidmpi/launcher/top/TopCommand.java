@@ -4,6 +4,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import org.braidmpi.core.bootstrap.Bootstraps;
 import org.braidmpi.core.bootstrap.ThisHost;
 import org.braidmpi.launcher.Subcommand;
@@ -16,7 +18,7 @@ public final class TopCommand implements Subcommand {
     private static final String USAGE = """
         Usage: braid top [--once] [--interval SECONDS] [PID]
                braid top --list
-        Shows what each rank of a running job is doing, until Ctrl-C or the job's end.
+        Shows what each rank of a running job is doing, until q, Ctrl-C or the job's end.
         Run it where mpirun or a rank runs, as the same user and with the same TMPDIR.
 
           PID                 The process id of the job's mpirun; needed if there are several.
@@ -127,12 +129,14 @@ public final class TopCommand implements Subcommand {
     private static void watch(RunningJob job, long millis) throws InterruptedException {
         Row.Maker maker = new Row.Maker();
         Terminal terminal = new Terminal();
-        terminal.open();
+        CountDownLatch quit = terminal.open();
         try {
             for (JobView view = job.view(); view != null; view = job.view()) {
                 terminal.measure();
                 terminal.draw(Screen.fitted(view, maker.rows(view), terminal.width(), terminal.height()));
-                Thread.sleep(millis);
+                if (quit.await(millis, TimeUnit.MILLISECONDS)) {
+                    return;
+                }
             }
         } finally {
             terminal.close();

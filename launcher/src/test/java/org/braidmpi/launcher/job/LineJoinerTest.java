@@ -14,8 +14,8 @@ import org.junit.jupiter.api.Test;
 
 class LineJoinerTest {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
-    private final LineJoiner lines =
-            new LineJoiner(new OutputStyle(false, true, false, "", true), out, new ByteArrayOutputStream());
+    private final LineJoiner lines = new LineJoiner(
+            new OutputStyle(false, true, false, "", true, List.of("", "")), out, new ByteArrayOutputStream());
 
     private void write(int rank, String text, long now) throws IOException {
         lines.add(rank, 1, text.getBytes(StandardCharsets.UTF_8), now);

@@ -84,6 +84,32 @@ class CommandLineTest {
         assertEquals("/bin", given.variables(true).get("PATH"));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"orte_tmpdir_base", "coll_tuned_use_dynamic_rules", "btl_tcp_eager_limit", "mpi_show_mca"})
+    void aSettingOfOpenMpiThatIsNotHonouredIsNamed(String name) {
+        List<String> warnings = given("--mca " + name + " 1").warnings();
+        assertEquals(1, warnings.size());
+        assertTrue(warnings.get(0).contains(name + ", so it is ignored"), warnings.get(0));
+    }
+
+    @Test
+    void hydrasVariablesAreHonouredOrNamed() {
+        GivenSettings given = given("", "HYDRA_LAUNCH_EXTRA_ARGS", "-o A=1", "HYDRA_DEMUX", "poll", "I_MPI_ROOT", "/i");
+        assertEquals(Map.of("plm_rsh_args", "-o A=1"), given.settings().given());
+        assertEquals(1, given.warnings().size());
+        assertTrue(given.warnings().get(0).contains("HYDRA_DEMUX"));
+        GivenSettings inSlurm =
+                given("", "HYDRA_LAUNCHER_EXTRA_ARGS", "--external-launcher", "HYDRA_BOOTSTRAP", "slurm");
+        assertEquals(Map.of(), inSlurm.settings().given());
+    }
+
+    @Test
+    void aJobsOptionThatTwoProgramsGiveDifferentlyIsNamed() {
+        assertEquals(
+                List.of("--bind-to holds for all programs of a job, so none replaces core"),
+                parse("--bind-to core -n 1 x : --bind-to none -n 1 y").warnings());
+    }
+
     @Test
     void theCommandLineBeatsVariablesAndThoseBeatFiles() throws IOException {
         Files.writeString(

@@ -53,7 +53,7 @@ class HostFileTest {
     @ValueSource(
             strings = {
                 "a slots=two",
-                "a slots=0",
+                "a slots=-1",
                 "a slots=",
                 "a 4",
                 "a slot=4",

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.braidmpi.core.settings.Settings;
 import org.braidmpi.launcher.options.CommandLine;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.Words;
@@ -27,7 +28,7 @@ class PlacementTest {
         Path file = Files.writeString(folder.resolve("hosts"), "a\nb slots=2 max_slots=3\n");
         CommandLine line = CommandLine.parse(Words.split(options.replace("FILE", file.toString()) + " x"));
         MapPolicy policy = new MapPolicy(line.options());
-        HostList hosts = new HostList(line, policy, Map.of());
+        HostList hosts = new HostList(line, policy, Settings.DEFAULTS, Map.of());
         Map<String, Survey> surveys = new HashMap<>();
         hosts.hosts().stream().filter(hosts::needsSurvey).forEach(host -> surveys.put(host.name(), new Survey(4, 2)));
         StringBuilder letters = new StringBuilder();
@@ -61,10 +62,29 @@ class PlacementTest {
                 "-hosts a,b -ppn 2 -n 6 | aabbaa",
                 "-H a:2,b:2 -n 1 y : -n 2 | aab",
                 "--hostfile FILE -H a:1 -n 1 y : -n 4 | aaaab",
-                "-n 1 -H b y : -n 2 -H a | baa"
+                "-n 1 -H b y : -n 2 -H a | baa",
+                "-H a:0,b:2 -n 3 | bbb",
+                "-hosts a:0,b:2,c:0 | bb",
+                "--hostfile FILE --cpus-per-proc 2 | aabb",
+                "-H a,b -n 1 -npernode 1 y : -n 1 -npernode 1 | aa",
+                "-H a,b -N 1 y : -N 2 | abaabb",
+                "-H rack.1,rack.2 -N 1 | rr"
             })
     void ranksGoWhereTheirLauncherWouldPutThem(String options, String hosts) throws IOException {
         assertEquals(hosts, place(options));
+    }
+
+    @Test
+    void aRankFileNamesEachRanksHost() throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("Ranks"),
+                "\ufeffrank 2 = +n1 slot = 0:*\r\n# first\r\nRANK 0=b slot=0-1\r\nrank 1=a\r\n");
+        assertEquals("bab", place("--hostfile FILE -rf " + file));
+        assertEquals("ba", place("-H a,b -n 2 --map-by rankfile:file=" + file));
+        assertEquals("bab", place("-H a,b --rankfile " + file + " -n 1 y : -n 2"));
+        String message = assertThrows(LaunchError.class, () -> place("-H a,b -n 4 -rf " + file))
+                .getMessage();
+        assertTrue(message.endsWith("has no line for rank 3"), message);
     }
 
     @Test
@@ -73,7 +93,7 @@ class PlacementTest {
         Path file = Files.writeString(folder.resolve("hosts"), "me@a port=2222\nb slots=1 max_slots=2\n");
         CommandLine line = CommandLine.parse(List.of("--hostfile", file.toString(), "x"));
         Map<String, String> allocation = Map.of("PBS_JOBID", "1", "PBS_NODEFILE", nodes.toString());
-        HostList hosts = new HostList(line, new MapPolicy(line.options()), allocation);
+        HostList hosts = new HostList(line, new MapPolicy(line.options()), Settings.DEFAULTS, allocation);
         assertEquals(List.of(new Host("a", "me", 2222, 2, Host.NO_LIMIT), new Host("b", "", 0, 1, 2)), hosts.hosts());
     }
 
@@ -85,6 +105,9 @@ class PlacementTest {
                 "--hostfile FILE -H b -n 4 | max_slots leaves room for 3",
                 "--hostfile FILE -H c | the host c is not in",
                 "-H a -N 2 -n 3 | leaves room for 2",
+                "-H a:0 | every listed host has 0 slots",
+                "--map-by rankfile | like rankfile:file=FILE",
+                "-rf FILE | line 1: expected rank N=HOST slot=CORES",
                 "-n 0 | -n is \"0\"",
                 "-n 9999999 | at most",
                 "--map-by rack | --map-by is \"rack\"",

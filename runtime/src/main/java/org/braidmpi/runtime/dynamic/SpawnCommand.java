@@ -24,7 +24,13 @@ final class SpawnCommand {
 
     /** With one of these, mpirun finds hosts by itself. */
     private static final List<String> ALLOCATIONS = List.of(
-            "SLURM_JOB_NODELIST", "SLURM_NODELIST", "PBS_NODEFILE", "PE_HOSTFILE", "LSB_MCPU_HOSTS", "HYDRA_HOST_FILE");
+            "SLURM_JOB_NODELIST",
+            "SLURM_NODELIST",
+            "PBS_NODEFILE",
+            "PE_HOSTFILE",
+            "LSB_MCPU_HOSTS",
+            "HYDRA_HOST_FILE",
+            "I_MPI_HYDRA_HOST_FILE");
 
     private final Settings settings;
     private final List<String> words = new ArrayList<>(List.of("--stdin", "none"));
@@ -32,6 +38,7 @@ final class SpawnCommand {
 
     SpawnCommand(List<Spawn> programs, Settings settings) {
         this.settings = settings;
+        mayLeaveHost |= settings.given().containsKey("orte_default_hostfile");
         if (programs.isEmpty()) {
             throw new MpiError(ErrorClass.ARG, "commands is empty");
         }
