@@ -52,7 +52,10 @@ final class Calls {
         if (error instanceof ArrayTooShort) {
             throw new ArrayIndexOutOfBoundsException(rank.handle(ErrorMode.RETURN, call, error));
         }
-        String message = rank.handle(scope.errorMode(), call, error);
+        return exception(error, rank.handle(scope.errorMode(), call, error));
+    }
+
+    static MPIException exception(MpiError error, String message) {
         return new MPIException(
                 error.errorClass().code(), error.errorClass().standardName() + ": " + message, error.getCause());
     }
@@ -64,6 +67,9 @@ final class Calls {
             return body.get();
         } catch (MpiError e) {
             throw raise(scope, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }

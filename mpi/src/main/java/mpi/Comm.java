@@ -26,7 +26,7 @@ import org.braidmpi.runtime.Keyvals;
 import org.braidmpi.runtime.Probe;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.SendMode;
-import org.braidmpi.runtime.objects.ObjectMessages;
+import org.braidmpi.runtime.objects.SingleObjects;
 import org.braidmpi.runtime.topology.Graph;
 import org.braidmpi.runtime.topology.Grid;
 import org.braidmpi.runtime.topology.Topology;
@@ -457,6 +457,9 @@ public class Comm implements Freeable, Cloneable {
             rank.pointToPoint().send(comm, mode, buf, 0, count, Datatype.committed("type", type), dest, tag);
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -474,6 +477,9 @@ public class Comm implements Freeable, Cloneable {
                             .startSend(comm, mode, buf, 0, count, Datatype.committed("type", type), dest, tag));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -503,6 +509,9 @@ public class Comm implements Freeable, Cloneable {
                     rank.pointToPoint().receive(comm, buf, 0, count, Datatype.committed("type", type), source, tag));
         } catch (MpiError e) {
             throw Calls.raise(comm, "recv", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -520,6 +529,9 @@ public class Comm implements Freeable, Cloneable {
                             .startReceive(comm, buf, 0, count, Datatype.committed("type", type), source, tag));
         } catch (MpiError e) {
             throw Calls.raise(comm, "iRecv", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -574,6 +586,9 @@ public class Comm implements Freeable, Cloneable {
                             recvtag));
         } catch (MpiError e) {
             throw Calls.raise(comm, "sendRecv", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -591,6 +606,9 @@ public class Comm implements Freeable, Cloneable {
                     rank.pointToPoint().sendReceiveReplace(comm, buf, 0, count, items, dest, sendtag, source, recvtag));
         } catch (MpiError e) {
             throw Calls.raise(comm, "sendRecvReplace", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -604,6 +622,9 @@ public class Comm implements Freeable, Cloneable {
             return new Status(Probe.await(comm, source, tag, false));
         } catch (MpiError e) {
             throw Calls.raise(comm, "probe", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -618,6 +639,9 @@ public class Comm implements Freeable, Cloneable {
             return found == null ? null : new Status(found);
         } catch (MpiError e) {
             throw Calls.raise(comm, "iProbe", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -634,6 +658,9 @@ public class Comm implements Freeable, Cloneable {
             return Packing.pack(inbuf, 0, incount, Datatype.committed("type", type), outbuf, position);
         } catch (MpiError e) {
             throw Calls.raise(comm, "pack", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -648,6 +675,9 @@ public class Comm implements Freeable, Cloneable {
             return Packing.unpack(inbuf, position, outbuf, 0, outcount, Datatype.committed("type", type));
         } catch (MpiError e) {
             throw Calls.raise(comm, "unpack", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -682,6 +712,9 @@ public class Comm implements Freeable, Cloneable {
             return Request.of(form, comm, rank.collectives().barrier(form, comm));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -716,6 +749,9 @@ public class Comm implements Freeable, Cloneable {
             return Request.of(form, comm, rank.collectives().bcast(form, comm, buf, 0, count, items, root));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -818,6 +854,9 @@ public class Comm implements Freeable, Cloneable {
                             .gather(form, comm, sendbuf, 0, sendcount, sent, recvbuf, 0, recvcount, received, root));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -996,6 +1035,9 @@ public class Comm implements Freeable, Cloneable {
                                     root));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -1098,6 +1140,9 @@ public class Comm implements Freeable, Cloneable {
                             .scatter(form, comm, sendbuf, 0, sendcount, sent, recvbuf, 0, recvcount, received, root));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -1273,6 +1318,9 @@ public class Comm implements Freeable, Cloneable {
                                     root));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -1370,6 +1418,9 @@ public class Comm implements Freeable, Cloneable {
                             .allGather(form, comm, sendbuf, 0, sendcount, sent, recvbuf, 0, recvcount, received));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -1494,6 +1545,9 @@ public class Comm implements Freeable, Cloneable {
                                     form, comm, sendbuf, 0, sendcount, sent, recvbuf, 0, recvcounts, displs, received));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -1570,6 +1624,9 @@ public class Comm implements Freeable, Cloneable {
                             .allToAll(form, comm, sendbuf, 0, sendcount, sent, recvbuf, 0, recvcount, received));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -1698,6 +1755,9 @@ public class Comm implements Freeable, Cloneable {
                                     received));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -1840,6 +1900,9 @@ public class Comm implements Freeable, Cloneable {
                                     received));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -1928,6 +1991,9 @@ public class Comm implements Freeable, Cloneable {
                             .allGather(form, comm, sendbuf, 0, sendcount, sent, recvbuf, 0, recvcount, received));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -2037,6 +2103,9 @@ public class Comm implements Freeable, Cloneable {
                                     form, comm, sendbuf, 0, sendcount, sent, recvbuf, 0, recvcounts, displs, received));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -2122,6 +2191,9 @@ public class Comm implements Freeable, Cloneable {
                             .allToAll(form, comm, sendbuf, 0, sendcount, sent, recvbuf, 0, recvcount, received));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -2250,6 +2322,9 @@ public class Comm implements Freeable, Cloneable {
                                     received));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -2378,6 +2453,9 @@ public class Comm implements Freeable, Cloneable {
                                     received));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -2453,6 +2531,9 @@ public class Comm implements Freeable, Cloneable {
                             .reduce(form, comm, sendbuf, 0, recvbuf, 0, count, reduction.type(), reduction, root));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -2522,6 +2603,9 @@ public class Comm implements Freeable, Cloneable {
                             .allReduce(form, comm, sendbuf, 0, recvbuf, 0, count, reduction.type(), reduction));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -2600,6 +2684,9 @@ public class Comm implements Freeable, Cloneable {
                                     form, comm, sendbuf, 0, recvbuf, 0, recvcounts, reduction.type(), reduction));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -2679,6 +2766,9 @@ public class Comm implements Freeable, Cloneable {
                                     form, comm, sendbuf, 0, recvbuf, 0, recvcount, reduction.type(), reduction));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -3065,7 +3155,7 @@ public class Comm implements Freeable, Cloneable {
 
     /** Sends a serializable object, or null, of any size. One of more than 64 KiB may wait for its receive. */
     public final void sendObject(@Nullable Object object, int dest, int tag) throws MPIException {
-        run("sendObject", comm -> ObjectMessages.send(comm, object, dest, tag));
+        run("sendObject", comm -> SingleObjects.send(comm, object, dest, tag));
     }
 
     /**
@@ -3074,6 +3164,6 @@ public class Comm implements Freeable, Cloneable {
      */
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals", "NullAway"})
     public final <T extends @Nullable Object> T recvObject(int source, int tag) throws MPIException {
-        return (T) call("recvObject", comm -> ObjectMessages.receive(Probe.await(comm, source, tag, true)));
+        return (T) call("recvObject", comm -> SingleObjects.receive(Probe.await(comm, source, tag, true)));
     }
 }

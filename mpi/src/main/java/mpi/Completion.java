@@ -3,13 +3,15 @@ package mpi;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.braidmpi.bml.Operation;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.runtime.ErrorMode;
 import org.braidmpi.runtime.ErrorScope;
 import org.braidmpi.runtime.Finished;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.Requests;
-import org.braidmpi.runtime.Watched;
+import org.braidmpi.runtime.futures.Futures;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +59,9 @@ final class Completion {
             return status;
         } catch (MpiError e) {
             throw Calls.raise(scope, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -72,22 +77,24 @@ final class Completion {
 
     static CompletableFuture<Status> future(String call, Request request) throws MPIException {
         ErrorScope scope = scope(call, request);
-        CompletableFuture<Status> future = new CompletableFuture<>();
-        Calls.run(
-                scope,
-                call,
-                () -> Watched.watch(scope.rank(), request, done -> {
-                    MpiError error = done.error();
-                    try {
-                        if (error != null) {
-                            throw Calls.raise(scope, call, error);
-                        }
-                        future.complete(new Status(done, 0));
-                    } catch (MPIException | RuntimeException e) {
-                        future.completeExceptionally(e);
-                    }
-                }));
-        return future;
+        return Calls.call(scope, call, () -> scope.rank().futures().of(request, new FutureStatus(scope, call)));
+    }
+
+    private record FutureStatus(ErrorScope scope, String call) implements Futures.Outcome<Status> {
+        @Override
+        public Status of(Operation done) throws MPIException {
+            MpiError error = done.error();
+            if (error != null) {
+                throw Calls.raise(scope, call, error);
+            }
+            return new Status(done, 0);
+        }
+
+        /** Never fatal: a program may well leave a receive open that nobody will answer. */
+        @Override
+        public Exception abandoned(MpiError cause) {
+            return Calls.exception(cause, scope.rank().handle(ErrorMode.RETURN, call, cause));
+        }
     }
 
     static int anyIndex(String call, @Nullable Request[] requests, long nanos) throws MPIException {
@@ -102,6 +109,9 @@ final class Completion {
             return index;
         } catch (MpiError e) {
             throw Calls.raise(scope, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -120,6 +130,9 @@ final class Completion {
             return status;
         } catch (MpiError e) {
             throw Calls.raise(scope, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -142,6 +155,9 @@ final class Completion {
             return statuses;
         } catch (MpiError e) {
             throw Calls.raise(scope, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -158,6 +174,9 @@ final class Completion {
             return indices;
         } catch (MpiError e) {
             throw Calls.raise(scope, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -180,6 +199,9 @@ final class Completion {
             return statuses;
         } catch (MpiError e) {
             throw Calls.raise(scope, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }

@@ -11,7 +11,7 @@ import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.Communicators;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.dynamic.Spawn;
-import org.braidmpi.runtime.objects.ObjectCollectives;
+import org.braidmpi.runtime.objects.SingleObjectCollectives;
 import org.braidmpi.runtime.topology.DistributedGraph;
 import org.braidmpi.runtime.topology.Graph;
 import org.braidmpi.runtime.topology.Grid;
@@ -316,6 +316,9 @@ public class Intracomm extends Comm {
                     rank.reductions().scan(form, comm, sendbuf, 0, recvbuf, 0, count, reduction.type(), reduction));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -384,6 +387,9 @@ public class Intracomm extends Comm {
                     rank.reductions().exScan(form, comm, sendbuf, 0, recvbuf, 0, count, reduction.type(), reduction));
         } catch (MpiError e) {
             throw Calls.raise(comm, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -392,25 +398,25 @@ public class Intracomm extends Comm {
     /** Gives every rank a copy of the root's serializable object; the root gets its own back. */
     @SuppressWarnings({"unchecked", "NullAway"})
     public final <T extends @Nullable Object> T bcastObject(@Nullable T object, int root) throws MPIException {
-        return (T) call("bcastObject", comm -> new ObjectCollectives(comm).bcast(object, root));
+        return (T) call("bcastObject", comm -> new SingleObjectCollectives(comm).bcast(object, root));
     }
 
     /** Gives the root every rank's object, in rank order, and the others null. */
     @SuppressWarnings({"unchecked", "NullAway"})
     public final <T extends @Nullable Object> @Nullable List<T> gatherObjects(T object, int root) throws MPIException {
-        return (List<T>) call("gatherObjects", comm -> new ObjectCollectives(comm).gather(object, root));
+        return (List<T>) call("gatherObjects", comm -> new SingleObjectCollectives(comm).gather(object, root));
     }
 
     /** Gives each rank its entry of the root's list, which the others may pass as null. */
     @SuppressWarnings({"unchecked", "NullAway"})
     public final <T extends @Nullable Object> T scatterObjects(@Nullable List<? extends T> objects, int root)
             throws MPIException {
-        return (T) call("scatterObjects", comm -> new ObjectCollectives(comm).scatter(objects, root));
+        return (T) call("scatterObjects", comm -> new SingleObjectCollectives(comm).scatter(objects, root));
     }
 
     /** Gives every rank all ranks' objects, in rank order. */
     @SuppressWarnings({"unchecked", "NullAway"})
     public final <T extends @Nullable Object> List<T> allGatherObjects(T object) throws MPIException {
-        return (List<T>) call("allGatherObjects", comm -> new ObjectCollectives(comm).allGather(object));
+        return (List<T>) call("allGatherObjects", comm -> new SingleObjectCollectives(comm).allGather(object));
     }
 }

@@ -580,6 +580,9 @@ public final class MPI {
             rank.finish();
         } catch (MpiError e) {
             throw Calls.raise(world, "Finalize", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }

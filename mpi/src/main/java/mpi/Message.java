@@ -7,7 +7,7 @@ import org.braidmpi.core.error.MpiError;
 import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.ErrorScope;
 import org.braidmpi.runtime.Probe;
-import org.braidmpi.runtime.objects.ObjectMessages;
+import org.braidmpi.runtime.objects.SingleObjects;
 import org.jspecify.annotations.Nullable;
 
 /** A message that a probe has set aside, so that no other receive, in any thread, can take it. */
@@ -66,7 +66,7 @@ public final class Message {
         return (T) Calls.call(scope("mRecvObject"), "mRecvObject", () -> {
             Probe message = held();
             held = null;
-            return ObjectMessages.receive(message);
+            return SingleObjects.receive(message);
         });
     }
 

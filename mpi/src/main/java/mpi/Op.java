@@ -165,7 +165,7 @@ public final class Op implements Freeable {
                 }
             } catch (MpiError e) {
                 throw e;
-            } catch (MPIException | RuntimeException e) {
+            } catch (Throwable e) {
                 throw new MpiError(ErrorClass.OP, "the function of op threw " + e + CallSite.of(e), e);
             }
         }

@@ -38,6 +38,9 @@ public final class Prequest extends Request {
             Requests.start(this);
         } catch (MpiError e) {
             throw Calls.raise(scope, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }

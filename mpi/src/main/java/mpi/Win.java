@@ -156,6 +156,9 @@ public final class Win implements Freeable {
             window.put(origin, count, own, targetRank, targetDisp, targetCount, like(own, targetType), null);
         } catch (MpiError e) {
             throw Calls.raise(handle, "put", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -190,6 +193,9 @@ public final class Win implements Freeable {
             window.get(origin, count, own, targetRank, targetDisp, targetCount, like(own, targetType), null);
         } catch (MpiError e) {
             throw Calls.raise(handle, "get", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -236,6 +242,9 @@ public final class Win implements Freeable {
                     null);
         } catch (MpiError e) {
             throw Calls.raise(handle, "accumulate", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -288,6 +297,9 @@ public final class Win implements Freeable {
                     null);
         } catch (MpiError e) {
             throw Calls.raise(handle, "getAccumulate", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -339,6 +351,9 @@ public final class Win implements Freeable {
             return new Request(handle, completion.started());
         } catch (MpiError e) {
             throw Calls.raise(handle, "rPut", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -375,6 +390,9 @@ public final class Win implements Freeable {
             return new Request(handle, completion.started());
         } catch (MpiError e) {
             throw Calls.raise(handle, "rGet", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -421,6 +439,9 @@ public final class Win implements Freeable {
             return new Request(handle, completion.started());
         } catch (MpiError e) {
             throw Calls.raise(handle, "rAccumulate", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -475,6 +496,9 @@ public final class Win implements Freeable {
             return new Request(handle, completion.started());
         } catch (MpiError e) {
             throw Calls.raise(handle, "rGetAccumulate", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -518,6 +542,9 @@ public final class Win implements Freeable {
                     origin, result, Datatype.committed("type", type), targetRank, targetDisp, Op.operator(op));
         } catch (MpiError e) {
             throw Calls.raise(handle, "fetchAndOp", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -544,6 +571,9 @@ public final class Win implements Freeable {
             window.compareAndSwap(origin, compare, result, Datatype.committed("type", type), targetRank, targetDisp);
         } catch (MpiError e) {
             throw Calls.raise(handle, "compareAndSwap", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -588,6 +618,9 @@ public final class Win implements Freeable {
             epochs.fence(assertion);
         } catch (MpiError e) {
             throw Calls.raise(handle, "fence", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -625,6 +658,9 @@ public final class Win implements Freeable {
             epochs.lock(lockType, targetRank, assertion);
         } catch (MpiError e) {
             throw Calls.raise(handle, "lock", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -637,6 +673,9 @@ public final class Win implements Freeable {
             epochs.unlock(targetRank);
         } catch (MpiError e) {
             throw Calls.raise(handle, "unlock", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -649,6 +688,9 @@ public final class Win implements Freeable {
             epochs.lockAll(assertion);
         } catch (MpiError e) {
             throw Calls.raise(handle, "lockAll", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -661,6 +703,9 @@ public final class Win implements Freeable {
             epochs.unlockAll();
         } catch (MpiError e) {
             throw Calls.raise(handle, "unlockAll", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -692,6 +737,9 @@ public final class Win implements Freeable {
             epochs.flush(targetRank, atTarget);
         } catch (MpiError e) {
             throw Calls.raise(handle, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -703,6 +751,9 @@ public final class Win implements Freeable {
             epochs.flushAll(atTarget);
         } catch (MpiError e) {
             throw Calls.raise(handle, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -718,6 +769,9 @@ public final class Win implements Freeable {
             epochs.sync();
         } catch (MpiError e) {
             throw Calls.raise(handle, "sync", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }

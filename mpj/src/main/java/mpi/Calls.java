@@ -37,6 +37,11 @@ final class Calls {
 
     /** Ends the job if it cannot go on, or else returns the exception to throw. */
     static MPIException raise(@Nullable Rank rank, String call, MpiError error) {
+        if (rank != null && !rank.isOpen()) {
+            // As in MPJ Express, whose programs leave a thread in Recv when they end.
+            rank.stayBlockedAfterFinalize();
+            return new MPIException(rank.describe() + ": " + call + " had not returned when MPI.Finalize did");
+        }
         MPIException thrown = new MPIException(
                 rank == null ? call + ": " + error.getMessage() : rank.handle(ErrorMode.RETURN, call, error));
         thrown.initCause(error.getCause());
@@ -50,6 +55,9 @@ final class Calls {
             return body.get();
         } catch (MpiError e) {
             throw raise(rank, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }

@@ -262,25 +262,33 @@ public class Comm {
     private void send(
             String call, SendMode mode, @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
         Communicator comm = enter(call);
+        Rank rank = comm.rank();
         try {
             Messages.send(comm, mode, buf, offset, count, type, dest, tag);
         } catch (MpiError e) {
-            throw Calls.raise(comm.rank(), call, e);
+            throw Calls.raise(rank, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
-            comm.rank().leave();
+            rank.leave();
         }
     }
 
     private Request startSend(
             String call, SendMode mode, @Nullable Object buf, int offset, int count, Datatype type, int dest, int tag) {
         Communicator comm = enter(call);
+        Rank rank = comm.rank();
         try {
             return new Request(
                     comm, Messages.startCopy(comm, mode, buf, offset, count, type, dest, tag), null, null, null);
         } catch (MpiError e) {
-            throw Calls.raise(comm.rank(), call, e);
+            throw Calls.raise(rank, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
-            comm.rank().leave();
+            rank.leave();
         }
     }
 
@@ -293,12 +301,16 @@ public class Comm {
     public Status Recv(@Nullable Object buf, int offset, int count, Datatype datatype, int source, int tag)
             throws MPIException {
         Communicator comm = enter("Recv");
+        Rank rank = comm.rank();
         try {
             return Messages.receive(comm, buf, offset, count, datatype, source, tag);
         } catch (MpiError e) {
-            throw Calls.raise(comm.rank(), "Recv", e);
+            throw Calls.raise(rank, "Recv", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
-            comm.rank().leave();
+            rank.leave();
         }
     }
 
@@ -306,12 +318,16 @@ public class Comm {
     public Request Irecv(@Nullable Object buf, int offset, int count, Datatype datatype, int source, int tag)
             throws MPIException {
         Communicator comm = enter("Irecv");
+        Rank rank = comm.rank();
         try {
             return Messages.request(comm, buf, offset, count, datatype, source, tag);
         } catch (MpiError e) {
-            throw Calls.raise(comm.rank(), "Irecv", e);
+            throw Calls.raise(rank, "Irecv", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
-            comm.rank().leave();
+            rank.leave();
         }
     }
 
@@ -337,6 +353,7 @@ public class Comm {
             int recvtag)
             throws MPIException {
         Communicator comm = enter("Sendrecv");
+        Rank rank = comm.rank();
         try {
             return Messages.sendReceive(
                     comm,
@@ -353,9 +370,12 @@ public class Comm {
                     source,
                     recvtag);
         } catch (MpiError e) {
-            throw Calls.raise(comm.rank(), "Sendrecv", e);
+            throw Calls.raise(rank, "Sendrecv", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
-            comm.rank().leave();
+            rank.leave();
         }
     }
 
@@ -385,12 +405,16 @@ public class Comm {
     /** As {@link #Probe}, but returns null in place of waiting. */
     public @Nullable Status Iprobe(int source, int tag) throws MPIException {
         Communicator comm = enter("Iprobe");
+        Rank rank = comm.rank();
         try {
             return Messages.probeOnce(comm, source, tag);
         } catch (MpiError e) {
-            throw Calls.raise(comm.rank(), "Iprobe", e);
+            throw Calls.raise(rank, "Iprobe", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
-            comm.rank().leave();
+            rank.leave();
         }
     }
 

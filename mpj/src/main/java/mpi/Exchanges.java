@@ -8,8 +8,8 @@ import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.runtime.CollectiveCalls;
 import org.braidmpi.runtime.Communicator;
-import org.braidmpi.runtime.parcels.Parcel;
-import org.braidmpi.runtime.parcels.ParcelCollectives;
+import org.braidmpi.runtime.objects.Parcel;
+import org.braidmpi.runtime.objects.ParcelCollectives;
 import org.jspecify.annotations.Nullable;
 
 /** The collectives that move data, for primitives and for objects. Call it inside the gate. */

@@ -5,6 +5,7 @@ import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.Communicators;
+import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.topology.Graph;
 import org.braidmpi.runtime.topology.Grid;
 import org.jspecify.annotations.Nullable;
@@ -71,24 +72,32 @@ public class Intracomm extends Comm {
     /** Returns when every rank has called it. */
     public void Barrier() throws MPIException {
         Communicator comm = enter("Barrier");
+        Rank rank = comm.rank();
         try {
             comm.rank().collectives().barrier(CallForm.BLOCKING, comm);
         } catch (MpiError e) {
-            throw Calls.raise(comm.rank(), "Barrier", e);
+            throw Calls.raise(rank, "Barrier", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
-            comm.rank().leave();
+            rank.leave();
         }
     }
 
     /** Gives every rank the root's items. */
     public void Bcast(@Nullable Object buf, int offset, int count, Datatype datatype, int root) throws MPIException {
         Communicator comm = enter("Bcast");
+        Rank rank = comm.rank();
         try {
             Exchanges.bcast(comm, buf, offset, count, datatype, root);
         } catch (MpiError e) {
-            throw Calls.raise(comm.rank(), "Bcast", e);
+            throw Calls.raise(rank, "Bcast", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
-            comm.rank().leave();
+            rank.leave();
         }
     }
 
@@ -257,23 +266,31 @@ public class Intracomm extends Comm {
             int toCount,
             @Nullable Datatype received) {
         Communicator comm = enter(call);
+        Rank rank = comm.rank();
         try {
             Exchanges.amongAll(comm, kind, from, fromOffset, fromCount, sent, to, toOffset, toCount, received);
         } catch (MpiError e) {
-            throw Calls.raise(comm.rank(), call, e);
+            throw Calls.raise(rank, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
-            comm.rank().leave();
+            rank.leave();
         }
     }
 
     private void exchange(String call, CollectiveKind kind, Side send, Side receive, int root) {
         Communicator comm = enter(call);
+        Rank rank = comm.rank();
         try {
             Exchanges.run(comm, kind, send, receive, root);
         } catch (MpiError e) {
-            throw Calls.raise(comm.rank(), call, e);
+            throw Calls.raise(rank, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
-            comm.rank().leave();
+            rank.leave();
         }
     }
 
@@ -339,12 +356,16 @@ public class Intracomm extends Comm {
             Op op,
             int root) {
         Communicator comm = enter(call);
+        Rank rank = comm.rank();
         try {
             Reductions.run(comm, kind, sendbuf, sendoffset, recvbuf, recvoffset, count, type, op, root);
         } catch (MpiError e) {
-            throw Calls.raise(comm.rank(), call, e);
+            throw Calls.raise(rank, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
-            comm.rank().leave();
+            rank.leave();
         }
     }
 
@@ -359,12 +380,16 @@ public class Intracomm extends Comm {
             Op op)
             throws MPIException {
         Communicator comm = enter("Reduce_scatter");
+        Rank rank = comm.rank();
         try {
             Reductions.scatter(comm, sendbuf, sendoffset, recvbuf, recvoffset, recvcounts, datatype, op);
         } catch (MpiError e) {
-            throw Calls.raise(comm.rank(), "Reduce_scatter", e);
+            throw Calls.raise(rank, "Reduce_scatter", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
-            comm.rank().leave();
+            rank.leave();
         }
     }
 

@@ -94,8 +94,9 @@ public class MPI {
     private static final Intracomm SELF = new Intracomm(Comm.Predefined.SELF);
     private static final long CLOCK_ORIGIN = System.nanoTime();
 
-    /** MPJ Express's programs count on sends of this length not waiting for their receives. */
-    private static final Map<String, String> DEFAULTS = Map.of("pml_eager_limit", (Endpoint.LONGEST_EAGER >> 10) + "k");
+    /** MPJ Express's programs count on sends of this length not waiting for their receives, and may skip Finalize. */
+    private static final Map<String, String> DEFAULTS =
+            Map.of("pml_eager_limit", (Endpoint.LONGEST_EAGER >> 10) + "k", "orte_allowed_exit_without_sync", "true");
 
     public MPI() {}
 
@@ -146,6 +147,9 @@ public class MPI {
             rank.finish();
         } catch (MpiError e) {
             throw Calls.raise(rank, "Finalize", e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }

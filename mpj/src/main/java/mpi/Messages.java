@@ -17,8 +17,8 @@ import org.braidmpi.runtime.Finished;
 import org.braidmpi.runtime.PointToPoint;
 import org.braidmpi.runtime.Probe;
 import org.braidmpi.runtime.SendMode;
-import org.braidmpi.runtime.parcels.Parcel;
-import org.braidmpi.runtime.parcels.ParcelTransfer;
+import org.braidmpi.runtime.objects.Parcel;
+import org.braidmpi.runtime.objects.ParcelTransfer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -130,7 +130,7 @@ final class Messages {
         }
         int to = Codes.dest(comm, dest);
         PointToPoint.checkSendTag(tag);
-        Parcel parcel = Parcel.of(new Slots("buf", buf, offset, count, type).read());
+        Parcel parcel = Parcel.of(comm.rank(), new Slots("buf", buf, offset, count, type).read());
         return ParcelTransfer.send(comm, parcel.copy(), to, tag, mode == SendMode.SYNCHRONOUS);
     }
 
@@ -164,7 +164,7 @@ final class Messages {
             return messages.startSend(comm, mode, packed.array(), 0, packed.size(), Type.PACKED, to, tag);
         }
         PointToPoint.checkSendTag(tag);
-        Parcel parcel = Parcel.of(new Slots("buf", buf, offset, count, type).read());
+        Parcel parcel = Parcel.of(comm.rank(), new Slots("buf", buf, offset, count, type).read());
         if (mode == SendMode.BUFFERED) {
             ParcelTransfer.send(comm, parcel.copy(), to, tag, false);
             return Finished.EMPTY;
@@ -226,7 +226,7 @@ final class Messages {
         if (slots != null && done instanceof ParcelTransfer transfer) {
             Parcel parcel = transfer.received();
             if (parcel != null) {
-                slots.write(parcel.open(transfer.source()));
+                slots.write(parcel.open(transfer.rank(), transfer.source()));
             }
         }
     }

@@ -13,7 +13,7 @@ import org.braidmpi.core.reduce.Reduction;
 import org.braidmpi.runtime.Arguments;
 import org.braidmpi.runtime.BaseArrays;
 import org.braidmpi.runtime.CallSite;
-import org.braidmpi.runtime.parcels.ParcelCollectives;
+import org.braidmpi.runtime.objects.ParcelCollectives;
 import org.jspecify.annotations.Nullable;
 
 /** An operation for reductions: a predefined one such as {@link MPI#SUM}, or a user's. */
@@ -113,7 +113,7 @@ public class Op {
             Objects.requireNonNull(function).Call(in, origin, inOut, origin, count, type);
         } catch (MpiError e) {
             throw e;
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
             throw new MpiError(ErrorClass.OP, "the function of op threw " + e + CallSite.of(e), e);
         }
     }

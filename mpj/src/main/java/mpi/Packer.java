@@ -22,7 +22,8 @@ final class Packer {
         Arguments.given(ErrorClass.BUFFER, "outbuf", outbuf);
         if (Datatype.given("datatype", type).holdsObjects()) {
             ByteArrayOutputStream stream = new ByteArrayOutputStream();
-            Serialization.write("an object of inbuf", new Slots("inbuf", inbuf, offset, count, type).read(), stream);
+            Object[] objects = {new Slots("inbuf", inbuf, offset, count, type).read()};
+            Serialization.write("an object of inbuf", stream, objects);
             int next = pack(new int[] {stream.size()}, 0, 1, MPI.INT, outbuf, position);
             return pack(stream.toByteArray(), 0, stream.size(), MPI.BYTE, outbuf, next);
         }
@@ -59,7 +60,7 @@ final class Packer {
         String what = "the data at position " + position + " of inbuf";
         if (length[0] < 0
                 || length[0] > bytes.limit() - start
-                || !(Serialization.read(what, new ByteArrayInputStream(bytes.array(), start, length[0]))
+                || !(Serialization.read(what, new ByteArrayInputStream(bytes.array(), start, length[0]), 1)[0]
                         instanceof Object[] objects)) {
             throw new MpiError(ErrorClass.TYPE, what + " was not packed as OBJECT");
         }

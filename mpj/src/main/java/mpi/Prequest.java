@@ -64,6 +64,9 @@ public class Prequest extends Request {
             Requests.start(this);
         } catch (MpiError e) {
             throw Calls.raise(rank, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }

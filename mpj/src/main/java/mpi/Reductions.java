@@ -12,8 +12,8 @@ import org.braidmpi.core.reduce.Reduction;
 import org.braidmpi.runtime.Arguments;
 import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.ReductionCalls;
-import org.braidmpi.runtime.parcels.Parcel;
-import org.braidmpi.runtime.parcels.ParcelCollectives;
+import org.braidmpi.runtime.objects.Parcel;
+import org.braidmpi.runtime.objects.ParcelCollectives;
 import org.jspecify.annotations.Nullable;
 
 /** The collectives that reduce, for primitives and for objects. Call it inside the gate. */

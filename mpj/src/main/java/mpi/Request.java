@@ -118,6 +118,9 @@ public class Request extends RequestHandle {
             return Requests.await(rank, this, nanos) ? complete(this, NO_INDEX) : null;
         } catch (MpiError e) {
             throw Calls.raise(rank, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -134,6 +137,9 @@ public class Request extends RequestHandle {
             return index == Requests.NONE_DONE ? null : Status.empty(Codes.UNDEFINED);
         } catch (MpiError e) {
             throw Calls.raise(rank, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }
@@ -146,6 +152,9 @@ public class Request extends RequestHandle {
             return Requests.awaitAll(rank, requests, nanos) ? complete(requests, null) : null;
         } catch (MpiError e) {
             throw Calls.raise(rank, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
         } finally {
             rank.leave();
         }

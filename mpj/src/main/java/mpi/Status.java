@@ -4,7 +4,7 @@ import org.braidmpi.bml.Operation;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.runtime.Finished;
 import org.braidmpi.runtime.Probe;
-import org.braidmpi.runtime.parcels.Parcel;
+import org.braidmpi.runtime.objects.Parcel;
 import org.jspecify.annotations.Nullable;
 
 /** What a receive or a probe found. */

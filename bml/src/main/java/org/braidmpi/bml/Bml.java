@@ -9,6 +9,7 @@ import java.util.ServiceLoader;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.braidmpi.core.bootstrap.Bootstrap;
+import org.braidmpi.core.bootstrap.BootstrapSettings;
 import org.braidmpi.core.bootstrap.Peers;
 import org.braidmpi.core.error.JobFailed;
 import org.braidmpi.core.error.Unavailable;
@@ -30,6 +31,7 @@ public final class Bml implements AutoCloseable {
     private final BlockPool blocks = new BlockPool();
     private final SelfBtl self = new SelfBtl(this);
     private final Guests guests = new Guests(this);
+    private final Exits exits = new Exits(this);
     private final List<Transport> transports = new ArrayList<>();
     private final @Nullable Receiver[] receivers = new Receiver[Protocol.COUNT];
     private @Nullable ControlPlane control;
@@ -79,6 +81,7 @@ public final class Bml implements AutoCloseable {
     private void start(List<BtlProvider> providers) {
         Selection selection = new Selection(settings, providers);
         bootstrap.onAbort(new AbortListener());
+        exits.listenTo(bootstrap);
         if (peers.layout().localRanks()[0] == peers.self()) {
             SharedSegments.sweep(settings);
         }
@@ -102,6 +105,7 @@ public final class Bml implements AutoCloseable {
             polled.add(transport.btl());
         }
         progress.setBtls(polled);
+        bootstrap.ready(settings.get(BootstrapSettings.FINALIZE_IS_OPTIONAL));
     }
 
     private Card openTransports(List<BtlProvider> providers, Selection selection) {
@@ -193,9 +197,20 @@ public final class Bml implements AutoCloseable {
     }
 
     void peerFailed(int peer, String btl, String reason) {
-        if (!peersMayLeave && !(peers.isGuest(peer) && guests.forget(peer))) {
-            progress.fail(new JobFailed("lost " + peers.describe(peer) + " over " + btl + ": " + reason, true));
+        if (!peersMayLeave && !(peers.isGuest(peer) ? guests.forget(peer) : exits.explainsFailure(peer))) {
+            // A launcher that tells of exits has just had its time to name a deeper cause.
+            boolean symptom = peers.isGuest(peer) || !exits.expectsNews();
+            progress.fail(new JobFailed("lost " + peers.describe(peer) + " over " + btl + ": " + reason, symptom));
         }
+    }
+
+    boolean mayDeliver(int peer) {
+        for (Transport transport : transports) {
+            if (transport.btl().mayDeliver(peer)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /**
@@ -261,6 +276,10 @@ public final class Bml implements AutoCloseable {
 
     public Guests guests() {
         return guests;
+    }
+
+    public Exits exits() {
+        return exits;
     }
 
     public Progress progress() {

@@ -52,6 +52,11 @@ public interface Btl extends AutoCloseable {
     /** Follows every {@link #prepareToSleep}, whatever it returned. */
     default void awake() {}
 
+    /** Whether fragments of a peer whose process has ended may still be on their way, unseen by {@link #progress}. */
+    default boolean mayDeliver(int peer) {
+        return false;
+    }
+
     /** A message that the same transport of a peer sent with {@link BtlContext#sendControl}. */
     default void onControl(int peer, byte[] message) {}
 

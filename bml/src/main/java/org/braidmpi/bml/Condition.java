@@ -10,4 +10,14 @@ public interface Condition {
     default @Nullable Route awaitedRoute() {
         return null;
     }
+
+    /** Says on whom the wait depends, so that a deadlock or a rank's exit can be noticed. */
+    default void tellNeeds(Needs needs) {
+        needs.unknown();
+    }
+
+    /** For a report, after "waits for": "the lock of rank 2's window". Empty if the call's name says enough. */
+    default String awaited() {
+        return "";
+    }
 }

@@ -1,5 +1,6 @@
 package org.braidmpi.bml;
 
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -19,6 +20,8 @@ public final class Gate {
 
     private static final long DEMAND_PAUSE_NANOS = 50_000;
 
+    private static final long LOOK_FOR_FAILURE_MILLIS = 500;
+
     private final AtomicInteger contenders = new AtomicInteger();
     private final AtomicLong occupant = new AtomicLong();
     private final ReentrantLock lock = new ReentrantLock();
@@ -35,6 +38,9 @@ public final class Gate {
 
         /** Only the gate and the engine call this, from inside, as a thread is about to let others in. */
         void onLeave();
+
+        /** From a thread that has queued for long. It throws if the thread inside will never leave. */
+        void whileQueued();
     }
 
     public Gate(Engine engine) {
@@ -79,6 +85,7 @@ public final class Gate {
                 share();
             } else {
                 LockSupport.parkNanos(DEMAND_PAUSE_NANOS);
+                engine.whileQueued();
             }
         }
     }
@@ -96,15 +103,40 @@ public final class Gate {
                     return;
                 }
             }
-            lock.lock();
+            queue();
         } finally {
             contenders.decrementAndGet();
+        }
+    }
+
+    private void queue() {
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    if (lock.tryLock(LOOK_FOR_FAILURE_MILLIS, TimeUnit.MILLISECONDS)) {
+                        return;
+                    }
+                    engine.whileQueued();
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 
     /** Changes whenever a thread enters the shared gate. */
     int sharedEntries() {
         return sharedEntries;
+    }
+
+    /** From inside: how many times the thread has entered. */
+    public int depth() {
+        return depth;
     }
 
     /** From inside: as a further {@link #enter}, without its cost. */
@@ -159,6 +191,14 @@ public final class Gate {
 
     /** Lets other threads in while this one blocks on something else. Pass the result to {@link #resume}. */
     public int suspend() {
+        if (!shared
+                && sharesOnDemand
+                && occupant.get() == Thread.currentThread().getId()) {
+            int held = depth;
+            depth = 0;
+            occupant.setRelease(0);
+            return held;
+        }
         if (!shared || !lock.isHeldByCurrentThread()) {
             return 0;
         }
@@ -179,7 +219,11 @@ public final class Gate {
 
     public void resume(int held) {
         if (held > 0) {
-            lockAfterSpinning();
+            if (shared) {
+                lockAfterSpinning();
+            } else {
+                enter();
+            }
             depth = held;
         }
     }

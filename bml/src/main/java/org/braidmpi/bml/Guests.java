@@ -2,7 +2,6 @@ package org.braidmpi.bml;
 
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.braidmpi.core.bootstrap.Guest;
 import org.braidmpi.core.memory.Cursor;
@@ -106,10 +105,7 @@ public final class Guests implements Receiver {
         unsettled.clear(peer);
         waitingForUs.clear(peer);
         awaited.clear(peer);
-        Route route = bml.router().existingRoute(peer);
-        if (route != null) {
-            route.relink(new Route.Links(route.btl(), route.links().traits(), List.of(new Nowhere())));
-        }
+        bml.router().abandon(peer);
         return true;
     }
 
@@ -127,19 +123,5 @@ public final class Guests implements Receiver {
 
         @Override
         protected void sent() {}
-    }
-
-    /** Swallows the notices that were queued for a guest that has gone. */
-    private static final class Nowhere extends Endpoint {
-        @Override
-        public int send(int kind, long h0, long h1, long h2, Cursor data, int length) {
-            data.seek(data.position() + length);
-            return length;
-        }
-
-        @Override
-        public int poll() {
-            return 0;
-        }
     }
 }

@@ -45,6 +45,10 @@ public final class JobBarrier implements Condition, Runnable {
         return released;
     }
 
+    /** A rank in Finalize will never send again, so no other rank's wait depends on this one's end. */
+    @Override
+    public void tellNeeds(Needs needs) {}
+
     /** The barrier's release. */
     @Override
     public void run() {

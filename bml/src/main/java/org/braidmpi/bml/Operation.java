@@ -46,6 +46,10 @@ public abstract class Operation implements Condition {
         return listener != null;
     }
 
+    public final boolean isAwaitedBy(Class<? extends Listener> type) {
+        return type.isInstance(listener);
+    }
+
     /** For the status: the sender's rank. */
     public int source() {
         return ANY;

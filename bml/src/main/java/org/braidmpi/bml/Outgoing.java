@@ -5,6 +5,12 @@ import org.jspecify.annotations.Nullable;
 /** Something that waits in a {@link Route}'s queue until the transport takes it. It is in one queue at a time. */
 public abstract class Outgoing {
     @Nullable
+    OutgoingQueue queue;
+
+    @Nullable
+    Outgoing previous;
+
+    @Nullable
     Outgoing next;
 
     /**

@@ -17,6 +17,8 @@ final class OutgoingQueue {
     }
 
     void add(Outgoing item) {
+        item.queue = this;
+        item.previous = tail;
         if (tail == null) {
             head = item;
         } else {
@@ -25,24 +27,25 @@ final class OutgoingQueue {
         tail = item;
     }
 
-    /** Returns false if the item was not here. It is quick for the first. */
+    /** Returns false if the item was not here. */
     @SuppressWarnings("ReferenceEquality")
     boolean remove(Outgoing item) {
-        Outgoing before = null;
-        for (Outgoing at = head; at != null; before = at, at = at.next) {
-            if (at == item) {
-                if (before == null) {
-                    head = at.next;
-                } else {
-                    before.next = at.next;
-                }
-                if (at.next == null) {
-                    tail = before;
-                }
-                at.next = null;
-                return true;
-            }
+        if (item.queue != this) {
+            return false;
         }
-        return false;
+        if (item.previous == null) {
+            head = item.next;
+        } else {
+            item.previous.next = item.next;
+        }
+        if (item.next == null) {
+            tail = item.previous;
+        } else {
+            item.next.previous = item.previous;
+        }
+        item.queue = null;
+        item.previous = null;
+        item.next = null;
+        return true;
     }
 }

@@ -2,6 +2,7 @@ package org.braidmpi.bml;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
@@ -45,11 +46,15 @@ public final class Progress implements Gate.Engine {
 
     private boolean polling;
     private boolean sleeping;
+    private boolean helperStopped;
     private int passes;
     private int fullPolls;
     private long activity;
     private @Nullable IdleListener idleListener;
     private @Nullable WaitListener waitListener;
+    private @Nullable Consumer<Condition> needsChecker;
+    private boolean watchesNeeds;
+    private @Nullable Runnable queuedCheck;
     private @Nullable ProgressHelper helper;
     private @Nullable Consumer<MpiError> helperFailureHandler;
 
@@ -86,9 +91,35 @@ public final class Progress implements Gate.Engine {
         waitListener = listener;
     }
 
+    /** Sets who throws for a test that only a rank could satisfy that has exited. It runs inside the gate. */
+    public void setNeedsChecker(Consumer<Condition> checker) {
+        needsChecker = checker;
+    }
+
+    void watchNeeds() {
+        watchesNeeds = true;
+    }
+
+    /** Sets what {@link #whileQueued} does. */
+    public void setQueuedCheck(Runnable check) {
+        queuedCheck = check;
+    }
+
+    @Override
+    public void whileQueued() {
+        if (queuedCheck != null) {
+            queuedCheck.run();
+        }
+    }
+
     /** For diagnosis: the threads that are waiting. */
     public List<Waiter> waiters() {
         return waiters.snapshot();
+    }
+
+    /** From any thread, for reports: whether some thread seems to be waiting, or the helper to be polling. */
+    public boolean isDriven() {
+        return waiters.hasDriver();
     }
 
     /** For diagnosis: grows whenever a thread starts to wait or a poller gets on. */
@@ -134,6 +165,7 @@ public final class Progress implements Gate.Engine {
     }
 
     void stopHelper() {
+        helperStopped = true;
         if (helper != null) {
             helper.stop();
         }
@@ -189,6 +221,18 @@ public final class Progress implements Gate.Engine {
         }
     }
 
+    /** As {@link #pollOrYield}, for a caller that tests this condition. Returns whether it is met. */
+    public boolean test(Condition condition) {
+        if (condition.isMet()) {
+            return true;
+        }
+        if (watchesNeeds && needsChecker != null && !polling && poll() == 0 && !condition.isMet()) {
+            needsChecker.accept(condition);
+        }
+        pollOrYield();
+        return condition.isMet();
+    }
+
     private int pass(@Nullable Route awaited) {
         if (polling) {
             return 0;
@@ -197,9 +241,22 @@ public final class Progress implements Gate.Engine {
         try {
             int events = awaited == null || ++passes % PASSES_PER_FULL_POLL == 0 ? pollAll() : awaited.poll();
             return backlog.isEmpty() && pollers.isEmpty() ? events : events + pushOn();
+        } catch (JobFailed e) {
+            throw e;
+        } catch (RuntimeException e) {
+            throw brokenBy(e);
         } finally {
             polling = false;
         }
+    }
+
+    /** A fragment is half handled, and it need not be the caller's. To go on would lose a message. */
+    private JobFailed brokenBy(RuntimeException cause) {
+        JobFailed broken = new JobFailed(
+                "a message could not be moved: " + (cause instanceof MpiError ? cause.getMessage() : cause));
+        broken.addSuppressed(cause);
+        fail(broken);
+        return broken;
     }
 
     private int pollAll() {
@@ -275,10 +332,15 @@ public final class Progress implements Gate.Engine {
         try {
             do {
                 interrupted |= Thread.interrupted();
-                long left = nanos - (System.nanoTime() - start);
-                if (!waiters.hasDriver()) {
+                boolean drives = !waiters.hasDriver();
+                if (drives) {
                     interrupted |= drive(condition, start, nanos);
-                } else if (left > 0) {
+                }
+                long left = nanos - (System.nanoTime() - start);
+                if (left > 0 && !(drives && condition.isMet())) {
+                    if (drives) {
+                        handOverToHelper();
+                    }
                     onLeave();
                     waiters.park(condition, gate, left, nanos != FOREVER, start);
                     throwIfFailed();
@@ -293,7 +355,17 @@ public final class Progress implements Gate.Engine {
         }
     }
 
-    /** Polls and sleeps until the condition is met or the time is up. Returns whether it cleared an interrupt. */
+    private void handOverToHelper() {
+        startHelper();
+        Objects.requireNonNull(helper).urge();
+    }
+
+    /**
+     * Polls and sleeps until the condition is met or the time is up. Returns whether it cleared an interrupt.
+     *
+     * <p>A virtual thread returns where it would sleep, and leaves that to the helper. Its own select would start the
+     * JDK's I/O poller, which diagnosis could not tell from a thread of the program that waits for input.
+     */
     private boolean drive(Condition condition, long start, long nanos) {
         boolean interrupted = false;
         long idleSince = System.nanoTime();
@@ -313,6 +385,9 @@ public final class Progress implements Gate.Engine {
                 }
                 idleSince = busy ? now : idleSince;
                 if (!busy && now - idleSince >= patience) {
+                    if (virtual && gate.admitsThreads() && !helperStopped) {
+                        return interrupted;
+                    }
                     interrupted |= Thread.interrupted();
                     sleep(condition, now - idleSince, Math.min(sleepMillis, (nanos - (now - start)) / 1_000_000 + 1));
                 } else if (virtual || (!busy && (core.isShared() || guest || now - idleSince >= YIELD_AFTER_NANOS))) {

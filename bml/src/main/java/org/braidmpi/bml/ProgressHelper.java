@@ -18,6 +18,7 @@ final class ProgressHelper implements Runnable, Condition {
     private final Consumer<MpiError> onFailure;
     private final Thread thread = new Thread(this, "braid-progress");
     private volatile boolean stopped;
+    private volatile boolean urged;
     private int entriesAtTakeover;
 
     ProgressHelper(Progress progress, Consumer<MpiError> onFailure) {
@@ -31,6 +32,12 @@ final class ProgressHelper implements Runnable, Condition {
         thread.start();
     }
 
+    /** Makes the helper take over now, since the waiting thread has stopped polling. */
+    void urge() {
+        urged = true;
+        LockSupport.unpark(thread);
+    }
+
     @Override
     public void run() {
         try {
@@ -39,7 +46,7 @@ final class ProgressHelper implements Runnable, Condition {
                 // A program may interrupt its whole thread group, and with the flag set no park would last.
                 Thread.interrupted();
                 LockSupport.parkNanos(PATIENCE_NANOS);
-                if (progress.fullPolls() == polls) {
+                if (urged || progress.fullPolls() == polls) {
                     takeOver();
                 }
             }
@@ -53,6 +60,7 @@ final class ProgressHelper implements Runnable, Condition {
     private void takeOver() {
         gate.enter();
         try {
+            urged = false;
             entriesAtTakeover = gate.sharedEntries();
             if (!stopped) {
                 progress.await(this);

@@ -74,6 +74,14 @@ final class Router implements ControlPlane.Handler {
         return route;
     }
 
+    /** The peer's process has gone. */
+    void abandon(int peer) {
+        Route route = existingRoute(peer);
+        if (route != null) {
+            route.relink(Nowhere.links(route.btl()));
+        }
+    }
+
     @Nullable
     Route existingRoute(int peer) {
         Pair pair = pairs.get(peer);
@@ -96,6 +104,9 @@ final class Router implements ControlPlane.Handler {
     }
 
     private Route.Links choose(int peer, Pair pair) {
+        if (bml.exits().contains(peer)) {
+            return Nowhere.links("none");
+        }
         Transport best = null;
         List<Endpoint> rails = new ArrayList<>();
         for (Transport transport : transports) {
@@ -109,7 +120,9 @@ final class Router implements ControlPlane.Handler {
                 rails.addAll(pair.reached.getOrDefault(transport.name(), List.of()));
             }
         }
-        if (best == null) {
+        if (best == null && pair.route != null && bml.exits().explainsFailure(peer)) {
+            return Nowhere.links("none");
+        } else if (best == null) {
             JobFailed failure = new JobFailed("no transport joins " + peers.describe(peers.self()) + " and "
                     + peers.describe(peer) + reasons(pair, "\n  "));
             bml.progress().fail(failure);

@@ -54,7 +54,7 @@ final class BoardSetUp {
         Collective bcast = collectives.prepare(scope, CollectiveKind.BCAST);
         bcast.call().setRoot(0, team.rank() == 0);
         bcast.call().receive().setRegular(offer.array(), 0, OFFER_BYTES, Type.BYTE, 1);
-        collectives.runWithMessages(bcast, CollectiveTag.forSetUp(tag));
+        collectives.runWithMessages(bcast, scope.nextNumber(), CollectiveTag.forSetUp(tag));
         int ringBytes = offer.rewind().getInt();
         if (ringBytes == 0) {
             return;
@@ -78,7 +78,7 @@ final class BoardSetUp {
         all.call().setInPlace();
         all.call().setReduction(Reduction.of(Operator.MIN, Type.INT));
         all.call().receive().setRegular(votes, 0, 1, Type.INT, 1);
-        collectives.runWithMessages(all, CollectiveTag.forSetUp(tag));
+        collectives.runWithMessages(all, scope.nextNumber(), CollectiveTag.forSetUp(tag));
         return votes[0] == 1;
     }
 

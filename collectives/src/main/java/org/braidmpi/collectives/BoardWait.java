@@ -45,6 +45,11 @@ final class BoardWait implements Board.Waiting, CollectiveWait {
     }
 
     @Override
+    public long number() {
+        return scope.nextNumber() - 1;
+    }
+
+    @Override
     public long collectiveTag() {
         return scope.latestTag();
     }

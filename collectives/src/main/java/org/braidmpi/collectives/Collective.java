@@ -2,6 +2,7 @@ package org.braidmpi.collectives;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.braidmpi.bml.Needs;
 import org.braidmpi.bml.Operation;
 import org.braidmpi.bml.Route;
 import org.braidmpi.collectives.algorithm.Table;
@@ -35,6 +36,8 @@ public final class Collective extends Operation implements CollectiveWait {
     private final Stall stall = new Stall();
     private Scope scope;
     private CallForm form = CallForm.BLOCKING;
+    private long number;
+    private long context;
     private long tag;
     private int lastPeer = RecvRequest.ANY_PEER;
     /** It is advancing or queued to, so a transfer that ends need not queue it. */
@@ -56,6 +59,16 @@ public final class Collective extends Operation implements CollectiveWait {
     @Override
     public Scope scope() {
         return scope;
+    }
+
+    @Override
+    public long number() {
+        return number;
+    }
+
+    @Override
+    public void tellNeeds(Needs needs) {
+        CollectiveWait.super.tellNeeds(needs);
     }
 
     @Override
@@ -110,7 +123,9 @@ public final class Collective extends Operation implements CollectiveWait {
         call.begin(newScope.teams(), kind);
     }
 
-    void plan(Table table, CallForm newForm, long newTag) {
+    void plan(Table table, CallForm newForm, long newNumber, long newTag) {
+        number = newNumber;
+        context = scope.contextOf(newNumber);
         form = newForm;
         tag = newTag;
         table.build(schedule, call);
@@ -149,8 +164,8 @@ public final class Collective extends Operation implements CollectiveWait {
         runner.start();
     }
 
-    private boolean isOwn(long context, long key) {
-        return context == scope.context() && (Key.tag(key) & ~CollectiveTag.CROSSING) == tag;
+    private boolean isOwn(long messageContext, long key) {
+        return messageContext == context && (Key.tag(key) & ~CollectiveTag.CROSSING) == tag;
     }
 
     private final class Transfers implements Wire, Listener {
@@ -163,7 +178,7 @@ public final class Collective extends Operation implements CollectiveWait {
             }
             int peer = scope.peer(member);
             request.setReceiveIsDue();
-            request.start(peer, scope.context(), key(call.team().rank(), member), false);
+            request.start(peer, context, key(call.team().rank(), member), false);
             if (!request.isMet()) {
                 lastPeer = peer;
             }
@@ -176,7 +191,7 @@ public final class Collective extends Operation implements CollectiveWait {
             runner.bind(request.data(), place, bytes);
             int size = call.team().size();
             lastPeer = scope.peer(member);
-            request.start(lastPeer, scope.context(), key(member < size ? member : member - size, member));
+            request.start(lastPeer, context, key(member < size ? member : member - size, member));
             request.whenDone(this);
         }
 
@@ -234,6 +249,11 @@ public final class Collective extends Operation implements CollectiveWait {
         @Override
         public int[] awaitedPeers() {
             return Collective.this.awaitedPeers();
+        }
+
+        @Override
+        public long number() {
+            return number;
         }
     }
 }

@@ -14,11 +14,13 @@ import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.collectives.call.HostMap;
 import org.braidmpi.collectives.call.Teams;
 import org.braidmpi.collectives.schedule.Workspace;
+import org.braidmpi.collectives.shm.Board;
 import org.braidmpi.collectives.shm.BoardSettings;
 import org.braidmpi.collectives.shm.SharedCollectives;
 import org.braidmpi.core.bootstrap.Peers;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.reduce.Reducer;
+import org.braidmpi.core.settings.CounterStart;
 import org.braidmpi.pml.Pml;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,7 @@ public final class Collectives {
     private final List<Scope> withBoards = new ArrayList<>();
     private final int mostBoardRanks;
     private final int callsBeforeBoard;
+    private final long firstCall;
     /** A bit for each kind that boards offer and that has no algorithm forced on it. */
     private final int boardKinds;
 
@@ -56,6 +59,7 @@ public final class Collectives {
         this.workspace = new Workspace(pml.bml().blocks(), new Reducer());
         this.mostBoardRanks = pml.isObserved() ? 0 : pml.bml().settings().get(BoardSettings.MOST_RANKS);
         this.callsBeforeBoard = pml.bml().settings().get(BoardSettings.AFTER_CALLS);
+        this.firstCall = CounterStart.below(Board.CALLS_IN_A_LIFE, pml.bml().settings());
         int kinds = 0;
         for (CollectiveKind kind : CollectiveKind.values()) {
             kinds |= SharedCollectives.offers(kind) && !table.isForced(Family.of(kind)) ? 1 << kind.ordinal() : 0;
@@ -77,8 +81,8 @@ public final class Collectives {
             nodes[member] = peers.node(members.peer(member));
             oneHost &= nodes[member] == nodes[0];
         }
-        Scope scope =
-                new Scope(context, members, new Teams(rank, size, remoteSize, oneHost ? null : new HostMap(nodes)));
+        Scope scope = new Scope(
+                context, members, new Teams(rank, size, remoteSize, oneHost ? null : new HostMap(nodes)), firstCall);
         if (oneHost && remoteSize == 0 && size > 1 && size <= mostBoardRanks) {
             scope.boardDue = callsBeforeBoard;
         }
@@ -138,9 +142,9 @@ public final class Collectives {
             shared.run(call, table);
             end(collective, call.lateError());
         } else if (form == CallForm.BLOCKING) {
-            runWithMessages(collective, scope.latestTag());
+            runWithMessages(collective, scope.nextNumber() - 1, scope.latestTag());
         } else {
-            collective.plan(table, form, scope.latestTag());
+            collective.plan(table, form, scope.nextNumber() - 1, scope.latestTag());
             if (form == CallForm.NONBLOCKING) {
                 if (pml.isObserved()) {
                     uncompleted.add(collective);
@@ -166,9 +170,14 @@ public final class Collectives {
         Scope scope = collective.scope();
         CollectiveKind kind = collective.call().kind();
         long tag = scope.nextTag(collective.call(), form);
-        history.add(scope.context(), tag);
+        long context = scope.contextOf(scope.nextNumber());
+        history.add(context, tag);
         if (listener != null) {
-            listener.onCall(collective.call(), scope.context(), tag);
+            listener.onCall(collective.call(), context, tag);
+        }
+        if (scope.nextNumber() % Board.CALLS_IN_A_LIFE == 0 && scope.shared != null) {
+            close(scope);
+            scope.boardDue = 0;
         }
         boolean onBoard = form == CallForm.BLOCKING && (boardKinds >>> kind.ordinal() & 1) != 0;
         if (onBoard && scope.shared == null && scope.isBoardDue(kind)) {
@@ -188,8 +197,8 @@ public final class Collectives {
         }
     }
 
-    void runWithMessages(Collective collective, long tag) {
-        collective.plan(table, CallForm.BLOCKING, tag);
+    void runWithMessages(Collective collective, long number, long tag) {
+        collective.plan(table, CallForm.BLOCKING, number, tag);
         end(collective, collective.runToEnd());
     }
 

@@ -1,6 +1,5 @@
 package org.braidmpi.collectives;
 
-import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.collectives.call.CollectiveTag;
 
 /** The latest collectives of a rank, so that a message that none of them took can be held against the call it met. */
@@ -15,13 +14,11 @@ public final class RecentCalls {
 
     private final long[] contextsAndTags = new long[2 * CALLS];
     private int next;
-    private long total;
 
     void add(long context, long tag) {
         contextsAndTags[next] = context;
         contextsAndTags[next + 1] = tag;
         next = (next + 2) & (2 * CALLS - 1);
-        total++;
     }
 
     void markLatestSkipped() {
@@ -30,10 +27,6 @@ public final class RecentCalls {
 
     /** The tag of this rank's call in the same place as the one with {@code otherTag}. */
     public long tagOf(long context, long otherTag) {
-        // A persistent collective keeps its number for ever, so once numbers wrap it may share one with a later call.
-        if (total > CollectiveTag.SEQUENCE_MASK && CollectiveTag.form(otherTag) == CallForm.PERSISTENT) {
-            return SKIPPED;
-        }
         for (int age = 1; age <= CALLS; age++) {
             int at = (next - 2 * age) & (2 * CALLS - 1);
             long tag = contextsAndTags[at + 1];

@@ -13,7 +13,17 @@ public final class Scope {
     /** Setting up waits for all ranks, so a collective that otherwise would not is slow to begin it. */
     private static final int ROOTED_PATIENCE = 50;
 
+    /** Any odd number would do: its multiples differ for as long as a context has bits. */
+    private static final long LAP_STRIDE = 0x9e37_79b9_7f4a_7c15L;
+
+    /** With {@link #LAP_STRIDE}, it multiplies to 1. */
+    private static final long LAP_STRIDE_INVERSE = 0xf1de_83e1_9937_733dL;
+
+    /** The low bits of a context, which tell what it is for. */
+    private static final int PURPOSE_BITS = 2;
+
     private final long context;
+    private final long firstCall;
     private final Members members;
     private final Teams teams;
     private long calls;
@@ -30,15 +40,33 @@ public final class Scope {
         int peer(int member);
     }
 
-    Scope(long context, Members members, Teams teams) {
+    Scope(long context, Members members, Teams teams, long firstCall) {
+        this.firstCall = firstCall;
+        calls = firstCall;
         this.context = context;
         this.members = members;
         this.teams = teams;
     }
 
-    /** The context of the collectives' messages. */
+    /** The context of the first collectives' messages. */
     public long context() {
         return context;
+    }
+
+    /**
+     * The context of the messages of the call with this number. A tag has room only for the number's low bits, so each
+     * lap of those has a context of its own, which is as unlikely to be another's as those of two jobs are.
+     */
+    public long contextOf(long call) {
+        return context + ((call >>> CollectiveTag.SEQUENCE_BITS) * LAP_STRIDE << PURPOSE_BITS);
+    }
+
+    /** For reports: the number of the call that sends such a message, or -1 if it is another communicator's. */
+    public long numberOf(long messageContext, long tag) {
+        long lap = (messageContext - context) * LAP_STRIDE_INVERSE >>> PURPOSE_BITS;
+        return lap > (calls >>> CollectiveTag.SEQUENCE_BITS) + Integer.MAX_VALUE
+                ? -1
+                : lap << CollectiveTag.SEQUENCE_BITS | CollectiveTag.sequence(tag);
     }
 
     public Teams teams() {
@@ -47,6 +75,10 @@ public final class Scope {
 
     /** How many collectives this rank has called. */
     public long calls() {
+        return calls - firstCall;
+    }
+
+    long nextNumber() {
         return calls;
     }
 
@@ -61,7 +93,7 @@ public final class Scope {
 
     /** Whether the next call, of a kind that boards offer, is one at which all ranks try to set one up. */
     boolean isBoardDue(CollectiveKind kind) {
-        return (kind.hasRoot() ? calls / ROOTED_PATIENCE : calls) >= boardDue;
+        return (kind.hasRoot() ? calls() / ROOTED_PATIENCE : calls()) >= boardDue;
     }
 
     long nextTag(Call call, CallForm form) {

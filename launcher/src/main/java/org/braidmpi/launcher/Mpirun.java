@@ -3,7 +3,6 @@ package org.braidmpi.launcher;
 import java.util.List;
 import org.braidmpi.core.bootstrap.Bootstraps;
 import org.braidmpi.launcher.agent.RankServer;
-import org.braidmpi.launcher.agent.Worker;
 import org.braidmpi.launcher.job.Job;
 import org.braidmpi.launcher.job.JobPlan;
 import org.braidmpi.launcher.jvm.ClassArchive;
@@ -14,9 +13,6 @@ import org.braidmpi.launcher.options.Option;
 
 /** {@code mpirun} and {@code mpiexec}. */
 public final class Mpirun {
-    /** How long a signal waits for the job to end. After that, the agents' watchers end it. */
-    private static final int SIGNAL_WAIT_MS = 4500;
-
     private Mpirun() {}
 
     public static void main(String[] arguments) throws InterruptedException {
@@ -48,7 +44,7 @@ public final class Mpirun {
                 return 0;
             }
             Job job = new Job(plan);
-            int status = runUnlessSignalled(job);
+            int status = job.run();
             ClassArchive archive = ClassArchive.find(plan.settings());
             if (status == 0 && job.usedMpi() && archive != null) {
                 archive.makeIfStale();
@@ -57,28 +53,6 @@ public final class Mpirun {
         } catch (LaunchError e) {
             System.err.println(Bootstraps.signed(e.getMessage()));
             return e.status();
-        }
-    }
-
-    private static int runUnlessSignalled(Job job) throws InterruptedException {
-        // The JVM itself exits with 128 plus the signal's number once this has ended the job.
-        Thread onSignal = new Worker("braid-signal") {
-            @Override
-            protected void work() throws InterruptedException {
-                job.end(1, "mpirun was stopped by a signal, and has ended its ranks");
-                job.awaitEnd(SIGNAL_WAIT_MS);
-            }
-        };
-        Runtime.getRuntime().addShutdownHook(onSignal);
-        try {
-            return job.run();
-        } finally {
-            try {
-                Runtime.getRuntime().removeShutdownHook(onSignal);
-            } catch (IllegalStateException signalled) {
-                // An exit from this thread now could replace the signal's status.
-                Thread.sleep(2L * SIGNAL_WAIT_MS);
-            }
         }
     }
 }

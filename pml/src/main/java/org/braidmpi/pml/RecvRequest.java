@@ -2,6 +2,7 @@ package org.braidmpi.pml;
 
 import java.util.Objects;
 import org.braidmpi.bml.Endpoint;
+import org.braidmpi.bml.Needs;
 import org.braidmpi.bml.Operation;
 import org.braidmpi.bml.Outgoing;
 import org.braidmpi.bml.Route;
@@ -258,6 +259,15 @@ public final class RecvRequest extends Operation {
     @Override
     public long bytes() {
         return accepted;
+    }
+
+    @Override
+    public void tellNeeds(Needs needs) {
+        if (peer == ANY_PEER) {
+            needs.anySender(context);
+        } else {
+            needs.peer(peer);
+        }
     }
 
     @Override

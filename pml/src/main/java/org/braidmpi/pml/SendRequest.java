@@ -1,6 +1,7 @@
 package org.braidmpi.pml;
 
 import org.braidmpi.bml.Endpoint;
+import org.braidmpi.bml.Needs;
 import org.braidmpi.bml.Operation;
 import org.braidmpi.bml.Outgoing;
 import org.braidmpi.bml.Protocol;
@@ -254,6 +255,11 @@ public final class SendRequest extends Operation implements Rdma.Listener {
         } else if (!answered) {
             pml.notify(peer, Wire.CANCEL, context, key, id);
         }
+    }
+
+    @Override
+    public void tellNeeds(Needs needs) {
+        needs.peer(peer);
     }
 
     @Override

@@ -1,7 +1,9 @@
 package org.braidmpi.pml;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,7 @@ final class UnexpectedMessages {
     private @Nullable Arrival oldest;
     private @Nullable Arrival newest;
     private int indexedPatterns;
+    private @Nullable Map<Long, Arrival> offers;
 
     UnexpectedMessages() {
         for (int pattern = 0; pattern < Key.PATTERNS; pattern++) {
@@ -31,6 +34,9 @@ final class UnexpectedMessages {
             newest.newer = message;
         }
         newest = message;
+        if (offers != null) {
+            offers.put(offerKey(message.peer(), message.sendId), message);
+        }
         for (int patterns = indexedPatterns; patterns != 0; patterns &= patterns - 1) {
             index(message, Integer.numberOfTrailingZeros(patterns));
         }
@@ -58,14 +64,20 @@ final class UnexpectedMessages {
         return entry == null ? null : entry.owner;
     }
 
-    /** Cancelling a send is rare, so this may scan. */
+    /** Cancelling a send is rare, so the first one builds this index, which is kept until no message is left. */
     @Nullable
     Arrival findOffer(int peer, int sendId) {
-        Arrival message = oldest;
-        while (message != null && (message.peer() != peer || message.sendId != sendId)) {
-            message = message.newer;
+        if (offers == null) {
+            offers = new HashMap<>();
+            for (Arrival message = oldest; message != null; message = message.newer) {
+                offers.put(offerKey(message.peer(), message.sendId), message);
+            }
         }
-        return message;
+        return offers.get(offerKey(peer, sendId));
+    }
+
+    private static long offerKey(int peer, int sendId) {
+        return (long) peer << Integer.SIZE | Integer.toUnsignedLong(sendId);
     }
 
     void remove(Arrival message) {
@@ -85,6 +97,10 @@ final class UnexpectedMessages {
         }
         message.older = null;
         message.newer = null;
+        if (offers != null) {
+            offers.remove(offerKey(message.peer(), message.sendId), message);
+            offers = oldest == null ? null : offers;
+        }
         if (oldest == null) {
             indexedPatterns = 0;
         }

@@ -165,10 +165,8 @@ public final class Epochs {
         }
         if (blocking) {
             windows.progress.await(exposure);
-        } else if (!exposure.isMet()) {
-            windows.progress.pollOrYield();
         }
-        boolean over = exposure.isMet();
+        boolean over = windows.progress.test(exposure);
         if (over) {
             exposure.close();
         }

@@ -1,10 +1,11 @@
 package org.braidmpi.rma;
 
 import java.util.BitSet;
-import org.braidmpi.bml.PeerWait;
+import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.Needs;
 
 /** The target's side of post, start, complete and wait. As a condition, it is met when all origins have completed. */
-final class Exposure implements PeerWait {
+final class Exposure implements Condition {
     private final Target[] members;
     private final BitSet originsLeft = new BitSet();
     private boolean open;
@@ -38,6 +39,11 @@ final class Exposure implements PeerWait {
     @Override
     public boolean isMet() {
         return originsLeft.isEmpty();
+    }
+
+    @Override
+    public void tellNeeds(Needs needs) {
+        originsLeft.stream().forEach(origin -> needs.peer(members[origin].peer));
     }
 
     @Override

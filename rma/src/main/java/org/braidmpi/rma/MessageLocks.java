@@ -4,7 +4,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.braidmpi.bml.PeerWait;
+import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.Needs;
 import org.braidmpi.bml.Route;
 import org.jspecify.annotations.Nullable;
 
@@ -115,7 +116,7 @@ final class MessageLocks implements Locks {
         }
     }
 
-    private final class Wait implements PeerWait {
+    private final class Wait implements Condition {
         Target target;
         boolean exclusive;
 
@@ -126,6 +127,12 @@ final class MessageLocks implements Locks {
         @Override
         public boolean isMet() {
             return target.granted;
+        }
+
+        @Override
+        public void tellNeeds(Needs needs) {
+            needs.peer(target.peer);
+            needs.anyRank();
         }
 
         @Override

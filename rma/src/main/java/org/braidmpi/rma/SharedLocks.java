@@ -1,7 +1,8 @@
 package org.braidmpi.rma;
 
 import java.util.ArrayDeque;
-import org.braidmpi.bml.PeerWait;
+import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.Needs;
 import org.braidmpi.bml.Poller;
 import org.braidmpi.core.memory.Region;
 
@@ -108,7 +109,7 @@ final class SharedLocks implements Locks {
     }
 
     /** A poller, so that the lock is taken at once even when another thread drives progress. */
-    private final class Wait implements Poller, PeerWait {
+    private final class Wait implements Poller, Condition {
         Target target;
         boolean exclusive;
         long obstacles;
@@ -117,6 +118,11 @@ final class SharedLocks implements Locks {
 
         Wait(Target target) {
             this.target = target;
+        }
+
+        @Override
+        public void tellNeeds(Needs needs) {
+            needs.anyRank();
         }
 
         @Override

@@ -1,6 +1,7 @@
 package org.braidmpi.rma;
 
-import org.braidmpi.bml.PeerWait;
+import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.Needs;
 import org.braidmpi.bml.remote.Access;
 import org.braidmpi.bml.remote.Area;
 import org.braidmpi.bml.remote.RemoteArea;
@@ -45,10 +46,15 @@ final class Target {
     /** Its calls of post that named this rank, and that no start here has yet used. */
     int posts;
 
-    final PeerWait posted = new PeerWait() {
+    final Condition posted = new Condition() {
         @Override
         public boolean isMet() {
             return posts > 0;
+        }
+
+        @Override
+        public void tellNeeds(Needs needs) {
+            needs.peer(peer);
         }
 
         @Override

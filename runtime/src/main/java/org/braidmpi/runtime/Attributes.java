@@ -20,9 +20,11 @@ public final class Attributes {
 
     public void set(Rank rank, int keyval, @Nullable Object value) {
         rank.keyvals().check(kind, keyval);
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        Serialization.write("value", value, bytes);
-        values.put(keyval, bytes.toByteArray());
+        values.put(keyval, rank.outsideGate(() -> {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            Serialization.write("value", bytes, new @Nullable Object[] {value});
+            return bytes.toByteArray();
+        }));
     }
 
     /** A copy of the value, or null if there is none. */
@@ -32,7 +34,7 @@ public final class Attributes {
             rank.keyvals().check(kind, keyval);
             return null;
         }
-        return Serialization.read("the attribute", new ByteArrayInputStream(bytes));
+        return rank.outsideGate(() -> Serialization.read("the attribute", new ByteArrayInputStream(bytes), 1))[0];
     }
 
     /** A value can still be read and deleted once its key has been freed. */

@@ -2,6 +2,7 @@ package org.braidmpi.runtime;
 
 import java.util.ArrayDeque;
 import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.Needs;
 import org.braidmpi.bml.Operation;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ErrorClass;
@@ -56,6 +57,15 @@ public final class BufferedSends implements Condition {
     @Override
     public boolean isMet() {
         return inFlight == 0;
+    }
+
+    @Override
+    public void tellNeeds(Needs needs) {
+        for (SendRequest send : pml.unansweredSends()) {
+            if (send.isAwaitedBy(Copy.class)) {
+                needs.peer(send.peer());
+            }
+        }
     }
 
     void send(@Nullable Object buffer, long offset, int count, Type type, int peer, long context, long key) {

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds the line of the user's program that called MPI. */
 public final class CallSite {
     private static final List<String> LIBRARY = List.of(
-            "mpi.",
+            "mpjbuf.",
             "java.",
             "jdk.",
             "sun.",
@@ -42,7 +42,7 @@ public final class CallSite {
         for (StackTraceElement frame : stack) {
             if (!isLibrary(frame)) {
                 break;
-            } else if (frame.getClassName().startsWith("mpi.")) {
+            } else if (isApi(frame)) {
                 call = frame.getMethodName().equals("<init>")
                         ? "new " + frame.getClassName().substring(4)
                         : frame.getMethodName();
@@ -52,7 +52,12 @@ public final class CallSite {
     }
 
     private static boolean isLibrary(StackTraceElement frame) {
-        return LIBRARY.stream().anyMatch(frame.getClassName()::startsWith);
+        return isApi(frame) || LIBRARY.stream().anyMatch(frame.getClassName()::startsWith);
+    }
+
+    /** Whether the frame is in the package {@code mpi} itself. Those below it are programs' own. */
+    public static boolean isApi(StackTraceElement frame) {
+        return frame.getClassName().startsWith("mpi.") && frame.getClassName().lastIndexOf('.') == "mpi".length();
     }
 
     /** A line to append to a message about the present call, or nothing. */

@@ -27,7 +27,7 @@ public final class Communicator implements ErrorScope {
     private @Nullable Attributes attributes;
     private @Nullable Topology topology;
     private Map<String, String> hints = Map.of();
-    private int streams;
+
     private volatile String name;
     private volatile ErrorMode errorMode = ErrorMode.FATAL;
 
@@ -75,6 +75,10 @@ public final class Communicator implements ErrorScope {
     public Scope collectiveScope() {
         Scope scope = collectiveScope;
         return scope != null ? scope : openCollectives();
+    }
+
+    boolean hasCollectivesIn(long messageContext) {
+        return collectiveScope != null && collectiveScope.numberOf(messageContext, 0) >= 0;
     }
 
     private void release() {
@@ -141,11 +145,6 @@ public final class Communicator implements ErrorScope {
             everyone = child(context + SIDE_CONTEXT, both, both);
         }
         return everyone == null ? this : everyone;
-    }
-
-    /** Tells the frames of one object that this rank sends from those of another. */
-    public int newStreamId() {
-        return streams++;
     }
 
     public Attributes attributes() {

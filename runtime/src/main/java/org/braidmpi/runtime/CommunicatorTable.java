@@ -21,7 +21,13 @@ public final class CommunicatorTable {
 
     /** Also by the context of its collectives. Null once it is freed. */
     public @Nullable Communicator find(long context) {
-        return live.get(context & -Rank.CONTEXT_STEP);
+        Communicator comm = live.get(context & -Rank.CONTEXT_STEP);
+        return comm != null || (context & (Rank.CONTEXT_STEP - 1)) != 1
+                ? comm
+                : live.values().stream()
+                        .filter(each -> each.hasCollectivesIn(context))
+                        .findAny()
+                        .orElse(null);
     }
 
     public String nameOf(long context) {

@@ -24,8 +24,13 @@ public final class Keyvals {
     }
 
     public int create(Kind kind) {
-        live.put(next, kind);
-        return next++;
+        // After two billion keys the numbers start again, and pass over those that are still in use.
+        int keyval;
+        do {
+            keyval = next;
+            next = next == Integer.MAX_VALUE ? FIRST : next + 1;
+        } while (live.putIfAbsent(keyval, kind) != null);
+        return keyval;
     }
 
     public void free(Kind kind, int keyval) {

@@ -2,6 +2,7 @@ package org.braidmpi.runtime;
 
 import java.util.Objects;
 import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.Needs;
 import org.braidmpi.bml.Operation;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ErrorClass;
@@ -53,6 +54,15 @@ public final class Probe implements Condition {
     @Override
     public boolean isMet() {
         return wantedSource == Communicator.PROC_NULL || comm.rank().pml().peek(comm.context(), wanted) != null;
+    }
+
+    @Override
+    public void tellNeeds(Needs needs) {
+        if (wantedSource == Communicator.ANY_SOURCE) {
+            needs.anySender(comm.context());
+        } else {
+            needs.peer(comm.remote().peer(wantedSource));
+        }
     }
 
     private Probe read(boolean claim) {

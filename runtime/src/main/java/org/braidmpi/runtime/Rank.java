@@ -2,17 +2,19 @@ package org.braidmpi.runtime;
 
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.braidmpi.bml.Bml;
 import org.braidmpi.bml.BmlSettings;
 import org.braidmpi.bml.BtlProvider;
 import org.braidmpi.bml.Gate;
+import org.braidmpi.bml.Operation;
 import org.braidmpi.bml.Progress;
 import org.braidmpi.collectives.Collectives;
 import org.braidmpi.core.bootstrap.Bootstrap;
 import org.braidmpi.core.bootstrap.JobLayout;
 import org.braidmpi.core.error.JobFailed;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.settings.CounterStart;
 import org.braidmpi.core.settings.Settings;
 import org.braidmpi.pml.Pml;
 import org.braidmpi.pml.PmlSettings;
@@ -24,6 +26,7 @@ import org.braidmpi.runtime.diagnosis.DiagnosisSettings;
 import org.braidmpi.runtime.diagnosis.Inspector;
 import org.braidmpi.runtime.dynamic.DynamicProcesses;
 import org.braidmpi.runtime.dynamic.DynamicSettings;
+import org.braidmpi.runtime.futures.Futures;
 import org.braidmpi.runtime.io.OpenFiles;
 import org.braidmpi.runtime.recording.Recorder;
 import org.jspecify.annotations.Nullable;
@@ -36,13 +39,19 @@ public final class Rank implements AutoCloseable {
     /** For {@link #open}: THREAD_MULTIPLE for a program that did not ask, and most likely has one thread. */
     public static final int THREAD_MULTIPLE_ON_DEMAND = 4;
 
+    private static final long BLOCKED_LOOK_NANOS = 100_000_000;
+
     /** Context ids are multiples of this; the ids between serve the collectives of the same communicator. */
     public static final int CONTEXT_STEP = 4;
 
-    /** How long a rank that lost a peer lets the launcher name the true cause before it speaks itself. */
-    private static final long SYMPTOM_GRACE_NANOS = 1_500_000_000L;
+    /**
+     * Set by the edge of a call that an {@link Error} is leaving, such as an OutOfMemoryError. It may have struck in
+     * the middle of a message, so the job must end. It is a field, since the stack may have no room for a call.
+     */
+    public volatile @Nullable Error escaped;
 
     private final Bootstrap bootstrap;
+    private final Failures failures;
     private final Bml bml;
     private final Pml pml;
     private final Gate gate;
@@ -63,8 +72,11 @@ public final class Rank implements AutoCloseable {
     private @Nullable OpenFiles files;
     private @Nullable DynamicProcesses dynamic;
     private @Nullable Windows windows;
+    private volatile @Nullable Futures futures;
+    private volatile @Nullable Thread finalizer;
     private final Keyvals keyvals = new Keyvals();
     private long contextsMade;
+    private long parcelsSent;
     private long calls;
     private volatile boolean open = true;
 
@@ -74,6 +86,8 @@ public final class Rank implements AutoCloseable {
         this.threadLevel = Math.min(threadLevel, THREAD_MULTIPLE);
         pml = new Pml(bml);
         gate = bml.progress().gate();
+        failures = new Failures(this, bootstrap);
+        parcelsSent = CounterStart.below(1L << Integer.SIZE, bml.settings());
         checker = bml.settings().get(PmlSettings.CHECK) ? new Checker(this) : null;
         if (checker != null) {
             pml.observe(checker);
@@ -107,7 +121,8 @@ public final class Rank implements AutoCloseable {
         try {
             bml = Bml.open(bootstrap, settings, providers);
             Rank rank = new Rank(bootstrap, bml, threadLevel);
-            bml.progress().setHelperFailureHandler(rank.new HelperFailure());
+            bml.progress().setHelperFailureHandler(rank.failures);
+            bml.progress().setQueuedCheck(rank.failures);
             if (rank.recorder != null) {
                 rank.recorder.start();
             }
@@ -142,22 +157,55 @@ public final class Rank implements AutoCloseable {
 
     /** The start of a call of the API. Pair it with {@link #leave}. */
     public void enter(String call) {
-        gate.enter();
-        calls++;
-        if (recorder != null) {
-            recorder.enter(call);
-            // So that leave finds the recorder behind a branch that the gate has anyway.
-            gate.nest();
+        if (escaped != null) {
+            failures.run();
+        }
+        try {
+            gate.enter();
+            calls++;
+            if (recorder != null) {
+                recorder.enter(call);
+                // So that leave finds the recorder behind a branch that the gate has anyway.
+                gate.nest();
+            }
+        } catch (Error e) {
+            escaped = e;
+            throw e;
         }
     }
 
     public void leave() {
-        if (!gate.leave() && recorder != null) {
-            try {
-                recorder.leave();
-            } finally {
-                gate.leave();
+        try {
+            if (escaped != null) {
+                // The gate stays shut, so that no other thread goes on with a message that is half done.
+                failures.run();
+            } else if (!gate.leave() && recorder != null) {
+                leaveRecorded(recorder);
             }
+        } catch (Error e) {
+            escaped = escaped == null ? e : escaped;
+            throw e;
+        }
+    }
+
+    private void leaveRecorded(Recorder records) {
+        try {
+            records.leave();
+        } finally {
+            gate.leave();
+        }
+    }
+
+    /**
+     * Runs the program's own code, such as its serialization, while other threads may use the rank. That code may take
+     * locks which they hold. Inside a user's reduction the gate stays shut.
+     */
+    public <T extends @Nullable Object> T outsideGate(Supplier<T> work) {
+        int held = gate.depth() <= (recorder == null ? 1 : 2) ? gate.suspend() : 0;
+        try {
+            return work.get();
+        } finally {
+            gate.resume(held);
         }
     }
 
@@ -173,6 +221,15 @@ public final class Rank implements AutoCloseable {
 
     /** Finalize, from inside the gate. It returns when every rank has finished and nothing is in flight. */
     public void finish() {
+        failures.closeCollectively(new Runnable() {
+            @Override
+            public void run() {
+                finishWithOthers();
+            }
+        });
+    }
+
+    private void finishWithOthers() {
         if (checker != null) {
             checker.requireNoRequests();
         }
@@ -185,8 +242,28 @@ public final class Rank implements AutoCloseable {
             recorder.finish();
         }
         CollectiveAudit.finish(this);
+        finalizer = Thread.currentThread();
         close();
         bootstrap.end();
+        if (dynamic != null) {
+            dynamic.onFinalized();
+        }
+    }
+
+    /**
+     * For a thread whose call was still waiting when another called Finalize: keeps it blocked for as long as that does
+     * not keep the JVM alive. Otherwise it returns at once.
+     */
+    public void stayBlockedAfterFinalize() {
+        Thread other = finalizer;
+        if (other != null && !other.equals(Thread.currentThread())) {
+            int held = gate.suspend();
+            while (other.isAlive() || Thread.currentThread().isDaemon()) {
+                Thread.interrupted();
+                LockSupport.parkNanos(BLOCKED_LOOK_NANOS);
+            }
+            gate.resume(held);
+        }
     }
 
     /** Releases everything with no goodbye. */
@@ -195,6 +272,7 @@ public final class Rank implements AutoCloseable {
         open = false;
         deadlockWatch.close();
         bml.close();
+        failFutures("the rank was finalized");
         if (files != null) {
             files.release();
         }
@@ -204,11 +282,36 @@ public final class Rank implements AutoCloseable {
         return open;
     }
 
+    void failFutures(String why) {
+        Futures open = futures;
+        if (open != null) {
+            open.failAll(why);
+        }
+    }
+
+    /** Made on first use, inside the gate. */
+    public Futures futures() {
+        Futures made = futures;
+        if (made == null) {
+            made = new Futures(progress());
+            futures = made;
+        }
+        return made;
+    }
+
+    /** The operations that open futures wait for. Call it inside the gate. */
+    public List<Operation> behindFutures() {
+        Futures made = futures;
+        return made == null ? List.of() : made.running();
+    }
+
+    public Failures failures() {
+        return failures;
+    }
+
     /** Ends the job. Where ranks are threads it returns what to throw, to unwind this one. */
     public JobFailed abort(int code, String reason) {
-        String message = describe() + ": " + reason + CallSite.here();
-        bootstrap.abort(code, message);
-        return new JobFailed(message);
+        return failures.abort(code, reason);
     }
 
     /** From any thread: ends the job with a message that is about no one rank. */
@@ -231,26 +334,12 @@ public final class Rank implements AutoCloseable {
 
     /** Applies an error handler: ends the job, or returns the text for the exception that the dialect throws. */
     public String handle(ErrorMode mode, String call, MpiError error) {
-        String reason = call + ": " + error.getMessage();
-        if (error instanceof JobFailed) {
-            awaitTrueCause(error);
-            throw abort(1, reason);
-        }
-        if (mode != ErrorMode.RETURN) {
-            throw abort(
-                    error.errorClass().code(),
-                    reason + " (" + error.errorClass().standardName() + ")");
-        }
-        return describe() + ": " + reason;
+        return failures.handle(mode, call, error);
     }
 
-    private static void awaitTrueCause(MpiError error) {
-        long start = System.nanoTime();
-        while (error instanceof JobFailed failure
-                && failure.isSymptom()
-                && System.nanoTime() - start < SYMPTOM_GRACE_NANOS) {
-            LockSupport.parkNanos(SYMPTOM_GRACE_NANOS / 10);
-        }
+    /** Tells the parts of one parcel of objects that this rank sends from those of any other. */
+    public long newParcelId() {
+        return parcelsSent++;
     }
 
     /**
@@ -259,7 +348,7 @@ public final class Rank implements AutoCloseable {
      */
     public long newContext() {
         JobLayout layout = bootstrap.layout();
-        return (layout.jobId() + ((long) layout.rank() << 40) + ++contextsMade) * CONTEXT_STEP;
+        return (layout.jobId() + ++contextsMade * layout.size() + layout.rank()) * CONTEXT_STEP;
     }
 
     /** "rank 3 on node7". */
@@ -348,13 +437,5 @@ public final class Rank implements AutoCloseable {
 
     public boolean isMainThread() {
         return Thread.currentThread().equals(mainThread);
-    }
-
-    private final class HelperFailure implements Consumer<MpiError> {
-        @Override
-        public void accept(MpiError error) {
-            awaitTrueCause(error);
-            bootstrap.abort(1, describe() + ": " + error.getMessage());
-        }
     }
 }

@@ -1,6 +1,9 @@
 package org.braidmpi.runtime;
 
+import java.util.Arrays;
+import java.util.List;
 import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.Needs;
 import org.braidmpi.bml.Operation;
 import org.braidmpi.bml.Progress;
 import org.braidmpi.core.error.ErrorClass;
@@ -20,6 +23,7 @@ public final class Requests {
     /** From the calls for any request: some are active, but none is done. */
     public static final int NONE_DONE = -2;
 
+    private static final int REQUESTS_A_PASS = 16;
     private static final Operation.Listener RECYCLE = new Abandoned(null);
 
     private Requests() {}
@@ -141,10 +145,7 @@ public final class Requests {
     }
 
     public static boolean test(Rank rank, @Nullable RequestHandle request) {
-        if (!operation(request).isMet()) {
-            rank.progress().pollOrYield();
-        }
-        return operation(request).isMet();
+        return rank.progress().test(operation(request));
     }
 
     public static void awaitAll(Rank rank, @Nullable RequestHandle[] requests) {
@@ -154,11 +155,23 @@ public final class Requests {
     }
 
     public static boolean testAll(Rank rank, @Nullable RequestHandle[] requests) {
-        if (allDone(requests)) {
-            return true;
+        int open = firstOpen(requests, 0);
+        if (open < requests.length) {
+            catchUp(rank, requests.length);
+            open = firstOpen(requests, open);
         }
-        rank.progress().pollOrYield();
-        return allDone(requests);
+        return open == requests.length || (test(rank, requests[open]) && firstOpen(requests, open) == requests.length);
+    }
+
+    /**
+     * Polls while there is news, for about as long as a look at so many requests takes. One pass completes only a few
+     * requests, so a loop of calls would otherwise spend its time on the looks.
+     */
+    private static void catchUp(Rank rank, int requests) {
+        int passes = requests / REQUESTS_A_PASS;
+        while (passes > 0 && rank.progress().poll() > 0) {
+            passes--;
+        }
     }
 
     /** The index of a done request, or {@link #NONE_ACTIVE}. */
@@ -177,7 +190,7 @@ public final class Requests {
         if (index != NONE_DONE) {
             return index;
         }
-        rank.progress().pollOrYield();
+        rank.progress().test(new AnyDone(requests));
         return firstDone(requests);
     }
 
@@ -185,6 +198,7 @@ public final class Requests {
     public static int @Nullable [] some(Rank rank, @Nullable RequestHandle[] requests, boolean wait) {
         // Even when one is done already, so that a busy sender cannot starve the others.
         rank.progress().poll();
+        catchUp(rank, requests.length);
         if ((wait ? awaitAny(rank, requests) : testAny(rank, requests)) == NONE_ACTIVE) {
             return null;
         }
@@ -205,13 +219,13 @@ public final class Requests {
         return isActive(request) && operation(request).isMet();
     }
 
-    private static boolean allDone(@Nullable RequestHandle[] requests) {
-        for (RequestHandle request : requests) {
-            if (!operation(request).isMet()) {
-                return false;
-            }
+    /** The first request at or after {@code from} that is not done, or the array's length. */
+    private static int firstOpen(@Nullable RequestHandle[] requests, int from) {
+        int index = from;
+        while (index < requests.length && operation(requests[index]).isMet()) {
+            index++;
         }
-        return true;
+        return index;
     }
 
     private static int firstDone(@Nullable RequestHandle[] requests) {
@@ -232,6 +246,18 @@ public final class Requests {
         @Override
         public boolean isMet() {
             return firstDone(requests) != NONE_DONE;
+        }
+
+        @Override
+        public void tellNeeds(Needs needs) {
+            needs.anyOf(active());
+        }
+
+        public List<Operation> active() {
+            return Arrays.stream(requests)
+                    .filter(Requests::isActive)
+                    .map(Requests::operation)
+                    .toList();
         }
     }
 

@@ -8,35 +8,47 @@ import java.io.ObjectStreamClass;
 import java.io.OutputStream;
 import java.util.Objects;
 import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.JobFailed;
 import org.braidmpi.core.error.MpiError;
 import org.jspecify.annotations.Nullable;
 
-/** Java serialization with MPI's errors. The JVM's serialization filter applies to all that is read. */
+/** Java serialization with MPI's errors. The JVM's serialization filter applies to all that is read. It runs the program's
+ * own code, so call it {@linkplain Rank#outsideGate outside the gate}. */
 public final class Serialization {
     private Serialization() {}
 
-    /** Writes one object and flushes; {@code name} is the argument's, for the error. */
-    public static void write(String name, @Nullable Object value, OutputStream to) {
+    /** Writes the objects as one stream, and flushes; {@code name} is the argument's, for the error. */
+    public static void write(String name, OutputStream to, @Nullable Object[] values) {
         try {
             ObjectOutputStream out = new ObjectOutputStream(to);
-            out.writeObject(value);
+            for (Object value : values) {
+                out.writeObject(value);
+            }
             out.flush();
-        } catch (MpiError e) {
-            throw e;
-        } catch (IOException | RuntimeException | StackOverflowError e) {
-            throw new MpiError(ErrorClass.ARG, name + " cannot be serialized: " + e, e);
+        } catch (Throwable e) {
+            throw failure(ErrorClass.ARG, name + " cannot be serialized: ", e);
         }
     }
 
-    /** Reads one object; {@code what} says where it comes from, for the error. */
-    public static @Nullable Object read(String what, InputStream from) {
+    /** Reads so many objects; {@code what} says where they come from, for the error. */
+    public static @Nullable Object[] read(String what, InputStream from, int count) {
         try {
-            return new UserClasses(from).readObject();
-        } catch (MpiError e) {
-            throw e;
-        } catch (IOException | ClassNotFoundException | RuntimeException | StackOverflowError e) {
-            throw new MpiError(ErrorClass.OTHER, what + " cannot be deserialized: " + e, e);
+            ObjectInputStream in = new UserClasses(from);
+            @Nullable Object[] values = new Object[count];
+            for (int i = 0; i < count; i++) {
+                values[i] = in.readObject();
+            }
+            return values;
+        } catch (Throwable e) {
+            throw failure(ErrorClass.OTHER, what + " cannot be deserialized: ", e);
         }
+    }
+
+    /** No message is under way while objects are written or read, so the rank is whole whatever was thrown. */
+    private static MpiError failure(ErrorClass usual, String what, Throwable thrown) {
+        return thrown instanceof JobFailed failed
+                ? failed
+                : new MpiError(thrown instanceof OutOfMemoryError ? ErrorClass.NO_MEM : usual, what + thrown, thrown);
     }
 
     /** Java would look only in Braid's own class loader, which need not see the user's classes. */

@@ -27,7 +27,7 @@ public final class ThreadRanks {
             try {
                 program.run();
                 Rank rank = slot.rank();
-                if (rank != null && rank.isOpen()) {
+                if (rank != null && rank.isOpen() && !rank.failures().isLetGo()) {
                     throw rank.abort(1, "it ended without calling Finalize");
                 }
             } finally {

@@ -1,17 +1,16 @@
 package org.braidmpi.runtime;
 
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.braidmpi.bml.Needs;
 import org.braidmpi.bml.Operation;
 import org.braidmpi.core.error.MpiError;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands in for a request's operation and reports its end to a callback, on a thread that does not hold the gate. The
- * request stays usable: it can still be waited for, tested or cancelled.
+ * Stands in for a request's operation and reports its end to a callback, inside the gate. It has no pool, so its status
+ * can be read long after the request has been waited for.
  */
 public final class Watched extends Operation implements Operation.Listener {
-    private final RankSlot slot = RankSlot.current();
     private final Consumer<Operation> callback;
     private @Nullable Operation running;
     private int source = ANY;
@@ -23,21 +22,20 @@ public final class Watched extends Operation implements Operation.Listener {
         this.callback = callback;
     }
 
-    /** From inside the gate. The operation now completes even if the program makes no more calls. */
-    public static void watch(Rank rank, RequestHandle request, Consumer<Operation> callback) {
+    /** From inside the gate. Returns what now stands for the request's operation. */
+    public static Operation watch(RequestHandle request, Consumer<Operation> callback) {
         Operation operation = Requests.operation(request);
         Watched watched = new Watched(operation, callback);
         watched.begin();
         if (request.operation != null) {
             request.operation = watched;
         }
-        // Also for an operation that is over: the callback may call MPI from its own thread.
-        rank.progress().startHelper();
         operation.whenDone(watched);
+        return watched;
     }
 
     /** The operation that does the work, for as long as it runs. */
-    static Operation behind(Operation operation) {
+    public static Operation behind(Operation operation) {
         return operation instanceof Watched watched && watched.running != null ? behind(watched.running) : operation;
     }
 
@@ -58,7 +56,14 @@ public final class Watched extends Operation implements Operation.Listener {
         } else {
             complete();
         }
-        new CompletableFuture<Void>().defaultExecutor().execute(slot.bound(() -> callback.accept(this)));
+        callback.accept(this);
+    }
+
+    @Override
+    public void tellNeeds(Needs needs) {
+        if (running != null) {
+            running.tellNeeds(needs);
+        }
     }
 
     @Override

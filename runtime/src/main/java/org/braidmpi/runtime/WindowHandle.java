@@ -85,7 +85,25 @@ public final class WindowHandle implements ErrorScope {
 
     /** Collective. The window is gone if {@link #isFreed}, even when this throws the error of a last access. */
     public void free() {
-        MpiError late = window.free();
+        rank.failures().closeCollectively(this::freeWithOthers);
+    }
+
+    private void freeWithOthers() {
+        MpiError late;
+        try {
+            late = window.free();
+        } catch (MpiError e) {
+            if (e.errorClass() != ErrorClass.RMA_SYNC || errorMode == ErrorMode.RETURN) {
+                throw e;
+            }
+            // The error is fatal, but an exception that skipped the end of the epoch would explain it.
+            rank.failures()
+                    .letGo(
+                            e.errorClass().code(),
+                            rank.describe() + ": free: " + e.getMessage() + " ("
+                                    + e.errorClass().standardName() + ")" + CallSite.here());
+            return;
+        }
         freed = true;
         members.release();
         if (late != null) {

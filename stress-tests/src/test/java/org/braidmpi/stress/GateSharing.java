@@ -60,5 +60,8 @@ public class GateSharing implements Gate.Engine {
     }
 
     @Override
+    public void whileQueued() {}
+
+    @Override
     public void onLeave() {}
 }

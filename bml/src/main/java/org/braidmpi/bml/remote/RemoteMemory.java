@@ -6,6 +6,7 @@ import org.braidmpi.bml.Bml;
 import org.braidmpi.bml.Protocol;
 import org.braidmpi.core.memory.Cursor;
 import org.braidmpi.core.memory.Region;
+import org.braidmpi.core.settings.CounterStart;
 import org.jspecify.annotations.Nullable;
 
 /** The areas of one rank, and both ends of its one-sided traffic with each peer. Use it inside the gate. */
@@ -28,6 +29,7 @@ public final class RemoteMemory {
     public RemoteMemory(Bml bml) {
         this.bml = bml;
         depth = bml.settings().get(RemoteMemorySettings.DEPTH);
+        lastId = (int) CounterStart.below(ID_MASK, bml.settings());
         bml.register(Protocol.REMOTE_MEMORY, this::onFragment);
     }
 

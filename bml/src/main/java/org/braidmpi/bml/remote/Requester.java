@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.Needs;
 import org.braidmpi.bml.Progress;
 import org.braidmpi.bml.Protocol;
 import org.braidmpi.bml.Route;
@@ -195,6 +196,13 @@ final class Requester {
         @Override
         public boolean isMet() {
             return retired >= transfers && writesConfirmed >= confirmed;
+        }
+
+        /** The card may be at work, with no fragment to show for it. */
+        @Override
+        public void tellNeeds(Needs needs) {
+            needs.peer(route.peer());
+            needs.unknown();
         }
 
         @Override

@@ -27,6 +27,9 @@ final class Connection {
     private boolean open = true;
     private boolean peerFinished;
 
+    /** Reported only once all has been read that the peer sent before it went. */
+    private @Nullable IOException writeFailure;
+
     // What Connections keeps about this one.
     @Nullable
     SelectionKey wakeKey;
@@ -67,7 +70,7 @@ final class Connection {
 
     /** Whether there is work for {@link #advance} that no selector knows of. */
     boolean needsTurn() {
-        return open && (reader.hasFrame() || bursts.isUnderWay());
+        return open && (reader.hasFrame() || bursts.isUnderWay() || writeFailure != null);
     }
 
     boolean isFlushed() {
@@ -75,7 +78,7 @@ final class Connection {
     }
 
     boolean isWritable() {
-        return open && writer.isEmpty();
+        return open && writer.isEmpty() && writeFailure == null;
     }
 
     /** The flag {@link Frame#IN_BURST} only allows a burst; any other frame ends one. */
@@ -89,7 +92,22 @@ final class Connection {
                 all.markBusy(this);
             }
         } catch (IOException e) {
-            fail(e);
+            failToWrite(e);
+        }
+    }
+
+    private void failToWrite(IOException cause) {
+        writeFailure = cause;
+        all.markBusy(this);
+    }
+
+    private boolean flush() {
+        try {
+            bursts.end();
+            return writer.flush();
+        } catch (IOException e) {
+            failToWrite(e);
+            return false;
         }
     }
 
@@ -107,14 +125,15 @@ final class Connection {
         }
         int events = 0;
         try {
-            bursts.end();
-            events += writer.flush() ? 1 : 0;
+            events += writeFailure == null && flush() ? 1 : 0;
             if (reader.hasFrame() || reader.fill()) {
                 events += Math.max(1, deliver(mostFragments));
-                if (peerInBurst && open && !reader.hasFrame()) {
+                if (peerInBurst && open && writeFailure == null && !reader.hasFrame()) {
                     bursts.acknowledge();
                 }
                 all.onRead();
+            } else if (writeFailure != null) {
+                throw writeFailure;
             }
             reader.settle();
         } catch (IOException e) {

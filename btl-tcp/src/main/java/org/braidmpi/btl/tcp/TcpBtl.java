@@ -154,6 +154,18 @@ final class TcpBtl implements Btl, Links.Handler {
         connections.awake();
     }
 
+    /** The kernel sends what a dead process had written, and then closes the connection. */
+    @Override
+    public boolean mayDeliver(int peer) {
+        for (long rail = 0; rail < Links.MAX_RAILS; rail++) {
+            TcpEndpoint endpoint = endpoints.get((long) peer * Links.MAX_RAILS + rail);
+            if (endpoint != null && endpoint.isOpen()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     @Override
     public boolean drain() {
         return connections.drain();

@@ -143,6 +143,11 @@ final class FaultyBtl implements Btl {
     }
 
     @Override
+    public boolean mayDeliver(int peer) {
+        return inner.mayDeliver(peer);
+    }
+
+    @Override
     public boolean drain() {
         return inner.drain();
     }

@@ -9,12 +9,13 @@ package org.braidmpi.collectives.call;
  *    | sequence     |  root     |  kind  | form | crossing |
  * </pre>
  *
- * The sequence number and the root wrap round. "Crossing" marks a message between the groups of an intercommunicator,
+ * The tag has the low bits of the root and of the call's number; the message's context has the number's other bits. "Crossing" marks a message between the groups of an intercommunicator,
  * whose sender's rank could otherwise be taken for one of the receiver's own group.
  */
 public final class CollectiveTag {
     public static final long CROSSING = 1;
-    public static final int SEQUENCE_MASK = (1 << 18) - 1;
+    public static final int SEQUENCE_BITS = 18;
+    public static final int SEQUENCE_MASK = (1 << SEQUENCE_BITS) - 1;
 
     private static final int FORM_SHIFT = 1;
     private static final int KIND_SHIFT = 3;

@@ -11,6 +11,12 @@ import org.braidmpi.core.memory.Region;
  * after the reads. Both are loaded with acquire.
  */
 public final class Board {
+    /**
+     * A board ends when the call's number reaches a multiple of this, and the communicator sets a new one up. Ids
+     * therefore never wrap, nor can a word that has long stood unchanged be taken for news.
+     */
+    public static final long CALLS_IN_A_LIFE = 1L << 32;
+
     private static final long LAST_INDEX = (1L << BoardLayout.INDEX_BITS) - 1;
     private static final int CACHE_LINE = 64;
     private static final int MOST_OWNED_AHEAD = 4 << 10;
@@ -91,7 +97,7 @@ public final class Board {
 
     /** Starts a call. Every collective of the communicator does, even one that sends messages. */
     public void begin(long call, long tag) {
-        firstId = (call + 1) << BoardLayout.INDEX_BITS;
+        firstId = ((call & (CALLS_IN_A_LIFE - 1)) + 1) << BoardLayout.INDEX_BITS;
         digest = history.add(call, tag);
     }
 

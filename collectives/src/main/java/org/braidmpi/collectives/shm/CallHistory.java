@@ -4,6 +4,7 @@ import org.braidmpi.collectives.call.CollectiveTag;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.memory.Region;
+import org.braidmpi.pml.Key;
 
 /**
  * Each rank's last calls, where the others can read them. Records carry a digest of all calls so far, so ranks that
@@ -13,6 +14,9 @@ import org.braidmpi.core.memory.Region;
 final class CallHistory {
     /** Tells an entry from the zero of one that was never written. */
     private static final long WRITTEN = 1L << 62;
+
+    /** Between the tag and that bit, an entry has the bits of the call's number that the tag lacks. */
+    private static final long LAP_MASK = WRITTEN - (1L << Key.TAG_BITS);
 
     /** A rank's "left" word: its last digest is there, but it is still reading; and then, it is not. */
     private static final long LEAVING = 1;
@@ -36,7 +40,7 @@ final class CallHistory {
     /** Returns the new digest. */
     long add(long call, long tag) {
         latest = call;
-        memory.putLongRelease(BoardLayout.history(rank, call), tag | WRITTEN);
+        memory.putLongRelease(BoardLayout.history(rank, call), tag | lapOf(call) | WRITTEN);
         digest = (digest ^ tag ^ digest >>> 31) * 0x9e37_79b9_7f4a_7c15L + 1;
         return digest;
     }
@@ -111,11 +115,17 @@ final class CallHistory {
     private boolean differ(int other, long call) {
         long own = entry(rank, call);
         long theirs = entry(other, call);
-        return own != 0 && theirs != 0 && CollectiveTag.conflict(own, theirs);
+        return isFor(own, call) && isFor(theirs, call) && CollectiveTag.conflict(own, theirs);
     }
 
     private static boolean isFor(long entry, long call) {
-        return entry != 0 && CollectiveTag.sequence(entry) == (call & CollectiveTag.SEQUENCE_MASK);
+        return entry != 0
+                && (entry & LAP_MASK) == lapOf(call)
+                && CollectiveTag.sequence(entry) == (call & CollectiveTag.SEQUENCE_MASK);
+    }
+
+    private static long lapOf(long call) {
+        return call >>> CollectiveTag.SEQUENCE_BITS << Key.TAG_BITS & LAP_MASK;
     }
 
     private long entry(int who, long call) {

@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Queue;
+import java.util.function.IntConsumer;
 import org.braidmpi.core.bootstrap.Frame.Kind;
 import org.braidmpi.core.error.JobFailed;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,7 @@ public final class AgentBootstrap extends ProcessBootstrap implements ReportLine
     private final Queue<Runnable> inBarrier = new ArrayDeque<>();
     private volatile boolean disconnected;
     private volatile @Nullable Witness witness;
+    private volatile @Nullable IntConsumer exitListener;
 
     private AgentBootstrap(FrameSocket socket, int rank, Welcome welcome) {
         this.socket = socket;
@@ -107,6 +109,17 @@ public final class AgentBootstrap extends ProcessBootstrap implements ReportLine
     }
 
     @Override
+    public boolean onExit(IntConsumer listener) {
+        exitListener = listener;
+        return true;
+    }
+
+    @Override
+    public void ready(boolean finalizeIsOptional) {
+        send(Frame.of(Kind.READY, layout.rank(), finalizeIsOptional ? 1 : 0));
+    }
+
+    @Override
     public void barrier(Runnable released) {
         synchronized (this) {
             inBarrier.add(released);
@@ -150,9 +163,8 @@ public final class AgentBootstrap extends ProcessBootstrap implements ReportLine
     }
 
     @Override
-    void reportEarlyExit(String message) {
-        // Only the launcher will know the exit status, so it writes the message.
-        send(Frame.of(Kind.LEAVING, layout.rank(), 0));
+    boolean isWatched() {
+        return true;
     }
 
     @Override
@@ -206,6 +218,11 @@ public final class AgentBootstrap extends ProcessBootstrap implements ReportLine
                         keepCard(frame);
                     } else if (frame.kind() == Kind.INQUIRY) {
                         answer(frame);
+                    } else if (frame.kind() == Kind.VANISHED) {
+                        IntConsumer listener = exitListener;
+                        if (listener != null) {
+                            listener.accept(frame.rank());
+                        }
                     } else {
                         release(frame).run();
                     }

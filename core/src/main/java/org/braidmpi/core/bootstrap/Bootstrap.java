@@ -1,6 +1,7 @@
 package org.braidmpi.core.bootstrap;
 
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,17 @@ public interface Bootstrap {
     /** Init has begun. What was put before belongs to an earlier Init, and each key may be put once again. */
     void begin();
 
+    /**
+     * Sets who hears, on any thread, of each rank whose process has gone without Finalize. Later barriers do not wait
+     * for such a rank. Returns false if the launcher does not tell, so that a rank's exit can only end the job.
+     */
+    default boolean onExit(IntConsumer listener) {
+        return false;
+    }
+
+    /** Init is complete. With {@code finalizeIsOptional}, an exit without Finalize leaves the job's status at 0. */
+    default void ready(boolean finalizeIsOptional) {}
+
     /** Publishes a value of this rank. Others can get it after the next barrier. */
     void put(String key, byte[] value);
 
@@ -51,6 +63,20 @@ public interface Bootstrap {
      * does not return; where they are threads, it returns after telling the {@link #onAbort} listeners.
      */
     void abort(int code, String message);
+
+    /**
+     * As {@link #abort}, for a failure that only follows from another rank's end. If the launcher is ending the job
+     * anyway, this process's shutdown hooks still get their time.
+     */
+    default void abortForLostPeer(String message) {
+        abort(1, message);
+    }
+
+    /**
+     * The job has failed, but the program may be about to show an exception that explains why. This returns, and the
+     * job ends after {@code millis}; or sooner with an uncaught exception, to whose report the message is added.
+     */
+    void abortSoon(int code, String message, long millis);
 
     /**
      * Sets what to do, on any thread, when the job is ending: an abort by this rank, the launcher's death, or, where

@@ -4,10 +4,14 @@ import java.util.List;
 import org.braidmpi.core.settings.Setting;
 import org.braidmpi.core.settings.SettingGroup;
 
-/** The settings of a rank that Braid's launcher did not start. */
+/** How a rank joins its job and leaves it. */
 public final class BootstrapSettings implements SettingGroup {
     static final Setting<Boolean> SINGLETON = Setting.flag(
             "bootstrap_singleton", false, "Makes the process a job of one rank, whichever launcher started it.");
+    public static final Setting<Boolean> FINALIZE_IS_OPTIONAL = Setting.flag(
+            "orte_allowed_exit_without_sync",
+            false,
+            "Whether a job under mpirun succeeds when ranks exit with 0 and no Finalize. It is true in the MPJ dialect.");
     static final Setting<Integer> PMI_TIMEOUT = Setting.integer(
             "bootstrap_pmi_timeout",
             300,
@@ -17,6 +21,6 @@ public final class BootstrapSettings implements SettingGroup {
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(SINGLETON, PMI_TIMEOUT);
+        return List.of(SINGLETON, FINALIZE_IS_OPTIONAL, PMI_TIMEOUT);
     }
 }

@@ -13,7 +13,7 @@ import java.nio.charset.StandardCharsets;
  */
 public record Frame(Kind kind, int rank, int number, byte[] body) {
     /** Changes whenever the meaning of a frame does. */
-    public static final int VERSION = 2;
+    public static final int VERSION = 3;
 
     public static final int HEADER_LENGTH = 16;
     public static final int MAX_BODY = 16 << 20;
@@ -30,6 +30,8 @@ public record Frame(Kind kind, int rank, int number, byte[] body) {
         /** Gives a rank its layout and the secret. */
         WELCOME,
         BEGIN,
+        /** The rank's Init is complete. The number is 1 if it may exit without Finalize. */
+        READY,
         END,
         /** From a rank, with its card if that changed; from an agent, with the changed cards of its ranks. */
         BARRIER,
@@ -40,9 +42,7 @@ public record Frame(Kind kind, int rank, int number, byte[] body) {
         CARD,
         /** The rank ends the job with the status in the number and the message in the body. */
         ABORT,
-        /** The rank's JVM is shutting down without Finalize. */
-        LEAVING,
-        /** The rank's connection broke without Finalize and without notice. */
+        /** The rank's process has gone without Finalize. The launcher passes this on to all other ranks. */
         VANISHED,
         /** The rank's process ended with the status in the number. */
         EXITED,
@@ -58,7 +58,12 @@ public record Frame(Kind kind, int rank, int number, byte[] body) {
         INPUT_WRITTEN,
         /** Something for the user that does not end the job. */
         NOTICE,
-        /** Ends an agent's ranks, if any are left, and then the agent. */
+        /** A signal, named in the body, for an agent's ranks. From an agent: 1 if they have it, 0 if it got one itself. */
+        SIGNAL,
+        /**
+         * Ends an agent's ranks, if any are left, and then the agent. After a failure the number is the milliseconds that
+         * they get between SIGTERM and SIGKILL; otherwise it is -1.
+         */
         STOP,
         /** The agent has cleaned its host. */
         STOPPED,

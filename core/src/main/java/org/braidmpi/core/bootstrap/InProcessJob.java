@@ -16,7 +16,9 @@ public final class InProcessJob {
     private final List<Member> members = new ArrayList<>();
     private final byte[] secret = new byte[Bootstraps.SECRET_LENGTH];
     private final List<Runnable> inBarrier = new ArrayList<>();
+    private final List<Thread> threadsBefore = LiveThreads.all();
     private @Nullable Aborted aborted;
+    private volatile @Nullable PendingAbort pendingAbort;
 
     /** Gives rank {@code i} the pretend host {@code hostNames.get(i)}. */
     public InProcessJob(List<String> hostNames) {
@@ -61,19 +63,20 @@ public final class InProcessJob {
     }
 
     /** The threads that a rank starts inherit it, which is how diagnosis knows whose they are. */
-    private static final class RankGroup extends ThreadGroup {
-        RankGroup(String name) {
+    public final class RankGroup extends ThreadGroup {
+        private RankGroup(String name) {
             super(name);
+        }
+
+        /** Whether the thread was running before this job, as those of a test framework are. */
+        public boolean isOlderThanJob(Thread thread) {
+            return threadsBefore.contains(thread);
         }
     }
 
     /** The group of the rank that the threads of this group belong to, or null if they are no rank's. */
-    public static @Nullable ThreadGroup rankGroupOf(@Nullable ThreadGroup group) {
-        ThreadGroup candidate = group;
-        while (candidate != null && !(candidate instanceof RankGroup)) {
-            candidate = candidate.getParent();
-        }
-        return candidate;
+    public static @Nullable RankGroup rankGroupOf(@Nullable ThreadGroup group) {
+        return group == null || group instanceof RankGroup ? (RankGroup) group : rankGroupOf(group.getParent());
     }
 
     public Bootstrap bootstrap(int rank) {
@@ -105,6 +108,10 @@ public final class InProcessJob {
             fail(new Aborted(1, "the job was interrupted" + stacksOf(threads), e));
             Thread.currentThread().interrupt();
         }
+        PendingAbort pending = pendingAbort;
+        if (pending != null && failure() == null) {
+            pending.finish();
+        }
         Aborted failure = failure();
         if (failure != null) {
             throw failure;
@@ -115,7 +122,9 @@ public final class InProcessJob {
         try {
             body.run(member);
         } catch (Throwable e) {
-            fail(new Aborted(1, "rank " + member.layout.rank() + " of " + members.size() + ": " + e, e));
+            String message = "rank " + member.layout.rank() + " of " + members.size() + ": " + e;
+            PendingAbort pending = pendingAbort;
+            fail(new Aborted(1, pending == null ? message : pending.addTo(message), e));
         }
     }
 
@@ -199,6 +208,13 @@ public final class InProcessJob {
         @Override
         public void abort(int code, String message) {
             fail(new Aborted(code, message, null));
+        }
+
+        @Override
+        public void abortSoon(int code, String message, long millis) {
+            PendingAbort pending = new PendingAbort(this, code, message, millis);
+            pendingAbort = pending;
+            pending.start();
         }
 
         @Override

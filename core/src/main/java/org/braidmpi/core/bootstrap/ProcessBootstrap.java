@@ -3,6 +3,7 @@ package org.braidmpi.core.bootstrap;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -11,15 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /** What every bootstrap does whose rank is a whole process: it keeps the rank's values and guards the process's end. */
 abstract class ProcessBootstrap implements Bootstrap {
-    private static final int HOOK_START_MS = 30;
-    /** Less than the second between the launcher's SIGTERM and its SIGKILL. */
-    private static final int HOOK_ARRIVAL_MS = 600;
+    /** How long an exit waits for the message of an abort that another thread has begun. */
+    private static final int ABORT_REPORT_MS = 3000;
 
-    private static final int HOOK_FINALIZE_MS = 3000;
+    /** How long an exit waits to learn whether a shutdown hook of the program calls Finalize. */
+    private static final int OTHER_HOOKS_MS = 1000;
 
     private final Map<String, byte[]> values = new HashMap<>();
     private final AtomicBoolean ending = new AtomicBoolean();
+    private final AtomicBoolean disconnected = new AtomicBoolean();
     private boolean valuesChanged;
+    private volatile boolean exiting;
+    private volatile @Nullable PendingAbort pendingAbort;
     private volatile boolean abortReported;
     private volatile @Nullable Consumer<String> abortListener;
 
@@ -29,8 +33,13 @@ abstract class ProcessBootstrap implements Bootstrap {
     /** Tells the launcher. Returns how many milliseconds to wait for it to end this process, before halting. */
     abstract int reportAbort(int code, String message);
 
-    /** The JVM is shutting down between Init and Finalize. */
-    abstract void reportEarlyExit(String message);
+    /** Whether the launcher sees for itself that a process has gone without Finalize. */
+    boolean isWatched() {
+        return false;
+    }
+
+    /** The JVM is shutting down after Init, and no thread can call Finalize any more. Unless {@link #isWatched}. */
+    void reportEarlyExit(String message) {}
 
     /** Stops the bootstrap's threads: one that waits in a system call delays the JVM's exit by 300 ms. */
     abstract void disconnect();
@@ -55,6 +64,45 @@ abstract class ProcessBootstrap implements Bootstrap {
     @Override
     public void end() {
         initThread = null;
+        if (exiting) {
+            disconnectOnce();
+        }
+    }
+
+    private void disconnectOnce() {
+        if (disconnected.compareAndSet(false, true)) {
+            disconnect();
+        }
+    }
+
+    @Override
+    public final void abortSoon(int code, String message, long millis) {
+        PendingAbort pending = new PendingAbort(this, code, message, millis);
+        pendingAbort = pending;
+        pending.start();
+    }
+
+    @Override
+    public final void abortForLostPeer(String message) {
+        if (ending.compareAndSet(false, true)) {
+            tellListener(message);
+            int lingerMillis = reportAbort(1, withPending(message));
+            abortReported = true;
+            do {
+                pause(lingerMillis);
+                // The agent kills this process once the hooks' time is up, and its loss halts it too.
+            } while (isWatched() && exiting && lingerMillis > 0);
+            halt(1, message);
+        }
+        while (isWatched() && exiting) {
+            pause(ABORT_REPORT_MS);
+        }
+        abort(1, message);
+    }
+
+    private String withPending(String message) {
+        PendingAbort pending = pendingAbort;
+        return pending == null ? message : pending.addTo(message);
     }
 
     @Override
@@ -72,7 +120,7 @@ abstract class ProcessBootstrap implements Bootstrap {
             System.err.flush();
             // The launcher may kill this process as soon as it hears.
             tellListener(message);
-            int lingerMillis = reportAbort(Bootstraps.exitStatus(code), message);
+            int lingerMillis = reportAbort(Bootstraps.exitStatus(code), withPending(message));
             abortReported = true;
             pause(lingerMillis);
         } finally {
@@ -133,7 +181,7 @@ abstract class ProcessBootstrap implements Bootstrap {
         ending.set(true);
         try {
             tellListener(message);
-            disconnect();
+            disconnectOnce();
         } finally {
             Runtime.getRuntime().halt(status);
         }
@@ -160,10 +208,10 @@ abstract class ProcessBootstrap implements Bootstrap {
     final void guardProcess() {
         Guard guard = new Guard(Thread.getDefaultUncaughtExceptionHandler());
         Thread.setDefaultUncaughtExceptionHandler(guard);
-        Runtime.getRuntime().addShutdownHook(new Thread(guard, "braid-exit"));
+        Runtime.getRuntime().addShutdownHook(new ExitHook());
     }
 
-    private final class Guard implements Thread.UncaughtExceptionHandler, Runnable {
+    private final class Guard implements Thread.UncaughtExceptionHandler {
         private final Thread.@Nullable UncaughtExceptionHandler usersHandler;
 
         /** Given up to make room for the message when the heap is full. */
@@ -197,66 +245,59 @@ abstract class ProcessBootstrap implements Bootstrap {
                 }
             }
         }
+    }
 
-        /** The shutdown hook. */
+    /** It runs beside the program's own hooks, any of which may still call MPI, so it must spoil nothing for them. */
+    private final class ExitHook extends Thread {
+        /** A hook has not run before the exit, so none of these is one. */
+        private final List<Thread> beforeInit = isWatched() ? List.of() : LiveThreads.all();
+
+        private Thread exitingThread = this;
+
+        ExitHook() {
+            super("braid-exit");
+        }
+
+        @Override
+        public synchronized void start() {
+            exitingThread = Thread.currentThread();
+            super.start();
+        }
+
         @Override
         public void run() {
-            if (active() && !ending.get()) {
-                awaitFinalizeInAnotherHook();
+            exiting = true;
+            PendingAbort pending = pendingAbort;
+            if (pending != null && !ending.get()) {
+                pending.finish();
             }
-            if (active() && ending.compareAndSet(false, true)) {
+            if (active() && !isWatched() && otherHooksHaveEnded() && active() && ending.compareAndSet(false, true)) {
                 String message = who() + " exited without calling MPI.Finalize";
                 reportEarlyExit(message);
                 tellListener(message);
-            } else {
-                for (int waited = 0; ending.get() && !abortReported && waited < HOOK_FINALIZE_MS; waited++) {
-                    pause(1);
-                }
+                return;
             }
-            disconnect();
+            for (int waited = 0; ending.get() && !abortReported && waited < ABORT_REPORT_MS; waited++) {
+                pause(1);
+            }
+            if (!active()) {
+                disconnectOnce();
+            }
         }
 
-        private void awaitFinalizeInAnotherHook() {
-            int waited = 0;
-            do {
-                pause(HOOK_START_MS);
-                waited += HOOK_START_MS;
-            } while (active() && waited < HOOK_FINALIZE_MS && someThreadFinalizes(waited < HOOK_ARRIVAL_MS));
-        }
-
-        private boolean someThreadFinalizes(boolean orMaySoon) {
-            for (Map.Entry<Thread, StackTraceElement[]> thread :
-                    Thread.getAllStackTraces().entrySet()) {
-                if (isIn(thread.getValue(), "mpi.MPI", "Finalize")
-                        || (orMaySoon && mayLeadToFinalize(thread.getKey(), thread.getValue()))) {
+        /** If this cannot be shown, the other ranks notice by themselves when the process is gone. */
+        private boolean otherHooksHaveEnded() {
+            for (int waited = 0; waited < OTHER_HOOKS_MS && active(); waited++) {
+                // The exiting thread starts every hook before it waits for the first.
+                boolean ended = exitingThread.getState() == Thread.State.WAITING;
+                for (Thread thread : LiveThreads.all()) {
+                    ended &=
+                            thread.equals(exitingThread) || beforeInit.contains(thread) || LiveThreads.isBraids(thread);
+                }
+                if (ended) {
                     return true;
                 }
-            }
-            return false;
-        }
-
-        /**
-         * On a busy host a hook is slow to start. Hooks cannot be listed, so any running thread of the program counts,
-         * as does the thread that is still starting them. A thread that waits does so in a native method.
-         */
-        private boolean mayLeadToFinalize(Thread thread, StackTraceElement[] stack) {
-            if (isIn(stack, "java.lang.ApplicationShutdownHooks", "runHooks")) {
-                return !isIn(stack, "java.lang.Thread", "join");
-            }
-            ThreadGroup group = thread.getThreadGroup();
-            return group != null
-                    && group.getParent() != null
-                    && !thread.equals(initThread)
-                    && !thread.getName().startsWith("braid-")
-                    && !thread.getName().equals("DestroyJavaVM")
-                    && (stack.length == 0 || !stack[0].isNativeMethod());
-        }
-
-        private static boolean isIn(StackTraceElement[] stack, String type, String method) {
-            for (StackTraceElement frame : stack) {
-                if (frame.getMethodName().equals(method) && frame.getClassName().equals(type)) {
-                    return true;
-                }
+                pause(1);
             }
             return false;
         }

@@ -14,6 +14,7 @@ final class SingletonBootstrap extends ProcessBootstrap {
             0,
             1);
     private volatile byte[] card = new byte[0];
+    private volatile boolean quietExit;
 
     @Override
     public JobLayout layout() {
@@ -46,8 +47,15 @@ final class SingletonBootstrap extends ProcessBootstrap {
     }
 
     @Override
+    public void ready(boolean finalizeIsOptional) {
+        quietExit = finalizeIsOptional;
+    }
+
+    @Override
     void reportEarlyExit(String message) {
-        print(message);
+        if (!quietExit) {
+            print(message);
+        }
     }
 
     @Override

@@ -27,6 +27,12 @@ public final class Agent implements FrameSink {
     /** How many pieces of output may be on their way. Ranks wait when nobody reads what they write. */
     public static final int OUTPUT_WINDOW = 16;
 
+    /** What the ranks of a failed job get between SIGTERM and SIGKILL. */
+    public static final int BRIEF_TERM_MS = 1000;
+
+    /** In a STOP, for a job that has ended well. */
+    public static final int NO_FAILURE = -1;
+
     private final FrameSink launcher;
     private final boolean sharesStdin;
     private final Semaphore outputCredits = new Semaphore(OUTPUT_WINDOW);
@@ -37,7 +43,7 @@ public final class Agent implements FrameSink {
     private volatile boolean stopping;
     private volatile @Nullable RankServer server;
     private @Nullable JobFolder folder;
-    private @Nullable Reaper reaper;
+    private volatile @Nullable Reaper reaper;
 
     /** If {@code sharesStdin}, a single rank that reads standard input is given this process's own. */
     public Agent(FrameSink launcher, boolean sharesStdin) {
@@ -70,7 +76,7 @@ public final class Agent implements FrameSink {
     public void send(Frame frame) {
         switch (frame.kind()) {
             case RELEASE, CARD -> Objects.requireNonNull(server).deliver(frame);
-            case INQUIRY, VIEW -> {
+            case VANISHED, INQUIRY, VIEW -> {
                 RankServer open = server;
                 if (open != null) {
                     open.deliver(frame);
@@ -78,7 +84,11 @@ public final class Agent implements FrameSink {
             }
             case OUTPUT_WRITTEN -> outputCredits.release();
             case INPUT -> input.add(frame);
-            case FILE, LAUNCH, STOP -> {
+            case FILE, LAUNCH, SIGNAL, STOP -> {
+                Reaper busy = reaper;
+                if (stopping && frame.kind() == Kind.STOP && busy != null) {
+                    busy.shortenWait(frame.number());
+                }
                 stopping = stopping || frame.kind() == Kind.STOP;
                 orders.add(frame);
             }
@@ -89,7 +99,7 @@ public final class Agent implements FrameSink {
     /** Ends the ranks when the launcher is gone, and with it whoever would take their output. */
     void abandon() {
         outputCredits.release(Integer.MAX_VALUE / 4);
-        send(Frame.of(Kind.STOP, 0, 1));
+        send(Frame.of(Kind.STOP, 0, BRIEF_TERM_MS));
     }
 
     void awaitStopped() throws InterruptedException {
@@ -101,7 +111,9 @@ public final class Agent implements FrameSink {
         Frame order = orders.take();
         for (; order.kind() != Kind.STOP; order = orders.take()) {
             try {
-                if (order.kind() == Kind.LAUNCH && !failed) {
+                if (order.kind() == Kind.SIGNAL) {
+                    signalRanks(order.text());
+                } else if (order.kind() == Kind.LAUNCH && !failed) {
                     launch(HostPlan.decode(order.body()));
                 } else if (!failed) {
                     FieldReader piece = new FieldReader(order.body());
@@ -121,7 +133,15 @@ public final class Agent implements FrameSink {
                         Kind.ABORT, HostPlan.NO_RANK, 1, "cannot start ranks on " + ThisHost.name() + ": " + reason));
             }
         }
-        stop(order.number() != 0);
+        stop(order.number());
+    }
+
+    private void signalRanks(String name) throws InterruptedException {
+        Reaper started = reaper;
+        if (started != null) {
+            started.signal(name);
+        }
+        launcher.send(Frame.of(Kind.SIGNAL, 0, 1, name));
     }
 
     private JobFolder folder() throws IOException {
@@ -161,16 +181,17 @@ public final class Agent implements FrameSink {
         home.removeAbandoned();
     }
 
-    private void stop(boolean jobFailed) throws InterruptedException {
-        if (reaper != null && (jobFailed || reaper.anyRankAlive())) {
-            reaper.endProcesses();
+    private void stop(int termMillis) throws InterruptedException {
+        Reaper reaper = this.reaper;
+        if (reaper != null && (termMillis != NO_FAILURE || reaper.anyRankAlive())) {
+            reaper.endProcesses(termMillis == NO_FAILURE ? BRIEF_TERM_MS : termMillis);
         }
         boolean leftBehind = false;
         for (int i = 0; i < ranks.size() && !leftBehind; i++) {
             leftBehind = !ranks.get(i).awaitOutput();
         }
         if (reaper != null && leftBehind) {
-            reaper.endProcesses();
+            reaper.endProcesses(BRIEF_TERM_MS);
             for (RankProcess rank : ranks) {
                 rank.awaitOutput();
             }

@@ -31,6 +31,7 @@ public abstract class FramePipe implements FrameSink {
     private final AtomicInteger silentTicks = new AtomicInteger();
     private final Frame last = Frame.of(Kind.HEARTBEAT, 0, 0);
     private volatile @Nullable Worker writer;
+    private volatile boolean silenceExpected;
 
     protected abstract void onFrame(Frame frame);
 
@@ -43,6 +44,11 @@ public abstract class FramePipe implements FrameSink {
     @Override
     public final void send(Frame frame) {
         outbox.add(frame);
+    }
+
+    /** While the other end is stopped on purpose, it cannot send heartbeats. */
+    protected final void expectSilence(boolean expected) {
+        silenceExpected = expected;
     }
 
     public final void startReading(InputStream stream) {
@@ -77,7 +83,7 @@ public abstract class FramePipe implements FrameSink {
                 @Override
                 protected void work() throws InterruptedException {
                     // Ticks and not the clock, lest a pause of this process be blamed on the other.
-                    while (silentTicks.incrementAndGet() <= silenceSeconds * 1000 / TICK_MS) {
+                    while (silenceExpected || silentTicks.incrementAndGet() <= silenceSeconds * 1000 / TICK_MS) {
                         Thread.sleep(TICK_MS);
                     }
                     onLost("it has not answered for " + silenceSeconds + " s (the setting plm_host_timeout)");

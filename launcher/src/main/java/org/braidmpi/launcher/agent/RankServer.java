@@ -5,8 +5,10 @@ import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -36,7 +38,8 @@ public final class RankServer implements AutoCloseable {
     private final AtomicInteger viewerIds = new AtomicInteger();
     private FieldWriter changedCards = new FieldWriter();
     private byte[] cardsInBarrier = new byte[0];
-    private int entered;
+    private final Set<Integer> entered = new HashSet<>();
+    private int vanished;
 
     /** {@code welcomes} has an entry for each rank of the host. */
     public RankServer(Path socket, Map<Integer, Welcome> welcomes, FrameSink launcher) throws IOException {
@@ -81,7 +84,7 @@ public final class RankServer implements AutoCloseable {
         }.start();
     }
 
-    /** Takes a RELEASE, a CARD, an INQUIRY or a VIEW from the launcher. */
+    /** Takes a RELEASE, a CARD, a VANISHED, an INQUIRY or a VIEW from the launcher. */
     public void deliver(Frame frame) {
         if (frame.kind() == Kind.INQUIRY) {
             inquire(frame);
@@ -101,12 +104,14 @@ public final class RankServer implements AutoCloseable {
             }
             return;
         }
-        Frame release;
+        Frame toAll;
         synchronized (this) {
-            release = new Frame(Kind.RELEASE, 0, frame.number(), cardsInBarrier);
+            toAll = frame.kind() == Kind.RELEASE ? new Frame(Kind.RELEASE, 0, frame.number(), cardsInBarrier) : frame;
         }
         for (Connection connection : connections.values()) {
-            connection.send(release);
+            if (connection.welcomed) {
+                connection.send(toAll);
+            }
         }
     }
 
@@ -145,8 +150,23 @@ public final class RankServer implements AutoCloseable {
         if (frame.number() != 0) {
             changedCards.integer(rank).bytes(frame.body());
         }
-        if (++entered == welcomes.size()) {
-            entered = 0;
+        entered.add(rank);
+        passBarrierOn(rank);
+    }
+
+    /** A rank that has gone after its Init counts as being in every barrier. */
+    private synchronized void onVanished(int rank, boolean afterInit) {
+        if (afterInit) {
+            entered.remove(rank);
+            vanished++;
+        }
+        launcher.send(Frame.of(Kind.VANISHED, rank, vanished == welcomes.size() ? 1 : 0));
+        passBarrierOn(rank);
+    }
+
+    private void passBarrierOn(int rank) {
+        if (!entered.isEmpty() && entered.size() + vanished == welcomes.size()) {
+            entered.clear();
             cardsInBarrier = changedCards.toBytes();
             changedCards = new FieldWriter();
             launcher.send(new Frame(Kind.BARRIER, rank, 0, cardsInBarrier));
@@ -171,7 +191,6 @@ public final class RankServer implements AutoCloseable {
                 if (hello.kind() == Kind.VIEW) {
                     show(hello);
                 } else if (admit(hello)) {
-                    welcomed = true;
                     serve(hello.rank());
                 }
             }
@@ -226,11 +245,13 @@ public final class RankServer implements AutoCloseable {
                 }
             }
             send(new Frame(Kind.WELCOME, rank, 0, welcome.encode()));
+            welcomed = true;
             return true;
         }
 
         private void serve(int rank) throws IOException {
-            boolean announced = false;
+            boolean aborted = false;
+            boolean ready = false;
             try {
                 while (true) {
                     Frame frame = socket.read();
@@ -242,17 +263,18 @@ public final class RankServer implements AutoCloseable {
                             }
                             launcher.send(new Frame(Kind.REPORT, rank, frame.number(), frame.body()));
                         }
-                        case BEGIN, END, GET, ABORT, LEAVING -> {
+                        case BEGIN, END, READY, GET, ABORT -> {
                             active = frame.kind() == Kind.BEGIN || (active && frame.kind() != Kind.END);
-                            announced |= frame.kind() == Kind.ABORT || frame.kind() == Kind.LEAVING;
+                            aborted |= frame.kind() == Kind.ABORT;
+                            ready = frame.kind() == Kind.READY || (ready && frame.kind() != Kind.BEGIN);
                             launcher.send(new Frame(frame.kind(), rank, frame.number(), frame.body()));
                         }
                         default -> throw new IOException("a rank sent " + frame.kind());
                     }
                 }
             } finally {
-                if (active && !announced) {
-                    launcher.send(Frame.of(Kind.VANISHED, rank, 0));
+                if (active && !aborted) {
+                    onVanished(rank, ready);
                 }
             }
         }

@@ -28,17 +28,18 @@ import org.jspecify.annotations.Nullable;
  * a small shell waits for that, on a pipe that only the agent holds.
  */
 public final class Reaper {
-    private static final long TERM_MS = 1000;
     private static final long KILL_MS = 2000;
+    private static final long POLL_MS = 100;
 
     /** The shell outlives signals to the whole process group. It collects ranks' ids until it reads "done". */
-    private static final String WATCH = "trap '' INT TERM HUP QUIT; ids=; while read -r id; do"
+    private static final String WATCH = "trap '' INT TERM HUP QUIT USR1 USR2 TSTP; ids=; while read -r id; do"
             + " [ \"$id\" = done ] && exit; ids=\"$ids $id\"; done; exec \"$@\" $ids";
 
     private final JobFolder folder;
     private final Settings settings;
     private final List<ProcessHandle> ranks = new ArrayList<>();
     private @Nullable Process watcher;
+    private volatile long mostTermMillis = Long.MAX_VALUE;
 
     Reaper(JobFolder folder, Settings settings) {
         this.folder = folder;
@@ -52,7 +53,7 @@ public final class Reaper {
         for (int i = 1; i < arguments.length && !new File("/proc/self/environ").exists(); i++) {
             ProcessHandle.of(Long.parseLong(arguments[i])).ifPresent(reaper.ranks::add);
         }
-        reaper.endProcesses();
+        reaper.endProcesses(Agent.BRIEF_TERM_MS);
         reaper.removeFiles();
         String shippedBraid = System.getProperty(RemoteAgent.SHIPPED_PROPERTY);
         if (shippedBraid != null) {
@@ -90,13 +91,29 @@ public final class Reaper {
         return anyAlive(ranks);
     }
 
-    /** Ends the ranks and all that they started: by SIGTERM, and a second later by SIGKILL. */
-    void endProcesses() throws InterruptedException {
+    /** STOP and CONT go to all that the ranks started too, and any other signal to the ranks alone. */
+    void signal(String name) throws InterruptedException {
+        Signals.send(name, name.equals("STOP") || name.equals("CONT") ? findProcesses() : ranks);
+    }
+
+    /** From any thread: the wait between SIGTERM and SIGKILL, now or later, is at most this long. */
+    void shortenWait(long millis) {
+        mostTermMillis = Math.min(mostTermMillis, Math.max(0, millis));
+    }
+
+    /** Ends the ranks and all that they started: by SIGTERM, and after {@code termMillis} by SIGKILL. */
+    void endProcesses(long termMillis) throws InterruptedException {
         Set<ProcessHandle> doomed = findProcesses();
         for (ProcessHandle process : doomed) {
             process.destroy();
         }
-        awaitDeath(doomed, TERM_MS);
+        long start = System.nanoTime();
+        awaitDeath(doomed, Math.min(termMillis, POLL_MS));
+        // A stopped process acts on SIGTERM only when it goes on.
+        Signals.send("CONT", doomed);
+        while (anyAlive(doomed) && (System.nanoTime() - start) / 1_000_000 < Math.min(termMillis, mostTermMillis)) {
+            awaitDeath(doomed, POLL_MS);
+        }
         // A dying script may have started more.
         doomed.addAll(findProcesses());
         for (ProcessHandle process : doomed) {

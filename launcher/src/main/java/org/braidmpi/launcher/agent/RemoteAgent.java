@@ -7,6 +7,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.braidmpi.core.bootstrap.Frame;
 import org.braidmpi.core.bootstrap.ThisHost;
@@ -30,6 +31,10 @@ public final class RemoteAgent extends FramePipe {
         link.agent.start(Level.valueOf(arguments[0]));
         link.startWriting(new FileOutputStream(FileDescriptor.out), Integer.parseInt(arguments[1]));
         link.startReading(Channels.newInputStream(in));
+        // A batch system signals every process of a job. The ranks get their time if mpirun alone decides.
+        Signals.handle(
+                List.of("TERM", "USR1", "USR2"),
+                (name, number) -> link.send(Frame.of(Frame.Kind.SIGNAL, number, 0, name)));
         link.agent.awaitStopped();
         String shipped = System.getProperty(SHIPPED_PROPERTY);
         link.finishWriting();
@@ -42,6 +47,9 @@ public final class RemoteAgent extends FramePipe {
 
     @Override
     protected void onFrame(Frame frame) {
+        if (frame.kind() == Frame.Kind.SIGNAL) {
+            expectSilence(frame.text().equals("STOP"));
+        }
         agent.send(frame);
     }
 

@@ -1,8 +1,11 @@
 package org.braidmpi.launcher.job;
 
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.braidmpi.core.bootstrap.FieldReader;
 import org.braidmpi.core.bootstrap.Frame;
 import org.braidmpi.core.bootstrap.Frame.Kind;
@@ -15,7 +18,10 @@ import org.braidmpi.launcher.agent.FrameSink;
 public final class Exchange {
     private final List<? extends FrameSink> agents;
     private final byte[][] cards;
-    private final List<byte[]> entered = new ArrayList<>();
+    private final Map<FrameSink, byte[]> entered = new HashMap<>();
+
+    /** The agents that have no rank left to enter a barrier. */
+    private final Set<FrameSink> emptied = new HashSet<>();
 
     public Exchange(int size, List<? extends FrameSink> agents) {
         this.agents = agents;
@@ -23,7 +29,7 @@ public final class Exchange {
         Arrays.fill(cards, new byte[0]);
     }
 
-    /** Takes a BARRIER or a GET. */
+    /** Takes a BARRIER, a GET, or a VANISHED whose number is 1 if the rank was its host's last. */
     public void take(FrameSink from, Frame frame) {
         if (frame.kind() == Kind.GET) {
             int owner = frame.number();
@@ -31,12 +37,22 @@ public final class Exchange {
             from.send(new Frame(Kind.CARD, frame.rank(), owner, card));
             return;
         }
-        entered.add(frame.body());
-        if (entered.size() < agents.size()) {
+        if (frame.kind() == Kind.BARRIER) {
+            entered.put(from, frame.body());
+        } else {
+            for (FrameSink agent : agents) {
+                agent.send(frame);
+            }
+            if (frame.number() != 0) {
+                emptied.add(from);
+                entered.remove(from);
+            }
+        }
+        if (entered.isEmpty() || entered.size() + emptied.size() < agents.size()) {
             return;
         }
         int changed = 0;
-        for (byte[] ofHost : entered) {
+        for (byte[] ofHost : entered.values()) {
             for (FieldReader fields = new FieldReader(ofHost); fields.hasMore(); changed = 1) {
                 cards[fields.integer()] = fields.bytes();
             }

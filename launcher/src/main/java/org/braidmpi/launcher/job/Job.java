@@ -9,15 +9,18 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.braidmpi.core.bootstrap.FieldReader;
 import org.braidmpi.core.bootstrap.Frame;
 import org.braidmpi.core.bootstrap.Frame.Kind;
+import org.braidmpi.launcher.agent.Agent;
 import org.braidmpi.launcher.agent.HostPlan;
+import org.braidmpi.launcher.agent.Worker;
 import org.braidmpi.launcher.options.LaunchError;
+import org.braidmpi.launcher.options.LaunchSettings;
 import org.braidmpi.launcher.placement.Host;
 import org.braidmpi.launcher.placement.Placement;
 import org.braidmpi.launcher.placement.Survey;
@@ -33,15 +36,18 @@ public final class Job implements AgentLink.Listener {
     /** How long a failed job waits for another host that says nothing while it ends its ranks. */
     private static final int STOP_MS = 3500;
 
+    /** The ranks' shutdown hooks may still use MPI, and call Finalize. */
+    private static final List<Kind> SERVED_TO_THE_END = List.of(Kind.BARRIER, Kind.GET, Kind.VANISHED);
+
     private final JobPlan plan;
     private final JobOutput output;
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
     private final Verdict verdict = new Verdict();
-    private final List<AgentLink> links = new ArrayList<>();
+    private final List<AgentLink> links = new CopyOnWriteArrayList<>();
+    private final JobSignals signals;
     private final Map<String, Survey> surveys = new HashMap<>();
     private final Set<AgentLink> running = new HashSet<>();
     private final Map<AgentLink, Shipment> shipments = new HashMap<>();
-    private final CountDownLatch ended = new CountDownLatch(1);
     private Map<String, HostPlan> hostPlans = Map.of();
     private Exchange exchange = new Exchange(0, List.of());
     private @Nullable InputRelay input;
@@ -54,6 +60,7 @@ public final class Job implements AgentLink.Listener {
     public Job(JobPlan plan) {
         this.plan = plan;
         output = new JobOutput(OutputStyle.of(plan.options()), this);
+        signals = new JobSignals(this, links, plan.settings().get(LaunchSettings.TERM_TIMEOUT));
     }
 
     static long now() {
@@ -62,33 +69,31 @@ public final class Job implements AgentLink.Listener {
 
     /** Returns the exit status when every host is clean and all output is written. */
     public int run() throws InterruptedException {
-        try {
-            Programs programs = plan.preparePrograms();
-            startAgents();
-            try {
-                supervise(programs);
-            } catch (LaunchError e) {
-                verdict.impose(e.status(), e.getMessage(), now());
-            } catch (IOException | RuntimeException e) {
-                verdict.impose(1, "mpirun cannot go on: " + e, now());
+        Programs programs = plan.preparePrograms();
+        new Worker("braid-signals") {
+            @Override
+            protected void work() {
+                signals.install();
             }
-            stopAgents();
-            output.finish(verdict.message());
-            takeLateFailure();
-            JobWatch watched = watch;
-            return watched == null || watched.finish() || verdict.failed() ? verdict.status() : 1;
-        } finally {
-            ended.countDown();
+        }.start();
+        startAgents();
+        try {
+            supervise(programs);
+        } catch (LaunchError e) {
+            verdict.impose(e.status(), e.getMessage(), now());
+        } catch (IOException | RuntimeException e) {
+            verdict.impose(1, "mpirun cannot go on: " + e, now());
         }
+        stopAgents();
+        output.finish(verdict.message());
+        takeLateFailure();
+        JobWatch watched = watch;
+        return watched == null || watched.finish() || verdict.failed() ? verdict.status() : 1;
     }
 
     /** From any thread: ends the job for a reason outside its ranks. */
     public void end(int status, String message) {
         events.add(new Event(null, Frame.of(Kind.STOP, 0, status, message)));
-    }
-
-    public boolean awaitEnd(long millis) throws InterruptedException {
-        return ended.await(millis, TimeUnit.MILLISECONDS);
     }
 
     /** Whether any rank called Init. */
@@ -102,6 +107,8 @@ public final class Job implements AgentLink.Listener {
             output.take(from, frame);
         } else if (frame.kind() == Kind.REPORT || frame.kind() == Kind.VIEW) {
             Objects.requireNonNull(watch).take(from, frame);
+        } else if (frame.kind() == Kind.SIGNAL) {
+            signals.take(from, frame);
         } else {
             events.add(new Event(from, frame));
         }
@@ -173,6 +180,9 @@ public final class Job implements AgentLink.Listener {
             default -> {
                 usedMpi |= frame.kind() == Kind.BEGIN;
                 verdict.take(frame, now());
+                if (frame.kind() == Kind.VANISHED && verdict.isReady(frame.rank())) {
+                    exchange.take(from, frame);
+                }
             }
         }
     }
@@ -231,15 +241,16 @@ public final class Job implements AgentLink.Listener {
             input.interrupt();
         }
         for (AgentLink link : links) {
-            link.send(Frame.of(Kind.STOP, 0, verdict.failed() ? 1 : 0));
+            link.send(Frame.of(Kind.STOP, 0, verdict.failed() ? signals.graceMillis() : Agent.NO_FAILURE));
             if (plan.isLocal(link.host())) {
                 running.add(link);
             }
         }
+        long start = now();
         while (!running.isEmpty()) {
             Event event = events.poll(STOP_MS, TimeUnit.MILLISECONDS);
             if (event == null) {
-                if (verdict.failed()) {
+                if (verdict.failed() && now() - start > signals.graceMillis() + STOP_MS - Agent.BRIEF_TERM_MS) {
                     running.removeIf(link -> !plan.isLocal(link.host()));
                 }
             } else if (event.frame().kind() == Kind.STOPPED) {
@@ -247,6 +258,9 @@ public final class Job implements AgentLink.Listener {
             } else if (event.frame().kind() == Kind.STOP) {
                 running.remove(event.from());
                 failLate(event.frame());
+            } else if (event.from() != null
+                    && SERVED_TO_THE_END.contains(event.frame().kind())) {
+                exchange.take(event.from(), event.frame());
             }
         }
         for (AgentLink link : links) {

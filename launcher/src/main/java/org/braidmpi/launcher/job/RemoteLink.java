@@ -1,10 +1,12 @@
 package org.braidmpi.launcher.job;
 
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
@@ -28,6 +30,7 @@ final class RemoteLink extends FramePipe implements AgentLink {
     private final Listener listener;
     private final Semaphore starting;
     private final ProcessBuilder builder;
+    private final String program;
     private final CountDownLatch answered = new CountDownLatch(1);
     private final AtomicBoolean over = new AtomicBoolean();
 
@@ -46,6 +49,13 @@ final class RemoteLink extends FramePipe implements AgentLink {
         this.starting = starting;
         this.listener = listener;
         builder = shell.builderFor(host);
+        program = new File(builder.command().get(0)).getName();
+        if (File.separatorChar == '/') {
+            // Ctrl-Z reaches ssh too, which must stay awake to tell the agent of it.
+            List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", "trap '' TSTP; exec \"$@\"", "sh"));
+            command.addAll(builder.command());
+            builder.command(command);
+        }
     }
 
     @Override
@@ -153,7 +163,6 @@ final class RemoteLink extends FramePipe implements AgentLink {
     }
 
     private String howItEnded() {
-        String program = new java.io.File(builder.command().get(0)).getName();
         String what = greeted ? "its agent or the connection to it ended" : program + " ended";
         Process ended = Objects.requireNonNull(process);
         try {

@@ -2,6 +2,7 @@ package org.braidmpi.launcher.job;
 
 import java.util.BitSet;
 import java.util.List;
+import org.braidmpi.core.bootstrap.BootstrapSettings;
 import org.braidmpi.core.bootstrap.Frame;
 
 /**
@@ -13,7 +14,7 @@ final class Verdict {
 
     private static final long FOR_DEEPER_CAUSE = 150;
 
-    /** For the status of a rank that is on its way out, and for the last output of ranks that have finalized. */
+    /** For the status of a rank that has gone, and for the last output of ranks that have finalized. */
     private static final long FOR_EXIT = 2000;
 
     private static final int SIGNALLED = 128;
@@ -32,11 +33,15 @@ final class Verdict {
     private int[] inits = new int[0];
     private final BitSet active = new BitSet();
     private final BitSet exited = new BitSet();
+    private final BitSet ready = new BitSet();
+    private final BitSet finalizeIsOptional = new BitSet();
+    private final BitSet vanished = new BitSet();
     private int mostInits;
     private int leastInitsOfExited = Integer.MAX_VALUE;
     private int leastExited;
     private Depth depth = Depth.NONE;
-    private int dying = -1;
+    private int diedInInit = -1;
+    private long abortedAt;
     private int status;
     private String message = "";
     private long due = NEVER;
@@ -67,6 +72,11 @@ final class Verdict {
         return message;
     }
 
+    /** Whether the rank has got through its latest Init, so that the others can go on without it. */
+    boolean isReady(int rank) {
+        return ready.get(rank);
+    }
+
     /** A cause that lies outside the ranks: a time limit, a signal or a lost host. */
     void impose(int code, String reason, long now) {
         fail(Depth.OUTSIDE, code, reason, now);
@@ -76,20 +86,31 @@ final class Verdict {
         int rank = frame.rank();
         switch (frame.kind()) {
             case BEGIN -> {
+                if (vanished.get(rank)) {
+                    fail(Depth.DEATH, 1, withoutFinalize(rank, 0) + ", and then called MPI.Init again", now);
+                }
                 active.set(rank);
+                ready.clear(rank);
                 mostInits = Math.max(mostInits, ++inits[rank]);
             }
+            case READY -> {
+                ready.set(rank);
+                finalizeIsOptional.set(rank, frame.number() != 0);
+            }
             case END -> active.clear(rank);
-            case ABORT -> fail(Depth.ABORT, frame.number(), frame.text(), now + FOR_DEEPER_CAUSE);
-            case LEAVING, VANISHED -> {
-                // An orderly exit is announced before its peers can see it, so an earlier abort is no echo of it.
-                boolean first = frame.kind() == Frame.Kind.VANISHED || !failed();
-                if (first && fail(Depth.DEATH, 1, withoutFinalize(rank, 0), now + FOR_EXIT)) {
-                    dying = rank;
+            case ABORT -> abortedAt = fail(Depth.ABORT, frame.number(), frame.text(), now) ? now : abortedAt;
+            case VANISHED -> {
+                vanished.set(rank);
+                if (!ready.get(rank) && fail(Depth.DEATH, 1, withoutFinalize(rank, 0), now + FOR_EXIT)) {
+                    diedInInit = rank;
                 }
             }
             case EXITED -> exit(rank, frame.number(), now);
             default -> throw new IllegalArgumentException("an agent sent " + frame.kind());
+        }
+        if (depth == Depth.ABORT) {
+            // The abort may be the echo of a death whose status has not come yet.
+            due = abortedAt + (vanished.stream().allMatch(exited::get) ? FOR_DEEPER_CAUSE : FOR_EXIT);
         }
         if (leastInitsOfExited < mostInits && !failed()) {
             String call = leastInitsOfExited == 0 ? "MPI.Init" : "MPI.Init again";
@@ -104,16 +125,12 @@ final class Verdict {
             leastInitsOfExited = inits[rank];
             leastExited = rank;
         }
-        if (rank == dying && depth == Depth.DEATH) {
+        if (rank == diedInInit && depth == Depth.DEATH) {
             depth = Depth.NONE;
-            due = NEVER;
-            status = 0;
-            message = "";
-        }
-        if (failed()) {
+        } else if (failed() && !(vanished.get(rank) && code != 0)) {
             return;
         }
-        if (active.get(rank)) {
+        if (active.get(rank) && (code != 0 || !ready.get(rank))) {
             fail(Depth.DEATH, Math.max(code, 1), withoutFinalize(rank, code), now + FOR_DEEPER_CAUSE);
         } else if (code != 0) {
             fail(
@@ -121,6 +138,20 @@ final class Verdict {
                     code,
                     who(rank) + " " + fate(code),
                     now + (inits[rank] > 0 ? FOR_EXIT : FOR_DEEPER_CAUSE));
+        } else if (allExited()) {
+            requireFinalize(now);
+        }
+    }
+
+    /** Every rank has ended well, but some may have left Finalize out. */
+    private void requireFinalize(long now) {
+        BitSet atFault = (BitSet) active.clone();
+        atFault.andNot(finalizeIsOptional);
+        if (!atFault.isEmpty()) {
+            int others = atFault.cardinality() - 1;
+            String more = others == 0 ? "" : ", as did " + others + (others == 1 ? " other rank" : " other ranks");
+            String advice = ". To allow that, give --mca " + BootstrapSettings.FINALIZE_IS_OPTIONAL.name() + " true";
+            fail(Depth.DEATH, 1, withoutFinalize(atFault.nextSetBit(0), 0) + more + advice, now);
         }
     }
 

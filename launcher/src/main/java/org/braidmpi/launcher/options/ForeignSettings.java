@@ -37,6 +37,7 @@ final class ForeignSettings {
         orte_rsh_agent plm_rsh_agent                        plm_ssh_agent plm_rsh_agent
         plm_ssh_args plm_rsh_args                           odls_base_sigkill_timeout plm_term_timeout
         prte_default_hostfile orte_default_hostfile         prte_set_default_slots orte_set_default_slots
+        prte_allowed_exit_without_sync orte_allowed_exit_without_sync
         """);
 
     /** Hydra's variables, each with the option that it stands for. */

@@ -15,9 +15,13 @@ class VerdictTest {
             value = {
                 "END:0:0 END:1:0 EXITED:0:0 EXITED:1:0 | 0 | ''",
                 "ABORT:0:1 VANISHED:1:0 EXITED:1:137 | 137 | rank 1 on b was killed by signal 9 (SIGKILL), status 137",
-                "LEAVING:1:0 ABORT:0:1 EXITED:0:1 EXITED:1:3 | 3 | rank 1 on b exited with status 3 without calling"
+                "READY:1:0 VANISHED:1:0 ABORT:0:1 EXITED:0:1 EXITED:1:3 | 3 | rank 1 on b exited with status 3 without calling"
                         + " MPI.Finalize",
-                "ABORT:0:7 LEAVING:1:0 EXITED:1:0 | 7 | aborted",
+                "READY:1:0 ABORT:0:7 VANISHED:1:0 EXITED:1:0 | 7 | aborted",
+                "READY:1:0 VANISHED:1:0 EXITED:1:0 | 0 | ''",
+                "READY:1:1 VANISHED:1:0 EXITED:1:0 END:0:0 EXITED:0:0 | 0 | ''",
+                "READY:1:0 VANISHED:1:0 EXITED:1:0 END:0:0 EXITED:0:0 | 1 | rank 1 on b exited without calling"
+                        + " MPI.Finalize. To allow that, give --mca orte_allowed_exit_without_sync true",
                 "ABORT:0:0 ABORT:1:1 | 0 | aborted",
                 "VANISHED:1:0 | 1 | rank 1 on b exited without calling MPI.Finalize",
                 "END:0:0 END:1:0 EXITED:1:2 EXITED:0:5 | 2 | rank 1 on b exited with status 2",

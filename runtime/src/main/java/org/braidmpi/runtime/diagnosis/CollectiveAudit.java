@@ -6,6 +6,7 @@ import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.pml.Arrival;
 import org.braidmpi.pml.Key;
+import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.Rank;
 import org.jspecify.annotations.Nullable;
 
@@ -28,12 +29,19 @@ public final class CollectiveAudit {
                     : RecentCalls.UNKNOWN;
             if (own >= 0 && CollectiveTag.conflict(own, theirs)) {
                 return mismatch(rank.layout().rank(), own, message.peer(), theirs) + " (collective number "
-                        + (CollectiveTag.sequence(own) + 1) + " on "
+                        + (numberOf(rank, message.context(), own) + 1) + " on "
                         + rank.communicatorTable().nameOf(message.context()) + ")"
                         + site(rank, message.context(), own);
             }
         }
         return null;
+    }
+
+    private static long numberOf(Rank rank, long context, long tag) {
+        Communicator comm = rank.communicatorTable().find(context);
+        return Math.max(
+                CollectiveTag.sequence(tag),
+                comm == null ? 0 : comm.collectiveScope().numberOf(context, tag));
     }
 
     private static String site(Rank rank, long context, long tag) {

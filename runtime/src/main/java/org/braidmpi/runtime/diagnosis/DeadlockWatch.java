@@ -7,6 +7,9 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.function.Consumer;
+import org.braidmpi.bml.Condition;
 import org.braidmpi.bml.Progress;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.net.ControlPlane;
@@ -14,14 +17,14 @@ import org.braidmpi.runtime.Rank;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Each rank's part in finding a deadlock. A rank that has stood still for a while says so to rank 0, once, and answers
- * if the {@link Judge} there asks again. A rank that computes, or is stopped, says nothing, and so counts as running.
+ * Each rank's part in finding a deadlock. A rank that has stood still for a while says so, once, to the lowest rank that has
+ * not exited, and answers if the {@link Judge} there asks again. A rank that computes, or is stopped, says nothing, and so counts as running.
  *
  * <p>A question is the number of its round. A statement is that number or 0, a {@link Standstill}, and, in an answer,
- * an {@link Account}.
+ * an {@link Account}. A verdict is {@link #LET_GO} and the report.
  */
-public final class DeadlockWatch implements Progress.IdleListener, ControlPlane.Handler {
-    private static final int JUDGE = 0;
+public final class DeadlockWatch implements Progress.IdleListener, ControlPlane.Handler, Consumer<Condition> {
+    private static final int LET_GO = -1;
 
     private final Rank rank;
     private final long patienceNanos;
@@ -39,13 +42,27 @@ public final class DeadlockWatch implements Progress.IdleListener, ControlPlane.
     public void start() {
         if (patienceNanos > 0) {
             rank.bml().control().listen(ControlPlane.Service.DIAGNOSIS, this);
-            rank.progress().setIdleListener(this);
         }
+        rank.progress().setIdleListener(this);
+        rank.progress().setNeedsChecker(this);
+    }
+
+    /** A test has found its condition unmet, after some rank has exited. */
+    @Override
+    public void accept(Condition tested) {
+        ExitWatch.checkTest(rank, tested);
+    }
+
+    private int judgesRank() {
+        return rank.bml().exits().all().nextClearBit(0);
     }
 
     @Override
     public void beforeSleep(long idleNanos) {
-        if (idleNanos >= patienceNanos || question != 0) {
+        if (rank.bml().exits().count() > 0) {
+            ExitWatch.checkWaits(rank);
+        }
+        if (patienceNanos > 0 && (idleNanos >= patienceNanos || question != 0)) {
             examine();
         }
     }
@@ -68,8 +85,9 @@ public final class DeadlockWatch implements Progress.IdleListener, ControlPlane.
     }
 
     private void state(int round, Standstill standstill, @Nullable Account account) {
-        if (rank.layout().rank() == JUDGE) {
-            hear(JUDGE, round, standstill, account);
+        int judgesRank = judgesRank();
+        if (rank.layout().rank() == judgesRank) {
+            hear(judgesRank, round, standstill, account);
             return;
         }
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -83,7 +101,7 @@ public final class DeadlockWatch implements Progress.IdleListener, ControlPlane.
             throw new UncheckedIOException(e);
         }
         if (bytes.size() <= ControlPlane.MAX_MESSAGE) {
-            rank.bml().control().send(JUDGE, ControlPlane.Service.DIAGNOSIS, bytes.toByteArray());
+            rank.bml().control().send(judgesRank, ControlPlane.Service.DIAGNOSIS, bytes.toByteArray());
         }
     }
 
@@ -91,7 +109,9 @@ public final class DeadlockWatch implements Progress.IdleListener, ControlPlane.
     public void onMessage(int peer, byte[] message) {
         try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(message))) {
             int round = in.readInt();
-            if (rank.layout().rank() != JUDGE) {
+            if (round == LET_GO) {
+                rank.failures().letGo(1, new String(in.readAllBytes(), StandardCharsets.UTF_8));
+            } else if (message.length == Integer.BYTES) {
                 askHere(round);
             } else if (peer < rank.layout().size()) {
                 hear(peer, round, Standstill.read(in), round == 0 ? null : Account.read(in));
@@ -105,14 +125,14 @@ public final class DeadlockWatch implements Progress.IdleListener, ControlPlane.
 
     @Override
     public void onUnreachable(int peer, String reason) {
-        if (peer == JUDGE) {
+        if (peer == judgesRank()) {
             statementLost = true;
         }
     }
 
     /** From the judge's thread. */
     void ask(int peer, int round) {
-        if (peer == JUDGE) {
+        if (peer == rank.layout().rank()) {
             askHere(round);
         } else {
             rank.bml()
@@ -122,6 +142,21 @@ public final class DeadlockWatch implements Progress.IdleListener, ControlPlane.
                             ControlPlane.Service.DIAGNOSIS,
                             ByteBuffer.allocate(Integer.BYTES).putInt(round).array());
         }
+    }
+
+    /** From the judge's thread: the deadlock is proven, and the peer's call may hide an exception. */
+    void letGo(int peer, String report) {
+        if (peer == rank.layout().rank()) {
+            rank.failures().letGo(1, report);
+            return;
+        }
+        byte[] text = report.getBytes(StandardCharsets.UTF_8);
+        int length = Math.min(text.length, ControlPlane.MAX_MESSAGE - Integer.BYTES);
+        byte[] verdict = ByteBuffer.allocate(Integer.BYTES + length)
+                .putInt(LET_GO)
+                .put(text, 0, length)
+                .array();
+        rank.bml().control().send(peer, ControlPlane.Service.DIAGNOSIS, verdict);
     }
 
     /** Through progress, so that the answer comes after a whole pass that began later than the question. */

@@ -1,8 +1,10 @@
 package org.braidmpi.runtime.diagnosis;
 
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
@@ -11,7 +13,7 @@ import org.braidmpi.runtime.Rank;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rank 0's thread that declares a deadlock. Statements are made at different times, so when they suggest one, it asks
+ * The lowest rank's thread that declares a deadlock. Statements are made at different times, so when they suggest one, it asks
  * those ranks again. If nothing has happened in any of them, there was a moment at which all stood still together.
  */
 final class Judge implements Runnable {
@@ -24,6 +26,9 @@ final class Judge implements Runnable {
     private final Map<Integer, Standstill> statements = new HashMap<>();
     private final Map<Integer, Standstill> answers = new HashMap<>();
     private final Map<Integer, Account> accounts = new HashMap<>();
+    /** The deadlocked ranks whose calls may hide an exception. */
+    private final Set<Integer> closing = new TreeSet<>();
+
     private boolean news;
     private int round;
 
@@ -63,7 +68,14 @@ final class Judge implements Runnable {
                 Thread.sleep(rank.bml().settings().get(DiagnosisSettings.DEADLOCK_MILLIS) / 2);
                 report = judge();
             }
-            rank.abortJob(1, report);
+            if (closing.isEmpty()) {
+                rank.abortJob(1, report);
+            } else {
+                for (int member : closing) {
+                    watch.letGo(member, report);
+                }
+                rank.failures().abortAfterUnwinding(report);
+            }
         } catch (InterruptedException e) {
             // The rank has closed.
         }
@@ -76,12 +88,23 @@ final class Judge implements Runnable {
     }
 
     private @Nullable String judge() throws InterruptedException {
+        BitSet exited = rank.bml().exits().all();
         Map<Integer, Standstill> suspects = beginRound();
-        suspects.keySet().retainAll(Standstill.stuck(suspects, rank.layout().size()));
+        // A rank that has not yet heard of an exit may still get a message from it.
+        suspects.entrySet()
+                .removeIf(
+                        entry -> exited.get(entry.getKey()) || entry.getValue().exits() != exited.cardinality());
+        suspects.keySet().retainAll(stuck(suspects, exited));
         for (int suspect : suspects.keySet()) {
             watch.ask(suspect, round);
         }
-        return endRound(suspects);
+        return endRound(suspects, exited);
+    }
+
+    private Set<Integer> stuck(Map<Integer, Standstill> living, BitSet exited) {
+        Map<Integer, Standstill> all = new HashMap<>(living);
+        exited.stream().forEach(member -> all.put(member, Standstill.EXITED));
+        return Standstill.stuck(all, rank.layout().size());
     }
 
     private synchronized Map<Integer, Standstill> beginRound() {
@@ -92,7 +115,8 @@ final class Judge implements Runnable {
         return new HashMap<>(statements);
     }
 
-    private synchronized @Nullable String endRound(Map<Integer, Standstill> suspects) throws InterruptedException {
+    private synchronized @Nullable String endRound(Map<Integer, Standstill> suspects, BitSet exited)
+            throws InterruptedException {
         long deadline = System.nanoTime() + ANSWER_NANOS;
         while (answers.size() < suspects.size() && deadline - System.nanoTime() > 0) {
             TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
@@ -105,16 +129,20 @@ final class Judge implements Runnable {
                 statements.remove(suspect, before);
             }
         });
-        Set<Integer> stuck = Standstill.stuck(unchanged, rank.layout().size());
-        return stuck.isEmpty() ? null : report(stuck, unchanged);
+        Set<Integer> stuck = stuck(unchanged, exited);
+        return stuck.isEmpty() ? null : report(stuck, unchanged, exited);
     }
 
-    private String report(Set<Integer> stuck, Map<Integer, Standstill> standstills) {
+    private String report(Set<Integer> stuck, Map<Integer, Standstill> standstills, BitSet exited) {
         accounts.keySet().retainAll(stuck);
         standstills.keySet().retainAll(stuck);
         Set<Integer> waiting = new TreeSet<>();
         Set<Integer> finished = new TreeSet<>();
         standstills.forEach((member, standstill) -> (standstill.finalizing() ? finished : waiting).add(member));
+        standstills.keySet().stream()
+                .filter(member ->
+                        Objects.requireNonNull(standstills.get(member)).closing())
+                .forEach(closing::add);
         Set<Integer> needed = new TreeSet<>();
         standstills.values().stream()
                 .filter(standstill -> !standstill.finalizing())
@@ -129,6 +157,11 @@ final class Judge implements Runnable {
                     .append(Picture.subject(finished, "has", "have"))
                     .append(" already called Finalize")
                     .append(missed ? ", and so will never send, receive or join a collective" : "");
+        }
+        if (!exited.isEmpty()) {
+            text.append("\n  ")
+                    .append(RankList.of(exited.stream().boxed().toList()))
+                    .append(" exited without calling MPI.Finalize");
         }
         Set<Integer> others =
                 new TreeSet<>(IntStream.range(0, rank.layout().size()).boxed().toList());

@@ -1,12 +1,13 @@
 package org.braidmpi.runtime.diagnosis;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.braidmpi.bml.Condition;
-import org.braidmpi.bml.PeerWait;
+import org.braidmpi.bml.Operation;
 import org.braidmpi.bml.Waiter;
 import org.braidmpi.collectives.CollectiveWait;
 import org.braidmpi.collectives.call.CallForm;
@@ -22,7 +23,8 @@ import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.Probe;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.Requests;
-import org.braidmpi.runtime.parcels.ParcelTransfer;
+import org.braidmpi.runtime.Watched;
+import org.braidmpi.runtime.objects.ParcelTransfer;
 import org.jspecify.annotations.Nullable;
 
 /** Puts what this rank waits for into words. Use it inside the gate. */
@@ -41,26 +43,55 @@ public final class Narrator {
 
     public static Account describe(Rank rank) {
         Narrator narrator = new Narrator(rank);
-        List<Account.Stop> stops = rank.progress().waiters().stream()
-                .limit(MOST_THREADS)
-                .map(narrator::stop)
-                .toList();
+        List<Account.Stop> stops = new ArrayList<>();
+        List<Operation> behindFutures = new ArrayList<>(rank.behindFutures());
+        for (Waiter waiter :
+                rank.progress().waiters().stream().limit(MOST_THREADS).toList()) {
+            stops.add(narrator.stop(waiter.condition(), waiter.thread()));
+            behindFutures.remove(waiter.condition() instanceof Operation operation ? Watched.behind(operation) : null);
+        }
+        if (!behindFutures.isEmpty()) {
+            stops.add(narrator.stopInFutures(behindFutures));
+        }
         return new Account(stops, narrator.hints.stream().limit(MOST_LISTED).toList());
     }
 
-    private Account.Stop stop(Waiter waiter) {
-        StackTraceElement[] stack = waiter.thread().getStackTrace();
+    /** One wait. With no thread, it is a future's. */
+    static Account.Stop describe(Rank rank, Condition condition, @Nullable Thread waiter) {
+        Narrator narrator = new Narrator(rank);
+        return waiter == null ? narrator.stopInFutures(List.of(condition)) : narrator.stop(condition, waiter);
+    }
+
+    private Account.Stop stopInFutures(List<? extends Condition> operations) {
+        StackTraceElement[] stack = ApplicationThreads.stackInFuture(rank);
+        StackTraceElement site = stack == null ? null : CallSite.in(stack);
+        String place = site == null ? Picture.OWN_CODE + ", with an open future" : "a wait for a future at " + site;
+        List<String> awaited = operations.stream()
+                .map(this::awaited)
+                .filter(text -> !text.isEmpty())
+                .sorted()
+                .toList();
+        return new Account.Stop(place, either(awaited.stream(), ", and "), 0, Account.NO_COLLECTIVE);
+    }
+
+    private Account.Stop stop(Condition condition, Thread waiter) {
+        StackTraceElement[] stack = waiter.getStackTrace();
         StackTraceElement site = CallSite.in(stack);
         call = CallSite.callIn(stack);
         String place = call + (site == null ? "" : " at " + site);
-        Condition condition = waiter.condition();
         return condition instanceof CollectiveWait collective
-                ? new Account.Stop(place, awaited(condition), collective.scope().context(), collective.collectiveTag())
+                ? new Account.Stop(
+                        place,
+                        awaited(condition),
+                        collective.scope().contextOf(collective.number()),
+                        collective.collectiveTag())
                 : new Account.Stop(place, awaited(condition), 0, Account.NO_COLLECTIVE);
     }
 
     private String awaited(Condition condition) {
-        if (condition instanceof RecvRequest receive) {
+        if (condition instanceof Watched watched && !watched.isMet()) {
+            return awaited(Watched.behind(watched));
+        } else if (condition instanceof RecvRequest receive) {
             return receive.isMatched()
                     ? "the rest of a message from rank " + receive.peer()
                     : message(receive.context(), receive.key());
@@ -74,14 +105,13 @@ public final class Narrator {
             List<Integer> peers =
                     Arrays.stream(collective.awaitedPeers()).boxed().toList();
             return (peers.isEmpty() ? "data" : RankList.of(peers) + " to take part") + " in "
-                    + asCalled(tag) + ", collective number " + (CollectiveTag.sequence(tag) + 1) + " on "
+                    + asCalled(tag) + ", collective number " + (collective.number() + 1) + " on "
                     + rank.communicatorTable().nameOf(collective.scope().context());
         } else if (condition instanceof Requests.AnyDone any) {
-            return either(
-                    Arrays.stream(any.requests())
-                            .filter(Requests::isActive)
-                            .map(request -> awaited(Requests.operation(request))),
-                    ", or ");
+            return either(any.active().stream().map(this::awaited), ", or ");
+        } else if (condition instanceof ParcelTransfer objects && objects.isUsersSend()) {
+            hints.add("objects wait for their receive if the send is synchronous or they are too large to buffer;"
+                    + " let one of the ranks receive first");
         } else if (condition instanceof ParcelTransfer objects && objects.awaitsUsersMessage()) {
             return awaited(objects.step());
         } else if (condition instanceof BufferedSends) {
@@ -91,7 +121,7 @@ public final class Narrator {
                             .map(this::receiver),
                     ", and ");
         }
-        return condition instanceof PeerWait other ? other.awaited() : "";
+        return condition.awaited();
     }
 
     /** The program that called split knows nothing of the allGather inside it. */
@@ -167,7 +197,9 @@ public final class Narrator {
             if (hints.size() >= MOST_LISTED) {
                 return;
             } else if (CollectiveAudit.isCollective(message)) {
-                if (rightSender && message.context() == context + 1) {
+                if (rightSender
+                        && comm != null
+                        && comm.equals(rank.communicatorTable().find(message.context()))) {
                     hints.add("rank " + message.peer() + " called " + CollectiveTag.describe(Key.tag(message.key()))
                             + ", which rank " + self
                             + " has not; every rank must make that call, and a receive does not count");
@@ -177,7 +209,7 @@ public final class Narrator {
             } else if (message.context() == context && rightTag) {
                 hints.add(asks + "a message from rank "
                         + (comm == null ? source : comm.remote().peer(source)) + sent + " with that tag");
-            } else if (rightSender && rightTag) {
+            } else if (rightSender && rightTag && (message.context() & (Rank.CONTEXT_STEP - 1)) == 0) {
                 hints.add(asks + "a message on " + rank.communicatorTable().nameOf(context) + sent + " on "
                         + rank.communicatorTable().nameOf(message.context()));
             }

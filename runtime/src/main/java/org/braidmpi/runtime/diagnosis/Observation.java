@@ -46,13 +46,21 @@ final class Observation {
         String call = shown == null ? "" : shown.call;
         StackTraceElement site = shown == null ? null : CallSite.in(shown.stack);
         String at = site == null ? "" : " at " + site;
-        Waits waits =
-                call.isEmpty() || !rank.isOpen() ? Waits.NONE : lookInside(withStacks ? LAST_LOOK_MILLIS : LOOK_MILLIS);
-        // A busy rank has moved on between the sample and the look.
-        if (waits.account.stops().stream().noneMatch(stop -> stop.place().equals(call + at))) {
-            String place = !call.isEmpty() ? call : rank.isOpen() ? "its own code" : "its own code, after Finalize,";
-            Account.Stop stop = new Account.Stop(place + at, "", 0, Account.NO_COLLECTIVE);
-            waits = new Waits(new Account(List.of(stop), List.of()), Snapshot.NOT_WAITING);
+        Waits waits = (call.isEmpty() && !rank.progress().isDriven()) || !rank.isOpen()
+                ? Waits.NONE
+                : lookInside(withStacks ? LAST_LOOK_MILLIS : LOOK_MILLIS);
+        List<Account.Stop> stops = waits.account.stops();
+        if (stops.stream()
+                .noneMatch(stop -> call.isEmpty()
+                        ? stop.place().endsWith(at)
+                        : stop.place().equals(call + at))) {
+            String place = !call.isEmpty() ? call : Picture.OWN_CODE + (rank.isOpen() ? "" : ", after Finalize,");
+            List<Account.Stop> all =
+                    new ArrayList<>(List.of(new Account.Stop(place + at, "", 0, Account.NO_COLLECTIVE)));
+            // A busy rank has moved on between the sample and the look. But no sample shows a virtual thread or a
+            // future.
+            all.addAll(call.isEmpty() ? stops : List.of());
+            waits = new Waits(new Account(all, List.of()), Snapshot.NOT_WAITING);
         }
         Duration cpu = ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
         return new Snapshot(
@@ -92,7 +100,7 @@ final class Observation {
         for (int depth = 0;
                 depth < stack.length && !CallSite.plain(stack[depth]).equals(site);
                 depth++) {
-            found = stack[depth].getClassName().startsWith("mpi.") ? depth : found;
+            found = CallSite.isApi(stack[depth]) ? depth : found;
         }
         return found;
     }

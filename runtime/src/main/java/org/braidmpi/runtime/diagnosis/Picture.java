@@ -13,6 +13,9 @@ import org.braidmpi.collectives.call.CollectiveTag;
 
 /** Who waits for whom, with like ranks grouped, and then the likely causes. */
 public final class Picture {
+    /** The place of a rank that is in no call of MPI. */
+    static final String OWN_CODE = "its own code";
+
     private static final int MOST_LINES_A_PLACE = 4;
     private static final int MOST_HINTS = 6;
 
@@ -37,7 +40,7 @@ public final class Picture {
             text.append("\n  ")
                     .append(subject(here, "is", "are"))
                     .append(" in ")
-                    .append(place);
+                    .append(here.size() > 1 ? place.replace(OWN_CODE, "their own code") : place);
             List<String> lines = waits.entrySet().stream()
                     .filter(wait -> !wait.getKey().isEmpty())
                     .map(wait -> subject(wait.getValue(), "waits", "wait") + " for " + wait.getKey())

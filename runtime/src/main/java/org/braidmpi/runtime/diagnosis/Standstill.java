@@ -15,18 +15,31 @@ import java.util.TreeSet;
  * A rank in which nothing will happen unless another rank acts.
  *
  * @param activity changes whenever anything happens in the rank
+ * @param exits how many ranks it knows to have exited without Finalize
  * @param finalizing whether it only waits for the others to call Finalize
+ * @param closing whether it waits in a call that may stand in a {@code finally} block
  * @param needs the ranks whose acts could move it; {@link #EVERYBODY} stands for all
  * @param sent the fragments that it has sent, by peer
  * @param received the fragments that it has handled, by peer
  */
 record Standstill(
-        long activity, boolean finalizing, Set<Integer> needs, Map<Integer, Long> sent, Map<Integer, Long> received) {
+        long activity,
+        int exits,
+        boolean finalizing,
+        boolean closing,
+        Set<Integer> needs,
+        Map<Integer, Long> sent,
+        Map<Integer, Long> received) {
     static final int EVERYBODY = -1;
+
+    /** What stands for a rank that has exited. */
+    static final Standstill EXITED = new Standstill(0, 0, true, false, Set.of(), Map.of(), Map.of());
 
     void write(DataOutputStream out) throws IOException {
         out.writeLong(activity);
+        out.writeInt(exits);
         out.writeBoolean(finalizing);
+        out.writeBoolean(closing);
         out.writeInt(needs.size());
         for (int rank : needs) {
             out.writeInt(rank);
@@ -37,12 +50,14 @@ record Standstill(
 
     static Standstill read(DataInputStream in) throws IOException {
         long activity = in.readLong();
+        int exits = in.readInt();
         boolean finalizing = in.readBoolean();
+        boolean closing = in.readBoolean();
         Set<Integer> needs = new HashSet<>();
         for (int left = in.readInt(); left > 0; left--) {
             needs.add(in.readInt());
         }
-        return new Standstill(activity, finalizing, needs, readCounts(in), readCounts(in));
+        return new Standstill(activity, exits, finalizing, closing, needs, readCounts(in), readCounts(in));
     }
 
     private static void write(DataOutputStream out, Map<Integer, Long> counts) throws IOException {

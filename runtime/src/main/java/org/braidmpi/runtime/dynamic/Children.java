@@ -5,12 +5,13 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The mpiruns that this rank has started. Their output flows through this process's, so it waits for them when it
- * exits; and if it exits before Finalize, it ends them.
+ * exits after Finalize. If it exits before, those that are connected to it end by themselves.
  */
 final class Children {
     private final Set<Process> running = ConcurrentHashMap.newKeySet();
     private final Thread exitHook = new Thread(this::atExit, "braid-children");
     private volatile boolean finalized;
+    private volatile boolean exiting;
     private boolean hooked;
 
     void add(Process mpirun) {
@@ -22,18 +23,20 @@ final class Children {
         }
     }
 
-    void onFinalize() {
+    /** Finalize may itself be in a shutdown hook, and come after this class's. */
+    void onFinalized() {
         finalized = true;
+        awaitIfDue();
     }
 
     private void atExit() {
-        for (Process mpirun : running) {
-            if (!finalized) {
-                mpirun.destroy();
-            }
-        }
-        for (Process mpirun : running) {
-            mpirun.onExit().join();
+        exiting = true;
+        awaitIfDue();
+    }
+
+    private void awaitIfDue() {
+        if (finalized && exiting) {
+            running.forEach(mpirun -> mpirun.onExit().join());
         }
     }
 }

@@ -246,7 +246,10 @@ public final class DynamicProcesses {
         bml.guests().leave();
         tethers.forEach(tether -> tether.channel().close());
         tethers.clear();
-        children.onFinalize();
+    }
+
+    public void onFinalized() {
+        children.onFinalized();
     }
 
     static String require(String argument, @Nullable String value) {

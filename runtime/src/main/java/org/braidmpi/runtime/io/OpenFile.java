@@ -266,6 +266,10 @@ public final class OpenFile {
 
     /** Collective. It returns when every rank has closed the file, and so all that they wrote is in it. */
     public void close() {
+        rank.failures().closeCollectively(this::closeWithOthers);
+    }
+
+    private void closeWithOthers() {
         sequencer.drain();
         MpiError own = group.attemptAlone(disk::close);
         group.part();

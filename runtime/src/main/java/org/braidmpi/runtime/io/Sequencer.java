@@ -1,6 +1,8 @@
 package org.braidmpi.runtime.io;
 
 import java.util.ArrayDeque;
+import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.Needs;
 import org.braidmpi.bml.Poller;
 import org.braidmpi.bml.Progress;
 
@@ -33,13 +35,28 @@ final class Sequencer implements Poller {
     void run(Steps operation) {
         drain();
         while (!operation.isMet()) {
-            progress.await(operation::isReady);
+            progress.await(new Ready(operation));
             operation.step(progress.gate());
         }
     }
 
     void drain() {
-        progress.await(queue::isEmpty);
+        for (Steps first = queue.peek(); first != null; first = queue.peek()) {
+            progress.await(first);
+        }
+    }
+
+    /** Met when the operation's next step can run. */
+    private record Ready(Steps operation) implements Condition {
+        @Override
+        public boolean isMet() {
+            return operation.isReady();
+        }
+
+        @Override
+        public void tellNeeds(Needs needs) {
+            operation.tellNeeds(needs);
+        }
     }
 
     @Override

@@ -2,6 +2,7 @@ package org.braidmpi.runtime.io;
 
 import java.util.ArrayDeque;
 import org.braidmpi.bml.Gate;
+import org.braidmpi.bml.Needs;
 import org.braidmpi.bml.Operation;
 import org.braidmpi.core.error.MpiError;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,16 @@ abstract class Steps extends Operation {
             awaited.remove().recycle();
         }
         return awaited.isEmpty();
+    }
+
+    @Override
+    public final void tellNeeds(Needs needs) {
+        Operation first = isReady() ? null : awaited.peek();
+        if (first == null) {
+            needs.unknown();
+        } else {
+            first.tellNeeds(needs);
+        }
     }
 
     /** {@code gate} is null inside progress, where no other thread may be let in. */

@@ -32,6 +32,7 @@ public final class Launch {
     private final List<String> classPath = new ArrayList<>();
     private byte[] stdin = new byte[0];
     private Path folder;
+    private String java = java();
     private Duration limit = Duration.ofSeconds(100);
 
     private Launch() {}
@@ -97,6 +98,12 @@ public final class Launch {
         return this;
     }
 
+    /** Each later {@link #java(Class, String...)} runs on Java 25. The test is skipped without it. */
+    public Launch onNewerJava() {
+        java = Lab.requireNewerJdk().resolve("bin/java").toString();
+        return this;
+    }
+
     /** Adds the jars or folders of these classes to the class path of each later {@link #java(Class, String...)}. */
     public Launch classPathOf(Class<?>... types) {
         Stream.of(types).map(Launch::locationOf).forEach(classPath::add);
@@ -117,7 +124,7 @@ public final class Launch {
                 org.junit.jupiter.api.Assertions.class,
                 org.opentest4j.AssertionFailedError.class,
                 org.junit.platform.commons.util.StringUtils.class);
-        with(java(), "-Dseed=" + Seed.VALUE).with(javaOptions.toArray(String[]::new));
+        with(java, "-Dseed=" + Seed.VALUE).with(javaOptions.toArray(String[]::new));
         return with("-cp", String.join(File.pathSeparator, new LinkedHashSet<>(classPath)), main.getName())
                 .with(arguments);
     }

@@ -118,8 +118,12 @@ public final class Running implements AutoCloseable {
             throw new AssertionError(e);
         }
         if (name.equals("STOP")) {
-            Cluster.await(() -> hasStopped(pid), () -> "process " + pid + " did not stop");
+            awaitStopped(pid);
         }
+    }
+
+    public static void awaitStopped(long pid) {
+        Cluster.await(() -> hasStopped(pid), () -> "process " + pid + " did not stop");
     }
 
     /** The threads of a process run on until the one that was given the signal has had the processor. */

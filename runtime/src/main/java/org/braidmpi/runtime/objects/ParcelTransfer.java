@@ -1,14 +1,17 @@
-package org.braidmpi.runtime.parcels;
+package org.braidmpi.runtime.objects;
 
 import java.lang.reflect.Array;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.braidmpi.bml.Needs;
 import org.braidmpi.bml.Operation;
-import org.braidmpi.bml.PeerWait;
 import org.braidmpi.bml.Route;
 import org.braidmpi.collectives.call.CollectiveKind;
+import org.braidmpi.core.bootstrap.Peers;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
@@ -17,23 +20,32 @@ import org.braidmpi.pml.RecvRequest;
 import org.braidmpi.pml.SendRequest;
 import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.Finished;
+import org.braidmpi.runtime.Probe;
+import org.braidmpi.runtime.Rank;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The send or the receive of a {@link Parcel}, started inside the rank's gate. The manifest is an ordinary message, so
- * it is matched, ordered and probed as any other; the parts follow in the communicator's side context.
+ * it is matched, ordered and probed as any other; the parts follow in a context that the parcel's id names.
  */
-public final class ParcelTransfer extends Operation implements Operation.Listener, PeerWait {
-    /** Above the tags of users and of single objects. */
-    private static final long STREAM_TAGS = 3L << 32;
+public final class ParcelTransfer extends Operation implements Operation.Listener {
+    /** In the side context, above the tags of users. */
+    private static final long COLLECTIVE_TAGS = 1L << 32;
 
-    private static final long COLLECTIVE_TAGS = 4L << 32;
+    /** Marks the tag of a part, whose other bits name the sender's job. No tag of a side context has it. */
+    private static final long PART_TAG = 1L << (Key.TAG_BITS - 1);
+
+    /** A part up to this long goes in slices that can each be eager, so that it need not wait for its receive. */
+    private static final long LONGEST_SLICED = 8 << 20;
+
+    private static final long SLICE_BYTES = 64 << 10;
 
     private final Communicator comm;
     private final @Nullable CollectiveKind collective;
     private final Set<Operation> running = new LinkedHashSet<>();
     private int other;
     private int tag = ANY;
+    private long sentTag;
     private long bytes;
     private @Nullable Operation ofManifest;
     private int @Nullable [] incoming;
@@ -60,6 +72,15 @@ public final class ParcelTransfer extends Operation implements Operation.Listene
         return new ParcelTransfer(comm, source, null).startReceive(count, tag);
     }
 
+    /** Of one object, whose manifest a matched probe holds. */
+    static ParcelTransfer receive(Probe claimed) {
+        ParcelTransfer transfer = new ParcelTransfer(claimed.communicator(), claimed.source(), null);
+        int[] manifest = new int[Parcel.HEADER + 1];
+        transfer.incoming = manifest;
+        transfer.followManifest(claimed.startReceive(manifest, 0, manifest.length, Type.INT));
+        return transfer;
+    }
+
     static ParcelTransfer send(Communicator comm, Parcel parcel, int dest, CollectiveKind kind) {
         return new ParcelTransfer(comm, dest, kind).startSend(parcel, COLLECTIVE_TAGS + kind.ordinal(), false);
     }
@@ -73,14 +94,27 @@ public final class ParcelTransfer extends Operation implements Operation.Listene
         return error() == null ? received : null;
     }
 
+    public Rank rank() {
+        return comm.rank();
+    }
+
     private ParcelTransfer startSend(Parcel parcel, long withTag, boolean synchronous) {
         int[] manifest = Arrays.copyOf(parcel.manifest, parcel.manifestLength());
-        manifest[Parcel.STREAM_AT] = comm.newStreamId();
+        Parcel.putLong(manifest, Parcel.ID_AT, rank().newParcelId());
+        List<Slice> slices = slices(parcel);
+        manifest[Parcel.MESSAGES_AT] = slices.size();
+        int peer = comm.remote().peer(other);
+        sentTag = withTag;
         starting = true;
-        ofManifest = sendArray(manifest, Type.INT, manifestContext(), withTag, synchronous);
-        follow(ofManifest);
-        for (Object part : parcel.parts) {
-            follow(sendArray(part, parcel.partType(), sideContext(), streamTag(manifest), false));
+        SendRequest first = rank().pml().newSend();
+        first.data().bind(manifest, 0, manifest.length, Type.INT);
+        first.start(peer, manifestContext(), Key.of(comm.ownRank(), withTag), synchronous);
+        followManifest(first);
+        for (Slice slice : slices) {
+            SendRequest send = rank().pml().newSend();
+            send.data().bindBytes(slice.part(), slice.offset(), slice.bytes());
+            send.start(peer, partContext(manifest), partKey(rank().layout().rank()), false);
+            follow(send);
         }
         starting = false;
         completeIfIdle();
@@ -89,23 +123,34 @@ public final class ParcelTransfer extends Operation implements Operation.Listene
 
     private ParcelTransfer startReceive(int count, long withTag) {
         incoming = new int[Parcel.HEADER + count];
-        ofManifest = receiveArray(incoming, Type.INT, manifestContext(), withTag);
-        follow(ofManifest);
+        RecvRequest first = rank().pml().newReceive();
+        first.data().bind(incoming, 0, incoming.length, Type.INT);
+        first.start(
+                other < 0 ? RecvRequest.ANY_PEER : comm.remote().peer(other),
+                manifestContext(),
+                Key.of(other, withTag));
+        followManifest(first);
         return this;
     }
 
-    private Operation sendArray(Object array, Type type, long context, long withTag, boolean synchronous) {
-        SendRequest send = comm.rank().pml().newSend();
-        send.data().bind(array, 0, Array.getLength(array), type);
-        send.start(comm.remote().peer(other), context, Key.of(comm.ownRank(), withTag), synchronous);
-        return send;
+    /** What one message carries. */
+    private record Slice(@Nullable Object part, long offset, long bytes) {}
+
+    private static List<Slice> slices(Parcel parcel) {
+        List<Slice> slices = new ArrayList<>();
+        for (Object part : parcel.parts) {
+            long bytes = Array.getLength(part) * parcel.partType().size();
+            long step = bytes <= LONGEST_SLICED ? SLICE_BYTES : bytes;
+            for (long at = 0; at < bytes; at += step) {
+                slices.add(new Slice(part, at, Math.min(step, bytes - at)));
+            }
+        }
+        return slices;
     }
 
-    private Operation receiveArray(Object array, Type type, long context, long withTag) {
-        RecvRequest receive = comm.rank().pml().newReceive();
-        receive.data().bind(array, 0, Array.getLength(array), type);
-        receive.start(other < 0 ? RecvRequest.ANY_PEER : comm.remote().peer(other), context, Key.of(other, withTag));
-        return receive;
+    private void followManifest(Operation step) {
+        ofManifest = step;
+        follow(step);
     }
 
     private void follow(Operation step) {
@@ -142,24 +187,38 @@ public final class ParcelTransfer extends Operation implements Operation.Listene
         tag = arrived.tag();
         bytes = arrived.bytes();
         if (!Parcel.isManifest(manifest, bytes)) {
-            fail(new MpiError(
-                    ErrorClass.TYPE, "the datatype is made of OBJECT, but rank " + other + " sent other data"));
-        } else if (arrived.error() != null) {
+            fail(new MpiError(ErrorClass.TYPE, "the message is not an object: rank " + other + " sent other data"));
+            return;
+        }
+        List<Slice> slices = arrived.error() == null ? makeRoom(manifest) : null;
+        if (slices == null) {
             fail(new MpiError(
                     ErrorClass.TRUNCATE,
                     "the message from rank " + other + " has more objects than the " + Parcel.objectsIn(bytes)
                             + " that the receive's count allows"));
             // The sender waits until its parts are taken.
             discarding = true;
-            for (int i = 0; i < manifest[Parcel.PARTS_AT]; i++) {
-                follow(receiveArray(new byte[0], Type.BYTE, sideContext(), streamTag(manifest)));
-            }
-        } else {
+            slices = Collections.nCopies(manifest[Parcel.MESSAGES_AT], new Slice(null, 0, 0));
+        }
+        int peer = comm.remote().peer(other);
+        for (Slice slice : slices) {
+            RecvRequest receive = rank().pml().newReceive();
+            receive.data().bindBytes(slice.part(), slice.offset(), slice.bytes());
+            receive.start(peer, partContext(manifest), partKey(peer));
+            follow(receive);
+        }
+    }
+
+    /** Null, after noting the error, if the heap cannot hold the parcel. */
+    private @Nullable List<Slice> makeRoom(int[] manifest) {
+        try {
             Parcel parcel = Parcel.announcedBy(manifest, bytes);
             received = parcel;
-            for (Object part : parcel.parts) {
-                follow(receiveArray(part, parcel.partType(), sideContext(), streamTag(manifest)));
-            }
+            return slices(parcel);
+        } catch (OutOfMemoryError e) {
+            received = null;
+            fail(new MpiError(ErrorClass.NO_MEM, "the heap has no room for the objects from rank " + other, e));
+            return null;
         }
     }
 
@@ -176,15 +235,18 @@ public final class ParcelTransfer extends Operation implements Operation.Listene
     }
 
     private long manifestContext() {
-        return collective == null ? comm.context() : sideContext();
+        return comm.context() + (collective == null ? 0 : Communicator.SIDE_CONTEXT);
     }
 
-    private long sideContext() {
-        return comm.context() + Communicator.SIDE_CONTEXT;
+    /** A context has the bits that an id needs so as never to come round; a tag has too few. */
+    private static long partContext(int[] manifest) {
+        return Parcel.getLong(manifest, Parcel.ID_AT) * Rank.CONTEXT_STEP + Communicator.SIDE_CONTEXT;
     }
 
-    private static long streamTag(int[] manifest) {
-        return STREAM_TAGS + Integer.toUnsignedLong(manifest[Parcel.STREAM_AT]);
+    /** Names the sender by its job and its rank there, since each rank counts its own parcels. */
+    private long partKey(int sender) {
+        Peers peers = rank().bml().peers();
+        return Key.of(peers.rank(sender), PART_TAG | (peers.job(sender) & (PART_TAG / 2 - 1)));
     }
 
     @Override
@@ -220,15 +282,28 @@ public final class ParcelTransfer extends Operation implements Operation.Listene
         return running.isEmpty() ? Finished.EMPTY : running.iterator().next();
     }
 
-    /** Whether {@link #step} has the user's communicator and tag. */
+    /** Whether {@link #step} is a receive with the user's communicator and tag. */
     public boolean awaitsUsersMessage() {
-        return collective == null && ofManifest != null;
+        return collective == null && ofManifest != null && incoming != null;
+    }
+
+    /** Whether this is a user's own send. */
+    public boolean isUsersSend() {
+        return collective == null && incoming == null;
+    }
+
+    @Override
+    public void tellNeeds(Needs needs) {
+        step().tellNeeds(needs);
     }
 
     @Override
     public String awaited() {
         String peer = other < 0 ? "any rank" : "rank " + comm.remote().peer(other);
         String what = incoming == null ? peer + " to receive objects" : "objects from " + peer;
-        return what + (collective == null ? "" : " in " + collective.methodName()) + " on " + comm;
+        String call = collective != null
+                ? " in " + collective.methodName()
+                : " with tag " + (incoming == null ? sentTag : tag);
+        return what + call + " on " + comm;
     }
 }

@@ -1,4 +1,4 @@
-package org.braidmpi.runtime.parcels;
+package org.braidmpi.runtime.objects;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -50,7 +50,7 @@ public final class ParcelCollectives {
     /** Never fails: the error is kept for the end of the call. */
     public Parcel wrap(@Nullable Object[] objects) {
         try {
-            return Parcel.of(objects);
+            return Parcel.of(comm.rank(), objects);
         } catch (MpiError e) {
             return note(e);
         }
@@ -147,7 +147,7 @@ public final class ParcelCollectives {
     /** Never fails: the error is kept for the end of the call. */
     private void deliver(Parcel parcel, int sender, Delivery delivery) {
         try {
-            delivery.accept(sender, parcel.open(sender));
+            delivery.accept(sender, parcel.open(comm.rank(), sender));
         } catch (MpiError e) {
             note(e);
         }
@@ -155,15 +155,15 @@ public final class ParcelCollectives {
 
     private Parcel combine(Parcel lower, int lowerRank, Parcel higher, int higherRank, Combiner combiner) {
         try {
-            @Nullable Object[] left = lower.open(lowerRank);
-            @Nullable Object[] right = higher.open(higherRank);
+            @Nullable Object[] left = lower.open(comm.rank(), lowerRank);
+            @Nullable Object[] right = higher.open(comm.rank(), higherRank);
             if (lower.count() != higher.count()) {
                 throw new MpiError(
                         ErrorClass.COUNT,
                         "rank " + lowerRank + " gave " + lower.count() + " objects, but rank " + higherRank + " gave "
                                 + higher.count());
             }
-            return Parcel.of(combiner.combine(left, right));
+            return Parcel.of(comm.rank(), combiner.combine(left, right));
         } catch (MpiError e) {
             return note(e);
         }

@@ -1,17 +1,15 @@
-package org.braidmpi.runtime.parcels;
+package org.braidmpi.runtime.objects;
 
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.Serialization;
 import org.jspecify.annotations.Nullable;
 
@@ -21,19 +19,20 @@ import org.jspecify.annotations.Nullable;
  * serialized stream, so that references among the objects are kept.
  *
  * <pre>
- * manifest: magic | stream id | kind | parts | serialized bytes | an int for each object: a row's length, or -1
+ * manifest: magic | id (two ints) | kind | messages that follow | serialized bytes (two ints)
+ *           | an int for each object: a row's length, or -1
  * </pre>
  *
  * The manifest's length thus tells a probe how many objects there are.
  */
 public final class Parcel {
-    static final int HEADER = 5;
-    static final int STREAM_AT = 1;
-    static final int PARTS_AT = 3;
+    static final int HEADER = 7;
+    static final int ID_AT = 1;
+    static final int MESSAGES_AT = 4;
 
     private static final int MAGIC = 0x42726450;
-    private static final int KIND_AT = 2;
-    private static final int BYTES_AT = 4;
+    private static final int KIND_AT = 3;
+    private static final int BYTES_AT = 5;
     private static final int SERIALIZED = -1;
     private static final int FAILED = -2;
     private static final int SHARED_PART_BYTES = 16 << 10;
@@ -60,21 +59,35 @@ public final class Parcel {
     }
 
     /** It may refer to the caller's rows, which must then not change until it has been sent. */
-    public static Parcel of(@Nullable Object[] objects) {
-        Parcel parcel = new Parcel(kindOf(objects), objects.length);
-        if (parcel.kind() == SERIALIZED) {
-            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-            Serialization.write("an object of the buffer", objects, bytes);
-            parcel.parts.add(bytes.toByteArray());
-            parcel.manifest[BYTES_AT] = bytes.size();
-        } else {
-            parcel.addRows(objects);
-        }
-        parcel.manifest[PARTS_AT] = parcel.parts.size();
-        return parcel;
+    public static Parcel of(Rank rank, @Nullable Object[] objects) {
+        return of(rank, "an object of the buffer", objects, new SerializedParts());
     }
 
-    /** Tells ranks that await objects in a collective that they will get none. */
+    /** {@code name} is the argument's. After a failure, {@code stream} shows how far serialization got. */
+    static Parcel of(Rank rank, String name, @Nullable Object[] objects, SerializedParts stream) {
+        Parcel parcel = new Parcel(kindOf(objects), objects.length);
+        if (parcel.kind() != SERIALIZED) {
+            parcel.addRows(objects);
+            return parcel;
+        }
+        return rank.outsideGate(() -> {
+            Serialization.write(name, stream, objects);
+            putLong(parcel.manifest, BYTES_AT, stream.size());
+            parcel.parts.addAll(stream.parts());
+            return parcel;
+        });
+    }
+
+    static void putLong(int[] manifest, int at, long value) {
+        manifest[at] = (int) value;
+        manifest[at + 1] = (int) (value >>> Integer.SIZE);
+    }
+
+    static long getLong(int[] manifest, int at) {
+        return Integer.toUnsignedLong(manifest[at]) | (long) manifest[at + 1] << Integer.SIZE;
+    }
+
+    /** Tells ranks that await objects that they will get none. */
     static Parcel failed() {
         return new Parcel(FAILED, 0);
     }
@@ -91,8 +104,8 @@ public final class Parcel {
     /** With empty parts, to receive into. */
     static Parcel announcedBy(int[] manifest, long bytes) {
         Parcel parcel = new Parcel(manifest, (int) objectsIn(bytes));
-        if (parcel.kind() == SERIALIZED) {
-            parcel.parts.add(new byte[manifest[BYTES_AT]]);
+        for (long left = getLong(manifest, BYTES_AT); left > 0; left -= SerializedParts.PART_BYTES) {
+            parcel.parts.add(new byte[(int) Math.min(left, SerializedParts.PART_BYTES)]);
         }
         for (int first = 0, end; parcel.kind() >= 0 && first < parcel.count; first = end) {
             end = parcel.endOfPart(first);
@@ -111,14 +124,15 @@ public final class Parcel {
     }
 
     /** The objects. Long rows are the parts themselves. */
-    public @Nullable Object[] open(int sender) {
+    public @Nullable Object[] open(Rank rank, int sender) {
         if (kind() == FAILED) {
             throw new MpiError(
-                    ErrorClass.OTHER, "rank " + sender + " sent no objects, since the call failed there or before it");
+                    ErrorClass.OTHER,
+                    "rank " + sender + " sent no objects, since it could not serialize them or the call failed before");
         }
         if (kind() == SERIALIZED) {
-            return (Object[]) Objects.requireNonNull(Serialization.read(
-                    "an object from rank " + sender, new ByteArrayInputStream((byte[]) parts.get(0))));
+            return rank.outsideGate(
+                    () -> Serialization.read("an object from rank " + sender, SerializedParts.read(parts), count));
         }
         @Nullable Object[] rows = new Object[count];
         int first = 0;

@@ -1,0 +1,111 @@
+package org.braidmpi.runtime.diagnosis;
+
+import java.util.List;
+import java.util.Map;
+import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.Exits;
+import org.braidmpi.bml.Needs;
+import org.braidmpi.bml.Operation;
+import org.braidmpi.bml.Waiter;
+import org.braidmpi.runtime.Communicator;
+import org.braidmpi.runtime.Group;
+import org.braidmpi.runtime.Rank;
+import org.jspecify.annotations.Nullable;
+
+/** Ends the job when a wait or a test needs a rank that has exited without Finalize. Use it inside the gate. */
+final class ExitWatch implements Needs {
+    private static final int NOBODY = -1;
+
+    private final Rank rank;
+    private final Exits exits;
+    private final boolean mayServeItself;
+    private int missed = NOBODY;
+
+    private ExitWatch(Rank rank, boolean mayServeItself) {
+        this.rank = rank;
+        this.exits = rank.bml().exits();
+        this.mayServeItself = mayServeItself;
+    }
+
+    /** Call it after a pass that found nothing to do. */
+    static void checkWaits(Rank rank) {
+        List<Waiter> waiters = rank.progress().waiters();
+        boolean mayServeItself = waiters.stream().anyMatch(Waiter::timed)
+                || (rank.progress().gate().admitsThreads()
+                        && ApplicationThreads.wakeUps(rank, waiters) == ApplicationThreads.RUNNING);
+        for (Waiter waiter : waiters) {
+            new ExitWatch(rank, mayServeItself).check(waiter.condition(), waiter.thread());
+        }
+        for (Operation operation : rank.behindFutures()) {
+            new ExitWatch(rank, mayServeItself).check(operation, null);
+        }
+    }
+
+    /** As {@link #checkWaits}, for a thread that only tests. */
+    static void checkTest(Rank rank, Condition condition) {
+        new ExitWatch(rank, true).check(condition, Thread.currentThread());
+    }
+
+    private void check(Condition condition, @Nullable Thread waiter) {
+        if (!condition.isMet()) {
+            condition.tellNeeds(this);
+        }
+        if (missed != NOBODY) {
+            Account.Stop stop = Narrator.describe(rank, condition, waiter);
+            throw rank.failures()
+                    .abortForLostPeer(rank.bml().peers().describe(missed) + " exited without calling MPI.Finalize, but "
+                            + rank.describe() + " needs it"
+                            + Picture.of(Map.of(rank.layout().rank(), new Account(List.of(stop), List.of()))));
+        }
+    }
+
+    @Override
+    public void peer(int peer) {
+        missed = exits.isGone(peer) ? peer : missed;
+    }
+
+    @Override
+    public void anySender(long context) {
+        Communicator comm = rank.communicatorTable().find(context);
+        if (comm != null) {
+            needAnyOf(comm.remote());
+        }
+    }
+
+    @Override
+    public void anyRank() {
+        if (!rank.hasGuests()) {
+            needAnyOf(rank.world().local());
+        }
+    }
+
+    private void needAnyOf(Group members) {
+        int last = NOBODY;
+        for (int member = 0; member < members.size(); member++) {
+            int peer = members.peer(member);
+            if (exits.isGone(peer)) {
+                last = peer;
+            } else if (peer != rank.layout().rank() || mayServeItself) {
+                return;
+            }
+        }
+        missed = last == NOBODY ? missed : last;
+    }
+
+    @Override
+    public void anyOf(List<? extends Condition> choices) {
+        int last = NOBODY;
+        for (Condition choice : choices) {
+            ExitWatch one = new ExitWatch(rank, mayServeItself);
+            choice.tellNeeds(one);
+            if (one.missed == NOBODY) {
+                return;
+            }
+            last = one.missed;
+        }
+        missed = last == NOBODY ? missed : last;
+    }
+
+    @Override
+    public void unknown() {}
+}
