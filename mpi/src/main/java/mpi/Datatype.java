@@ -11,7 +11,7 @@ import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.datatype.Types;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.memory.Slices;
+import org.braidmpi.core.memory.Views;
 import org.braidmpi.runtime.Attributes;
 import org.braidmpi.runtime.ErrorScope;
 import org.braidmpi.runtime.Keyvals;
@@ -210,7 +210,7 @@ public final class Datatype implements Freeable, Cloneable {
     public void commit() throws MPIException {
         Type own = own("commit");
         if (own.trueLb() < 0 || own.extent() < 0) {
-            Slices.noteAll();
+            Views.noteBackwardType();
         }
         ready = own;
     }

@@ -180,13 +180,23 @@ public final class File implements AutoCloseable {
     }
 
     /** As {@link #readAt}, with a request. */
-    public Request iReadAt(long offset, @Nullable Buffer buf, int count, Datatype type) throws MPIException {
+    public Request iReadAt(long offset, @Nullable Object buf, int count, Datatype type) throws MPIException {
         return startAlone("iReadAt", READ, EXPLICIT, offset, buf, count, type);
     }
 
+    /** As the form for any buffer. */
+    public Request iReadAt(long offset, @Nullable Buffer buf, int count, Datatype type) throws MPIException {
+        return iReadAt(offset, (Object) buf, count, type);
+    }
+
     /** Starts {@link #readAtAll}, and waits for no other rank. */
-    public Request iReadAtAll(long offset, @Nullable Buffer buf, int count, Datatype type) throws MPIException {
+    public Request iReadAtAll(long offset, @Nullable Object buf, int count, Datatype type) throws MPIException {
         return startTogether("iReadAtAll", READ, EXPLICIT, offset, buf, count, type);
+    }
+
+    /** As the form for any buffer. */
+    public Request iReadAtAll(long offset, @Nullable Buffer buf, int count, Datatype type) throws MPIException {
+        return iReadAtAll(offset, (Object) buf, count, type);
     }
 
     /** Starts {@link #readAtAll}. No other collective call on this file may come before {@link #readAtAllEnd}. */
@@ -210,13 +220,23 @@ public final class File implements AutoCloseable {
     }
 
     /** As {@link #writeAt}, with a request. */
-    public Request iWriteAt(long offset, @Nullable Buffer buf, int count, Datatype type) throws MPIException {
+    public Request iWriteAt(long offset, @Nullable Object buf, int count, Datatype type) throws MPIException {
         return startAlone("iWriteAt", WRITE, EXPLICIT, offset, buf, count, type);
     }
 
+    /** As the form for any buffer. */
+    public Request iWriteAt(long offset, @Nullable Buffer buf, int count, Datatype type) throws MPIException {
+        return iWriteAt(offset, (Object) buf, count, type);
+    }
+
     /** Starts {@link #writeAtAll}, and waits for no other rank. */
-    public Request iWriteAtAll(long offset, @Nullable Buffer buf, int count, Datatype type) throws MPIException {
+    public Request iWriteAtAll(long offset, @Nullable Object buf, int count, Datatype type) throws MPIException {
         return startTogether("iWriteAtAll", WRITE, EXPLICIT, offset, buf, count, type);
+    }
+
+    /** As the form for any buffer. */
+    public Request iWriteAtAll(long offset, @Nullable Buffer buf, int count, Datatype type) throws MPIException {
+        return iWriteAtAll(offset, (Object) buf, count, type);
     }
 
     /** Starts {@link #writeAtAll}. No other collective call on this file may come before {@link #writeAtAllEnd}. */
@@ -240,13 +260,23 @@ public final class File implements AutoCloseable {
     }
 
     /** As {@link #read}, with a request. */
-    public Request iRead(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
+    public Request iRead(@Nullable Object buf, int count, Datatype type) throws MPIException {
         return startAlone("iRead", READ, INDIVIDUAL, 0, buf, count, type);
     }
 
+    /** As the form for any buffer. */
+    public Request iRead(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
+        return iRead((Object) buf, count, type);
+    }
+
     /** Starts {@link #readAll}, and waits for no other rank. */
-    public Request iReadAll(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
+    public Request iReadAll(@Nullable Object buf, int count, Datatype type) throws MPIException {
         return startTogether("iReadAll", READ, INDIVIDUAL, 0, buf, count, type);
+    }
+
+    /** As the form for any buffer. */
+    public Request iReadAll(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
+        return iReadAll((Object) buf, count, type);
     }
 
     /** Starts {@link #readAll}. No other collective call on this file may come before {@link #readAllEnd}. */
@@ -270,13 +300,23 @@ public final class File implements AutoCloseable {
     }
 
     /** As {@link #write}, with a request. */
-    public Request iWrite(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
+    public Request iWrite(@Nullable Object buf, int count, Datatype type) throws MPIException {
         return startAlone("iWrite", WRITE, INDIVIDUAL, 0, buf, count, type);
     }
 
+    /** As the form for any buffer. */
+    public Request iWrite(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
+        return iWrite((Object) buf, count, type);
+    }
+
     /** Starts {@link #writeAll}, and waits for no other rank. */
-    public Request iWriteAll(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
+    public Request iWriteAll(@Nullable Object buf, int count, Datatype type) throws MPIException {
         return startTogether("iWriteAll", WRITE, INDIVIDUAL, 0, buf, count, type);
+    }
+
+    /** As the form for any buffer. */
+    public Request iWriteAll(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
+        return iWriteAll((Object) buf, count, type);
     }
 
     /** Starts {@link #writeAll}. No other collective call on this file may come before {@link #writeAllEnd}. */
@@ -295,8 +335,13 @@ public final class File implements AutoCloseable {
     }
 
     /** As {@link #readShared}, with a request. */
-    public Request iReadShared(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
+    public Request iReadShared(@Nullable Object buf, int count, Datatype type) throws MPIException {
         return startAlone("iReadShared", READ, SHARED, 0, buf, count, type);
+    }
+
+    /** As the form for any buffer. */
+    public Request iReadShared(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
+        return iReadShared((Object) buf, count, type);
     }
 
     /** Collective: reads at the shared pointer in the order of the ranks, and moves it past them all. */
@@ -320,8 +365,13 @@ public final class File implements AutoCloseable {
     }
 
     /** As {@link #writeShared}, with a request. */
-    public Request iWriteShared(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
+    public Request iWriteShared(@Nullable Object buf, int count, Datatype type) throws MPIException {
         return startAlone("iWriteShared", WRITE, SHARED, 0, buf, count, type);
+    }
+
+    /** As the form for any buffer. */
+    public Request iWriteShared(@Nullable Buffer buf, int count, Datatype type) throws MPIException {
+        return iWriteShared((Object) buf, count, type);
     }
 
     /** Collective: writes at the shared pointer in the order of the ranks, and moves it past them all. */

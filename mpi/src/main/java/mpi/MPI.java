@@ -1,6 +1,5 @@
 package mpi;
 
-import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.CharBuffer;
@@ -14,8 +13,9 @@ import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.JobFailed;
 import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.memory.Slices;
+import org.braidmpi.core.memory.Views;
 import org.braidmpi.core.reduce.Operator;
+import org.braidmpi.core.shm.SharedHeap;
 import org.braidmpi.runtime.Arguments;
 import org.braidmpi.runtime.BufferedSends;
 import org.braidmpi.runtime.Environment;
@@ -669,37 +669,37 @@ public final class MPI {
     /** A direct buffer of {@code capacity} chars, all zero, in native byte order. */
     public static CharBuffer newCharBuffer(int capacity) {
         ByteBuffer bytes = allocate(capacity, Character.BYTES);
-        return view(bytes, bytes.asCharBuffer(), 0);
+        return Views.noteSlice(bytes, bytes.asCharBuffer(), 0);
     }
 
     /** A direct buffer of {@code capacity} shorts, all zero, in native byte order. */
     public static ShortBuffer newShortBuffer(int capacity) {
         ByteBuffer bytes = allocate(capacity, Short.BYTES);
-        return view(bytes, bytes.asShortBuffer(), 0);
+        return Views.noteSlice(bytes, bytes.asShortBuffer(), 0);
     }
 
     /** A direct buffer of {@code capacity} ints, all zero, in native byte order. */
     public static IntBuffer newIntBuffer(int capacity) {
         ByteBuffer bytes = allocate(capacity, Integer.BYTES);
-        return view(bytes, bytes.asIntBuffer(), 0);
+        return Views.noteSlice(bytes, bytes.asIntBuffer(), 0);
     }
 
     /** A direct buffer of {@code capacity} longs, all zero, in native byte order. */
     public static LongBuffer newLongBuffer(int capacity) {
         ByteBuffer bytes = allocate(capacity, Long.BYTES);
-        return view(bytes, bytes.asLongBuffer(), 0);
+        return Views.noteSlice(bytes, bytes.asLongBuffer(), 0);
     }
 
     /** A direct buffer of {@code capacity} floats, all zero, in native byte order. */
     public static FloatBuffer newFloatBuffer(int capacity) {
         ByteBuffer bytes = allocate(capacity, Float.BYTES);
-        return view(bytes, bytes.asFloatBuffer(), 0);
+        return Views.noteSlice(bytes, bytes.asFloatBuffer(), 0);
     }
 
     /** A direct buffer of {@code capacity} doubles, all zero, in native byte order. */
     public static DoubleBuffer newDoubleBuffer(int capacity) {
         ByteBuffer bytes = allocate(capacity, Double.BYTES);
-        return view(bytes, bytes.asDoubleBuffer(), 0);
+        return Views.noteSlice(bytes, bytes.asDoubleBuffer(), 0);
     }
 
     /**
@@ -707,8 +707,13 @@ public final class MPI {
      * its limit.
      */
     public static ByteBuffer slice(ByteBuffer buf, int offset) {
-        return view(
-                buf, buf.clear().position(offset).slice().order(ByteOrder.nativeOrder()), (long) offset * Byte.BYTES);
+        return Views.noteSlice(
+                buf,
+                buf.clear()
+                        .position(offset)
+                        .slice(offset, buf.capacity() - offset)
+                        .order(ByteOrder.nativeOrder()),
+                (long) offset * Byte.BYTES);
     }
 
     /** A view of the array in native byte order that starts at element {@code offset}. */
@@ -718,7 +723,10 @@ public final class MPI {
 
     /** A view that starts at element {@code offset}. It sets {@code buf}'s position there and lifts its limit. */
     public static CharBuffer slice(CharBuffer buf, int offset) {
-        return view(buf, buf.clear().position(offset).slice(), (long) offset * Character.BYTES);
+        return Views.noteSlice(
+                buf,
+                buf.clear().position(offset).slice(offset, buf.capacity() - offset),
+                (long) offset * Character.BYTES);
     }
 
     /** A view of the array that starts at element {@code offset}. */
@@ -728,7 +736,8 @@ public final class MPI {
 
     /** A view that starts at element {@code offset}. It sets {@code buf}'s position there and lifts its limit. */
     public static ShortBuffer slice(ShortBuffer buf, int offset) {
-        return view(buf, buf.clear().position(offset).slice(), (long) offset * Short.BYTES);
+        return Views.noteSlice(
+                buf, buf.clear().position(offset).slice(offset, buf.capacity() - offset), (long) offset * Short.BYTES);
     }
 
     /** A view of the array that starts at element {@code offset}. */
@@ -738,7 +747,10 @@ public final class MPI {
 
     /** A view that starts at element {@code offset}. It sets {@code buf}'s position there and lifts its limit. */
     public static IntBuffer slice(IntBuffer buf, int offset) {
-        return view(buf, buf.clear().position(offset).slice(), (long) offset * Integer.BYTES);
+        return Views.noteSlice(
+                buf,
+                buf.clear().position(offset).slice(offset, buf.capacity() - offset),
+                (long) offset * Integer.BYTES);
     }
 
     /** A view of the array that starts at element {@code offset}. */
@@ -748,7 +760,8 @@ public final class MPI {
 
     /** A view that starts at element {@code offset}. It sets {@code buf}'s position there and lifts its limit. */
     public static LongBuffer slice(LongBuffer buf, int offset) {
-        return view(buf, buf.clear().position(offset).slice(), (long) offset * Long.BYTES);
+        return Views.noteSlice(
+                buf, buf.clear().position(offset).slice(offset, buf.capacity() - offset), (long) offset * Long.BYTES);
     }
 
     /** A view of the array that starts at element {@code offset}. */
@@ -758,7 +771,8 @@ public final class MPI {
 
     /** A view that starts at element {@code offset}. It sets {@code buf}'s position there and lifts its limit. */
     public static FloatBuffer slice(FloatBuffer buf, int offset) {
-        return view(buf, buf.clear().position(offset).slice(), (long) offset * Float.BYTES);
+        return Views.noteSlice(
+                buf, buf.clear().position(offset).slice(offset, buf.capacity() - offset), (long) offset * Float.BYTES);
     }
 
     /** A view of the array that starts at element {@code offset}. */
@@ -768,7 +782,8 @@ public final class MPI {
 
     /** A view that starts at element {@code offset}. It sets {@code buf}'s position there and lifts its limit. */
     public static DoubleBuffer slice(DoubleBuffer buf, int offset) {
-        return view(buf, buf.clear().position(offset).slice(), (long) offset * Double.BYTES);
+        return Views.noteSlice(
+                buf, buf.clear().position(offset).slice(offset, buf.capacity() - offset), (long) offset * Double.BYTES);
     }
 
     /** A view of the array that starts at element {@code offset}. */
@@ -784,15 +799,6 @@ public final class MPI {
         Rank rank = RankSlot.current().rank();
         return rank != null && rank.isOpen()
                 ? rank.bml().segments().heap().allocate(capacity * width)
-                : ByteBuffer.allocateDirect(capacity * width).order(ByteOrder.nativeOrder());
-    }
-
-    /** Notes where a view lies, so that a type can reach back from it and neighbours can copy straight from it. */
-    private static <T extends Buffer> T view(Buffer parent, T view, long byteOffset) {
-        Slices.note(parent, view, byteOffset);
-        Rank rank = RankSlot.current().rank();
-        return rank != null && rank.isOpen() && view.isDirect()
-                ? rank.bml().segments().heap().noteView(parent, view, byteOffset)
-                : view;
+                : SharedHeap.allocatePrivately(capacity * width);
     }
 }

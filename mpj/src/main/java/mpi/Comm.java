@@ -281,7 +281,12 @@ public class Comm {
         Rank rank = comm.rank();
         try {
             return new Request(
-                    comm, Messages.startCopy(comm, mode, buf, offset, count, type, dest, tag), null, null, null);
+                    comm,
+                    Messages.startSend(comm, mode, buf, offset, count, type, dest, tag, true),
+                    null,
+                    null,
+                    tag,
+                    null);
         } catch (MpiError e) {
             throw Calls.raise(rank, call, e);
         } catch (Error e) {

@@ -5,6 +5,7 @@ import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.datatype.Types;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.memory.BufferCheck;
 import org.braidmpi.runtime.Arguments;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +66,11 @@ public abstract class Datatype {
 
     final boolean holdsObjects() {
         return base == Base.OBJECT;
+    }
+
+    /** MPJ Express casts an array to that of the type's primitive, and takes no other. */
+    final void requireArray(String name, @Nullable Object buf, int count) {
+        BufferCheck.matching(name, buf, count, layout);
     }
 
     final long bytes(int elements) {

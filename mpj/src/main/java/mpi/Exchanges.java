@@ -19,6 +19,7 @@ final class Exchanges {
     static void bcast(Communicator comm, @Nullable Object buf, int offset, int count, Datatype type, int root) {
         CollectiveCalls calls = comm.rank().collectives();
         if (Messages.isPlain(buf, Datatype.given("datatype", type))) {
+            type.requireArray("buf", buf, count);
             calls.bcast(BLOCKING, comm, buf, type.bytes(offset), count, type.layout, root);
         } else if (type.holdsObjects()) {
             ParcelCollectives call = new ParcelCollectives(comm, CollectiveKind.BCAST);
@@ -35,7 +36,7 @@ final class Exchanges {
         }
     }
 
-    /** Allgather or Alltoall. Programs call them in inner loops, so primitives in separate arrays allocate nothing. */
+    /** Allgather or Alltoall. Programs call them in inner loops, so primitives allocate nothing. */
     static void amongAll(
             Communicator comm,
             CollectiveKind kind,
@@ -52,21 +53,19 @@ final class Exchanges {
             objects(comm, kind, send, Side.regular(recvbuf, recvoffset, recvcount, recvtype), 0);
             return;
         }
-        Object from = sendbuf;
-        long start = Datatype.bytesOf(sendtype, sendoffset);
-        if (sendbuf == recvbuf) {
-            Side copy = Side.regular(sendbuf, sendoffset, sendcount, sendtype).copy(blocksSent(comm, kind));
-            from = copy.buf();
-            start = copy.start();
+        if (sendtype != null && recvtype != null) {
+            sendtype.requireArray("sendbuf", sendbuf, sendcount);
+            recvtype.requireArray("recvbuf", recvbuf, recvcount);
         }
+        long start = Datatype.bytesOf(sendtype, sendoffset);
         CollectiveCalls calls = comm.rank().collectives();
         long target = Datatype.bytesOf(recvtype, recvoffset);
         Type sent = Datatype.layoutOf(sendtype);
         Type received = Datatype.layoutOf(recvtype);
         if (kind == CollectiveKind.ALL_GATHER) {
-            calls.allGather(BLOCKING, comm, from, start, sendcount, sent, recvbuf, target, recvcount, received);
+            calls.allGather(BLOCKING, comm, sendbuf, start, sendcount, sent, recvbuf, target, recvcount, received);
         } else {
-            calls.allToAll(BLOCKING, comm, from, start, sendcount, sent, recvbuf, target, recvcount, received);
+            calls.allToAll(BLOCKING, comm, sendbuf, start, sendcount, sent, recvbuf, target, recvcount, received);
         }
     }
 
@@ -74,11 +73,16 @@ final class Exchanges {
     static void run(Communicator comm, CollectiveKind kind, Side send, Side receive, int root) {
         if ((scatters(kind) ? receive : send).holdsObjects()) {
             objects(comm, kind, send, receive, root);
-        } else if (send.buf() == receive.buf() && (!kind.hasRoot() || root == comm.ownRank())) {
-            primitives(comm, kind, send.copy(blocksSent(comm, kind)), receive, root);
-        } else {
-            primitives(comm, kind, send, receive, root);
+            return;
         }
+        boolean usesBoth = !kind.hasRoot() || root == comm.ownRank();
+        if (usesBoth || !scatters(kind)) {
+            send.requireArray("sendbuf");
+        }
+        if (usesBoth || scatters(kind)) {
+            receive.requireArray("recvbuf");
+        }
+        primitives(comm, kind, send, receive, root);
     }
 
     private static boolean scatters(CollectiveKind kind) {

@@ -30,7 +30,7 @@ public class MPI {
 
     public static @Nullable Group GROUP_NULL;
     public static Group GROUP_EMPTY = new Group(org.braidmpi.runtime.Group.range(0, 0));
-    public static Request REQUEST_NULL = new Request(null, null, null, null, null);
+    public static Request REQUEST_NULL = new Request(null, null, null, null, 0, null);
     public static Status EMPTY_STATUS = Status.empty(Codes.UNDEFINED);
     public static Errhandler ERRORS_ARE_FATAL = new Errhandler();
     public static Errhandler ERRORS_RETURN = new Errhandler();

@@ -1,17 +1,14 @@
 package mpi;
 
 import java.lang.reflect.Array;
-import java.util.Arrays;
 import java.util.Objects;
 import mpjbuf.Buffer;
 import mpjbuf.PackedBytes;
 import org.braidmpi.bml.Operation;
-import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.memory.BufferCheck;
-import org.braidmpi.core.memory.Packing;
+import org.braidmpi.core.memory.Overlap;
 import org.braidmpi.pml.Key;
 import org.braidmpi.pml.RecvRequest;
-import org.braidmpi.pml.SendRequest;
 import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.Finished;
 import org.braidmpi.runtime.PointToPoint;
@@ -26,8 +23,6 @@ import org.jspecify.annotations.Nullable;
  * inside the gate, with ranks and tags as the program gave them.
  */
 final class Messages {
-    /** Longer sends that the transport cannot take at once are left in place, as a copy would slow a stream. */
-    private static final int LONGEST_COPY = 4 << 10;
 
     private Messages() {}
 
@@ -55,9 +50,10 @@ final class Messages {
             int tag) {
         PointToPoint messages = comm.rank().pointToPoint();
         if (isPlain(buf, Datatype.given("datatype", type))) {
+            type.requireArray("buf", buf, dest == Codes.PROC_NULL ? 0 : count);
             messages.send(comm, mode, buf, type.bytes(offset), count, type.layout, Codes.dest(comm, dest), tag);
         } else {
-            messages.await(startSend(comm, mode, buf, offset, count, type, dest, tag))
+            messages.await(startSend(comm, mode, buf, offset, count, type, dest, tag, false))
                     .recycle();
         }
     }
@@ -67,15 +63,17 @@ final class Messages {
         int count = fitting(buf, offset, most, type);
         if (isPlain(buf, type)) {
             int from = Codes.source(comm, source);
+            type.requireArray("buf", buf, source == Codes.PROC_NULL ? 0 : count);
             Operation done = comm.rank()
                     .pointToPoint()
                     .receive(comm, buf, type.bytes(offset), count, type.layout, from, Codes.receiveTag(tag));
-            Status status = new Status(done, type);
+            Status status = new Status(done, type, count);
             done.recycle();
             return status;
         }
         Slots slots = slots(buf, offset, count, type, source);
-        return finish(comm, startReceive(comm, buf, offset, count, type, slots, source, tag), type, slots);
+        return finish(
+                comm, startReceive(comm, buf, offset, count, type, slots, source, tag, false), type, count, slots);
     }
 
     /** Starts a receive. */
@@ -83,7 +81,8 @@ final class Messages {
             Communicator comm, @Nullable Object buf, int offset, int most, Datatype type, int source, int tag) {
         int count = fitting(buf, offset, most, type);
         Slots slots = slots(buf, offset, count, type, source);
-        return new Request(comm, startReceive(comm, buf, offset, count, type, slots, source, tag), null, type, slots);
+        Operation receive = startReceive(comm, buf, offset, count, type, slots, source, tag, true);
+        return new Request(comm, receive, null, type, count, slots);
     }
 
     /** MPJ Express lets a receive's count run past the end of the array, as long as the message does not. */
@@ -106,44 +105,10 @@ final class Messages {
         return found == null ? null : new Status(found);
     }
 
-    /** MPJ Express copies what Isend is given, so its programs get away with changing the buffer before Wait. */
-    static Operation startCopy(
-            Communicator comm,
-            SendMode mode,
-            @Nullable Object buf,
-            int offset,
-            int count,
-            Datatype type,
-            int dest,
-            int tag) {
-        if (isPlain(buf, Datatype.given("datatype", type)) || mode == SendMode.BUFFERED || dest == Codes.PROC_NULL) {
-            Operation send = startSend(comm, mode, buf, offset, count, type, dest, tag);
-            if (send instanceof SendRequest waiting && waiting.data().length() <= LONGEST_COPY) {
-                waiting.goOnFrom(packedCopy(buf, offset, count, type));
-            }
-            return send;
-        }
-        if (!type.holdsObjects()) {
-            byte[] copy = packedCopy(buf, offset, count, type);
-            content(buf).rewind();
-            return startSend(comm, mode, copy, 0, copy.length, type, dest, tag);
-        }
-        int to = Codes.dest(comm, dest);
-        PointToPoint.checkSendTag(tag);
-        Parcel parcel = Parcel.of(comm.rank(), new Slots("buf", buf, offset, count, type).read());
-        return ParcelTransfer.send(comm, parcel.copy(), to, tag, mode == SendMode.SYNCHRONOUS);
-    }
-
-    private static byte[] packedCopy(@Nullable Object buf, int offset, int count, Datatype type) {
-        if (isPacked(buf, type)) {
-            return Arrays.copyOf(content(buf).array(), content(buf).size());
-        }
-        BufferCheck.readable("sendbuf", buf, type.bytes(offset), count, type.layout);
-        byte[] copy = new byte[Packing.packSize(count, type.layout)];
-        Packing.pack(buf, type.bytes(offset), count, type.layout, copy, 0);
-        return copy;
-    }
-
+    /**
+     * With {@code copying}, the buffer is the program's again when this returns. MPJ Express copies what Isend is given,
+     * so its programs get away with changing the buffer before Wait.
+     */
     static Operation startSend(
             Communicator comm,
             SendMode mode,
@@ -152,24 +117,27 @@ final class Messages {
             int count,
             Datatype type,
             int dest,
-            int tag) {
+            int tag,
+            boolean copying) {
         PointToPoint messages = comm.rank().pointToPoint();
         int to = Codes.dest(comm, dest);
-        if (isPlain(buf, Datatype.given("datatype", type)) || dest == Codes.PROC_NULL) {
-            return messages.startSend(comm, mode, buf, type.bytes(offset), count, type.layout, to, tag);
-        }
-        if (!type.holdsObjects()) {
+        if (isPacked(buf, Datatype.given("datatype", type)) && dest != Codes.PROC_NULL) {
             PackedBytes packed = content(buf);
             packed.rewind();
-            return messages.startSend(comm, mode, packed.array(), 0, packed.size(), Type.PACKED, to, tag);
+            return startSend(comm, mode, packed.array(), 0, packed.size(), type, dest, tag, copying);
+        }
+        if (!type.holdsObjects() || dest == Codes.PROC_NULL) {
+            type.requireArray("buf", buf, dest == Codes.PROC_NULL ? 0 : count);
+            return copying
+                    ? messages.startSendOfCopy(comm, mode, buf, type.bytes(offset), count, type.layout, to, tag)
+                    : messages.startSend(comm, mode, buf, type.bytes(offset), count, type.layout, to, tag);
         }
         PointToPoint.checkSendTag(tag);
         Parcel parcel = Parcel.of(comm.rank(), new Slots("buf", buf, offset, count, type).read());
-        if (mode == SendMode.BUFFERED) {
-            ParcelTransfer.send(comm, parcel.copy(), to, tag, false);
-            return Finished.EMPTY;
-        }
-        return ParcelTransfer.send(comm, parcel, to, tag, mode == SendMode.SYNCHRONOUS);
+        boolean buffered = mode == SendMode.BUFFERED;
+        Operation send = ParcelTransfer.send(
+                comm, copying || buffered ? parcel.copy() : parcel, to, tag, mode == SendMode.SYNCHRONOUS);
+        return buffered ? Finished.EMPTY : send;
     }
 
     /** Null unless objects are received. Pass it to {@link #startReceive} and then to {@link #finish}. */
@@ -179,6 +147,10 @@ final class Messages {
                 : null;
     }
 
+    /**
+     * If {@code deferred}, the buffer is written by the wait or test that finds the receive done. So it is in MPJ
+     * Express, whose programs go on reading the old content after Irecv.
+     */
     static Operation startReceive(
             Communicator comm,
             @Nullable Object buf,
@@ -187,21 +159,24 @@ final class Messages {
             Datatype type,
             @Nullable Slots slots,
             int source,
-            int tag) {
+            int tag,
+            boolean deferred) {
         int from = Codes.source(comm, source);
         int wanted = Codes.receiveTag(tag);
         if (slots != null) {
             return ParcelTransfer.receive(comm, slots.size(), from, wanted);
         }
         if (!isPacked(buf, type) || source == Codes.PROC_NULL) {
+            type.requireArray("buf", buf, source == Codes.PROC_NULL ? 0 : count);
             return comm.rank()
                     .pointToPoint()
-                    .startReceive(comm, buf, type.bytes(offset), count, type.layout, from, wanted);
+                    .startReceive(comm, buf, type.bytes(offset), count, type.layout, from, wanted, deferred);
         }
-        PackedBytes packed = content(buf);
-        packed.clear();
         RecvRequest receive = comm.rank().pml().newReceive();
-        receive.bindGrowing(packed);
+        receive.bindGrowing(content(buf));
+        if (deferred) {
+            receive.setDeferred();
+        }
         receive.start(from < 0 ? RecvRequest.ANY_PEER : comm.remote().peer(from), comm.context(), Key.of(from, wanted));
         return receive;
     }
@@ -209,13 +184,14 @@ final class Messages {
     /** Makes the checks of a send or a receive, and starts nothing. */
     static void check(@Nullable Object buf, int offset, int count, Datatype type, int other) {
         if (slots(buf, offset, count, type, other) == null && other != Codes.PROC_NULL && !isPacked(buf, type)) {
+            type.requireArray("buf", buf, count);
             BufferCheck.readable("buf", buf, type.bytes(offset), count, type.layout);
         }
     }
 
     /** Waits for a receive, and recycles it. */
-    static Status finish(Communicator comm, Operation receive, Datatype type, @Nullable Slots slots) {
-        Status status = new Status(comm.rank().pointToPoint().await(receive), type);
+    static Status finish(Communicator comm, Operation receive, Datatype type, int count, @Nullable Slots slots) {
+        Status status = new Status(comm.rank().pointToPoint().await(receive), type, count);
         deliver(receive, slots);
         receive.recycle();
         return status;
@@ -251,30 +227,23 @@ final class Messages {
         int recvcount = fitting(recvbuf, recvoffset, most, Datatype.given("recvtype", recvtype));
         check(recvbuf, recvoffset, recvcount, recvtype, source);
         Datatype.given("sendtype", sendtype);
-        Operation send;
-        if (sendbuf != recvbuf || dest == Codes.PROC_NULL || sendtype.holdsObjects()) {
-            send = startSend(comm, SendMode.STANDARD, sendbuf, sendoffset, sendcount, sendtype, dest, sendtag);
-        } else if (isPacked(sendbuf, sendtype)
-                || overlap(sendoffset, sendcount, sendtype, recvoffset, recvcount, recvtype)) {
-            byte[] copy = packedCopy(sendbuf, sendoffset, sendcount, sendtype);
-            send = startSend(comm, SendMode.STANDARD, copy, 0, copy.length, MPI.PACKED, dest, sendtag);
-        } else {
-            send = startSend(comm, SendMode.STANDARD, sendbuf, sendoffset, sendcount, sendtype, dest, sendtag);
-        }
+        boolean overlap = !sendtype.holdsObjects()
+                && (isPacked(sendbuf, sendtype)
+                        ? sendbuf == recvbuf
+                        : Overlap.isPossible(
+                                sendbuf,
+                                sendtype.bytes(sendoffset),
+                                sendcount,
+                                sendtype.layout,
+                                recvbuf,
+                                recvtype.bytes(recvoffset),
+                                recvcount,
+                                recvtype.layout));
+        Operation send =
+                startSend(comm, SendMode.STANDARD, sendbuf, sendoffset, sendcount, sendtype, dest, sendtag, overlap);
         Slots slots = slots(recvbuf, recvoffset, recvcount, recvtype, source);
-        Operation receive = startReceive(comm, recvbuf, recvoffset, recvcount, recvtype, slots, source, recvtag);
+        Operation receive = startReceive(comm, recvbuf, recvoffset, recvcount, recvtype, slots, source, recvtag, false);
         comm.rank().pointToPoint().await(send).recycle();
-        return finish(comm, receive, recvtype, slots);
-    }
-
-    /** Whether the stretches of one array that two runs of items span have an element in common. */
-    private static boolean overlap(
-            int offset, int count, Datatype type, int otherOffset, int otherCount, Datatype other) {
-        return count > 0
-                && otherCount > 0
-                && type.bytes(offset) + type.layout.lowestByte(count)
-                        < other.bytes(otherOffset) + other.layout.highestByte(otherCount)
-                && other.bytes(otherOffset) + other.layout.lowestByte(otherCount)
-                        < type.bytes(offset) + type.layout.highestByte(count);
+        return finish(comm, receive, recvtype, recvcount, slots);
     }
 }

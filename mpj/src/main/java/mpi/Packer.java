@@ -27,6 +27,7 @@ final class Packer {
             int next = pack(new int[] {stream.size()}, 0, 1, MPI.INT, outbuf, position);
             return pack(stream.toByteArray(), 0, stream.size(), MPI.BYTE, outbuf, next);
         }
+        type.requireArray("inbuf", inbuf, count);
         if (!(outbuf instanceof Buffer buffer)) {
             return Packing.pack(inbuf, type.bytes(offset), count, type.layout, outbuf, position);
         }
@@ -52,6 +53,7 @@ final class Packer {
     private static int unpack(
             ByteBuffer bytes, int position, @Nullable Object outbuf, int offset, int count, Datatype type) {
         if (!Datatype.given("datatype", type).holdsObjects()) {
+            type.requireArray("outbuf", outbuf, count);
             return Packing.unpack(bytes, position, outbuf, type.bytes(offset), count, type.layout);
         }
         Slots slots = new Slots("outbuf", outbuf, offset, count, type);

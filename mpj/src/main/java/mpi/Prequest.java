@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A request that is prepared once and started many times. It is inactive at first, and again after each wait. */
 public class Prequest extends Request {
-    private Prequest(Communicator comm, Starter starter, @Nullable Datatype type, @Nullable Slots slots) {
-        super(comm, null, starter, type, slots);
+    private Prequest(
+            Communicator comm, Starter starter, @Nullable Datatype type, int countOrTag, @Nullable Slots slots) {
+        super(comm, null, starter, type, countOrTag, slots);
     }
 
     static Prequest toSend(
@@ -28,7 +29,7 @@ public class Prequest extends Request {
         PointToPoint.checkSendTag(tag);
         Messages.check(buf, offset, count, type, dest);
         return new Prequest(
-                comm, () -> Messages.startSend(comm, mode, buf, offset, count, type, dest, tag), null, null);
+                comm, () -> Messages.startSend(comm, mode, buf, offset, count, type, dest, tag, true), null, tag, null);
     }
 
     static Prequest toReceive(
@@ -39,7 +40,11 @@ public class Prequest extends Request {
         Messages.check(buf, offset, count, type, source);
         Slots slots = Messages.slots(buf, offset, count, type, source);
         return new Prequest(
-                comm, () -> Messages.startReceive(comm, buf, offset, count, type, slots, source, tag), type, slots);
+                comm,
+                () -> Messages.startReceive(comm, buf, offset, count, type, slots, source, tag, true),
+                type,
+                count,
+                slots);
     }
 
     /** Starts the operation with what the buffer holds now. The request must be inactive. */

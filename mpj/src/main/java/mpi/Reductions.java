@@ -48,11 +48,8 @@ final class Reductions {
         Type layout = whole ? reduction.type() : type.layout;
         Object from = count > 0 ? Arguments.given(ErrorClass.BUFFER, "sendbuf", sendbuf) : sendbuf;
         long start = type.bytes(sendoffset);
-        if (sendbuf == recvbuf && sendoffset != recvoffset) {
-            Side copy = Side.regular(sendbuf, sendoffset, count, type).copy(1);
-            from = copy.buf();
-            start = copy.start();
-        }
+        type.requireArray("sendbuf", sendbuf, count);
+        type.requireArray("recvbuf", recvbuf, kind != CollectiveKind.REDUCE || root == comm.ownRank() ? count : 0);
         ReductionCalls calls = comm.rank().reductions();
         long target = type.bytes(recvoffset);
         if (kind == CollectiveKind.ALL_REDUCE) {
@@ -103,15 +100,16 @@ final class Reductions {
         int total = total(Arguments.entries("recvcounts", recvcounts, size), size);
         Side send = Side.regular(sendbuf, sendoffset, total, type);
         if (!Datatype.given("datatype", type).holdsObjects()) {
-            Side from = sendbuf == recvbuf ? send.copy(1) : send;
+            send.requireArray("sendbuf");
+            type.requireArray("recvbuf", recvbuf, recvcounts[comm.ownRank()]);
             Reduction reduction = Op.given(op).reduction(type, 1);
             comm.rank()
                     .reductions()
                     .reduceScatter(
                             BLOCKING,
                             comm,
-                            from.buf(),
-                            from.start(),
+                            sendbuf,
+                            send.start(),
                             recvbuf,
                             type.bytes(recvoffset),
                             recvcounts,
@@ -134,6 +132,8 @@ final class Reductions {
             Slots inOut = new Slots("inoutbuf", inoutbuf, 0, count, type);
             inOut.write(Op.given(op).combiner(inoutbuf, count, type).combine(in.read(), inOut.read()));
         } else {
+            type.requireArray("inbuf", inbuf, count);
+            type.requireArray("inoutbuf", inoutbuf, count);
             comm.rank()
                     .reductions()
                     .reduceLocal(

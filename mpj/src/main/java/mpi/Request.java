@@ -6,9 +6,9 @@ import org.braidmpi.bml.Progress;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.JobFailed;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.pml.RecvRequest;
 import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.ErrorScope;
-import org.braidmpi.runtime.Finished;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.RequestHandle;
 import org.braidmpi.runtime.Requests;
@@ -21,11 +21,14 @@ import org.jspecify.annotations.Nullable;
  * null.
  */
 public class Request extends RequestHandle {
-    /** For the calls that report no index, in which a send that was done at once needs no status of its own. */
+    /** For the calls that report no index. */
     private static final int NO_INDEX = -1;
 
     /** That of a receive. */
     private final @Nullable Datatype type;
+
+    /** For the status: a receive's count, or a send's tag. */
+    private final int countOrTag;
 
     private final @Nullable Slots slots;
 
@@ -34,8 +37,10 @@ public class Request extends RequestHandle {
             @Nullable Operation operation,
             @Nullable Starter starter,
             @Nullable Datatype type,
+            int countOrTag,
             @Nullable Slots slots) {
         super(comm, operation, starter);
+        this.countOrTag = countOrTag;
         this.type = type;
         this.slots = slots;
     }
@@ -115,6 +120,9 @@ public class Request extends RequestHandle {
         Rank rank = rank(call, Requests.scope(this));
         rank.enter(call);
         try {
+            if (nanos == Progress.FOREVER && Requests.operation(this) instanceof RecvRequest receive) {
+                receive.stopDeferring();
+            }
             return Requests.await(rank, this, nanos) ? complete(this, NO_INDEX) : null;
         } catch (MpiError e) {
             throw Calls.raise(rank, call, e);
@@ -191,17 +199,13 @@ public class Request extends RequestHandle {
         return statuses;
     }
 
-    @SuppressWarnings("ReferenceEquality")
     private static Status complete(@Nullable Request request, int index) {
         if (request == null || !Requests.isActive(request)) {
             return MPI.EMPTY_STATUS;
         }
         Operation done = Requests.operation(request);
-        if (index == NO_INDEX && done == Finished.EMPTY) {
-            Requests.consume(request);
-            return MPI.EMPTY_STATUS;
-        }
-        Status status = new Status(done, request.type);
+        Status status = new Status(done, request.type, request.countOrTag);
+        status.tag = request.type == null ? request.countOrTag : status.tag;
         status.index = Math.max(0, index);
         MpiError error = Requests.consume(request);
         if (error != null) {

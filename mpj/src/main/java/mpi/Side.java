@@ -1,8 +1,6 @@
 package mpi;
 
-import java.lang.reflect.Array;
 import org.braidmpi.core.datatype.Type;
-import org.braidmpi.core.memory.BufferCheck;
 import org.braidmpi.runtime.Arguments;
 import org.jspecify.annotations.Nullable;
 
@@ -53,32 +51,11 @@ record Side(
         return slots;
     }
 
-    /**
-     * The same items to send, in an array of their own. MPJ Express copies what it sends before it receives, so its
-     * programs pass one array as both buffers of a call, which MPI forbids.
-     */
-    Side copy(int blocks) {
-        Datatype known = Datatype.given("sendtype", type);
-        if (buf == null || !buf.getClass().isArray() || known.Size() == 0) {
-            return this;
+    /** For a side that this rank uses. */
+    void requireArray(String name) {
+        if (type != null) {
+            type.requireArray(name, buf, isRegular ? count : 1);
         }
-        long first = Long.MAX_VALUE;
-        long end = 0;
-        for (int i = 0; i < blocks; i++) {
-            long start = offsetOf(i, blocks, known) << known.shift;
-            int items = countOf("send", i, blocks);
-            BufferCheck.readable("sendbuf", buf, start, items, known.layout);
-            if (items > 0) {
-                first = Math.min(first, (start + known.layout.lowestByte(items)) >> known.shift);
-                end = Math.max(end, (start + known.layout.highestByte(items)) >> known.shift);
-            }
-        }
-        if (first >= end) {
-            return this;
-        }
-        Object copy = Array.newInstance(buf.getClass().getComponentType(), (int) (end - first));
-        System.arraycopy(buf, (int) first, copy, 0, (int) (end - first));
-        return new Side(copy, offset - (int) first, isRegular, count, counts, displs, type);
     }
 
     private long offsetOf(int block, int blocks, Datatype known) {

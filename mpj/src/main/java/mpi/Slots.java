@@ -76,8 +76,8 @@ final class Slots {
             if (object != null && !component.isInstance(object)) {
                 throw new MpiError(
                         ErrorClass.TYPE,
-                        name + " is a " + array.getClass().getSimpleName() + ", which cannot hold the "
-                                + object.getClass().getSimpleName() + " that arrived");
+                        name + " is " + MpiError.withArticle(array.getClass().getSimpleName())
+                                + ", which cannot hold the " + object.getClass().getSimpleName() + " that arrived");
             }
             array[places[i]] = object;
         }

@@ -13,14 +13,18 @@ public class Status extends mpjdev.Status {
     private long bytes;
     private boolean cancelled;
 
+    /** The count of the receive, which MPJ Express reports for a type that has no elements. */
+    private int countAsked;
+
     /** That of no message, with every field 0. */
     public Status() {}
 
-    /** {@code type} is that of the receive, and null for a send. */
-    Status(Operation done, @Nullable Datatype type) {
+    /** {@code type} and {@code count} are those of the receive; for a send the type is null. */
+    Status(Operation done, @Nullable Datatype type, int count) {
         this(done.source(), done.tag(), done.bytes());
         cancelled = done.isCancelled();
         if (type != null) {
+            countAsked = count;
             measure(type);
         }
     }
@@ -39,7 +43,7 @@ public class Status extends mpjdev.Status {
     }
 
     static Status empty(int index) {
-        Status status = new Status(Finished.EMPTY, null);
+        Status status = new Status(Finished.EMPTY, null, 0);
         status.index = index;
         return status;
     }
@@ -76,11 +80,11 @@ public class Status extends mpjdev.Status {
         long elements = type.holdsObjects() ? Parcel.objectsIn(bytes) : bytes >> type.shift;
         int found = (bytes & ((1 << type.shift) - 1)) == 0 ? narrow(elements) : Codes.UNDEFINED;
         int size = type.Size();
-        numEls = found;
-        if (size == 1 || found <= 0) {
-            count = found;
+        numEls = size == 0 ? Codes.UNDEFINED : found;
+        if (size == 0) {
+            count = countAsked;
         } else {
-            count = size == 0 ? 0 : found % size == 0 ? found / size : Codes.UNDEFINED;
+            count = size == 1 || found <= 0 ? found : found % size == 0 ? found / size : Codes.UNDEFINED;
         }
     }
 

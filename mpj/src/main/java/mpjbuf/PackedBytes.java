@@ -11,8 +11,6 @@ import org.jspecify.annotations.Nullable;
  * and goes on where the last call ended. Its programs often pass 0, so here 0 means that too, for as long as it can.
  */
 public final class PackedBytes implements RecvRequest.Growing {
-    /** The longest array that every JVM can make. */
-    private static final int MOST = Integer.MAX_VALUE - 8;
 
     private byte[] bytes = new byte[0];
     private int size;
@@ -32,7 +30,7 @@ public final class PackedBytes implements RecvRequest.Growing {
     /** Makes room for {@code length} bytes, which become the last, and returns where they start. */
     public int claim(int position, int length) {
         int start = position == 0 && beingPacked ? size : position;
-        if (start < 0 || start > size || length > MOST - start) {
+        if (start < 0 || start > size || length > LONGEST - start) {
             throw new MpiError(
                     ErrorClass.ARG,
                     "position is " + position + ", but outbuf holds " + size + " bytes, and " + length
@@ -65,7 +63,7 @@ public final class PackedBytes implements RecvRequest.Growing {
 
     public void resize(int newSize) {
         if (newSize > bytes.length) {
-            bytes = Arrays.copyOf(bytes, (int) Math.min(MOST, Math.max(newSize, 2L * bytes.length)));
+            bytes = Arrays.copyOf(bytes, (int) Math.min(LONGEST, Math.max(newSize, 2L * bytes.length)));
         }
         size = newSize;
     }
@@ -77,9 +75,10 @@ public final class PackedBytes implements RecvRequest.Growing {
 
     @Override
     public byte @Nullable [] grow(long length) {
-        if (length > MOST) {
+        if (length > LONGEST) {
             return null;
         }
+        clear();
         resize((int) length);
         return bytes;
     }

@@ -18,7 +18,8 @@ import org.braidmpi.core.memory.Region;
 import org.braidmpi.core.net.ControlPlane;
 import org.braidmpi.core.net.SocketControlPlane;
 import org.braidmpi.core.settings.Settings;
-import org.braidmpi.core.shm.SharedSegments;
+import org.braidmpi.core.shm.SegmentFolder;
+import org.braidmpi.core.shm.SegmentPool;
 import org.jspecify.annotations.Nullable;
 
 /** The transports of one rank, from opening to closing, and the way in and out of them. */
@@ -27,7 +28,7 @@ public final class Bml implements AutoCloseable {
     private final Settings settings;
     private final Peers peers;
     private final Progress progress;
-    private final SharedSegments segments;
+    private final SegmentPool segments;
     private final BlockPool blocks = new BlockPool();
     private final SelfBtl self = new SelfBtl(this);
     private final Guests guests = new Guests(this);
@@ -45,7 +46,7 @@ public final class Bml implements AutoCloseable {
         this.bootstrap = bootstrap;
         this.settings = settings;
         peers = new Peers(bootstrap);
-        segments = new SharedSegments(settings, peers.self());
+        segments = new SegmentPool(settings, peers.self());
         routes = new Route[peers.count()];
         received = new long[peers.count()];
         receivers[Protocol.GUESTS] = guests;
@@ -83,7 +84,7 @@ public final class Bml implements AutoCloseable {
         bootstrap.onAbort(new AbortListener());
         exits.listenTo(bootstrap);
         if (peers.layout().localRanks()[0] == peers.self()) {
-            SharedSegments.sweep(settings);
+            SegmentFolder.sweep(settings);
         }
         control = SocketControlPlane.open(bootstrap, peers, settings);
         Card card = openTransports(providers, selection);
@@ -197,11 +198,29 @@ public final class Bml implements AutoCloseable {
     }
 
     void peerFailed(int peer, String btl, String reason) {
-        if (!peersMayLeave && !(peers.isGuest(peer) ? guests.forget(peer) : exits.explainsFailure(peer))) {
+        if (!peersMayLeave && !(peers.isGuest(peer) ? guests.onLost(peer) : exits.explainsFailure(peer))) {
             // A launcher that tells of exits has just had its time to name a deeper cause.
             boolean symptom = peers.isGuest(peer) || !exits.expectsNews();
             progress.fail(new JobFailed("lost " + peers.describe(peer) + " over " + btl + ": " + reason, symptom));
         }
+    }
+
+    /** Drops all that is kept about a guest, but a few words in tables. */
+    void forget(int peer) {
+        if (peer < routes.length) {
+            routes[peer] = null;
+        }
+        router().forget(peer);
+        for (Transport transport : transports) {
+            transport.btl().forget(peer);
+        }
+        for (Receiver receiver : receivers) {
+            if (receiver != null) {
+                receiver.forget(peer);
+            }
+        }
+        control().forget(peer);
+        peers.forget(peer);
     }
 
     boolean mayDeliver(int peer) {
@@ -286,7 +305,7 @@ public final class Bml implements AutoCloseable {
         return progress;
     }
 
-    public SharedSegments segments() {
+    public SegmentPool segments() {
         return segments;
     }
 
@@ -332,7 +351,7 @@ public final class Bml implements AutoCloseable {
         public void accept(String message) {
             progress.fail(new JobFailed(message));
             segments.close();
-            SharedSegments.sweep(settings);
+            SegmentFolder.sweep(settings);
         }
     }
 }

@@ -57,6 +57,9 @@ public interface Btl extends AutoCloseable {
         return false;
     }
 
+    /** The peer, a process of another job, has gone and will never be named again. */
+    default void forget(int peer) {}
+
     /** A message that the same transport of a peer sent with {@link BtlContext#sendControl}. */
     default void onControl(int peer, byte[] message) {}
 

@@ -7,7 +7,7 @@ import org.braidmpi.core.bootstrap.Peers;
 import org.braidmpi.core.memory.Region;
 import org.braidmpi.core.net.ControlPlane;
 import org.braidmpi.core.settings.Settings;
-import org.braidmpi.core.shm.SharedSegments;
+import org.braidmpi.core.shm.SegmentPool;
 import org.jspecify.annotations.Nullable;
 
 /** What the BML offers to one transport. Unless a method says otherwise, call it only when the BML has called you. */
@@ -18,7 +18,7 @@ public interface BtlContext {
 
     ControlPlane control();
 
-    SharedSegments segments();
+    SegmentPool segments();
 
     /**
      * Hands up a fragment. The region is valid during the call only, and {@code offset} should be a multiple of 8. The

@@ -2,6 +2,7 @@ package org.braidmpi.bml;
 
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.braidmpi.core.bootstrap.Guest;
 import org.braidmpi.core.memory.Cursor;
@@ -24,6 +25,11 @@ public final class Guests implements Receiver {
 
     private final BitSet waitingForUs = new BitSet();
     private final BitSet awaited = new BitSet();
+    private final BitSet gone = new BitSet();
+
+    /** Guests that no communicator holds, each with whether it was already idle at the last {@link #forgetIdle}. */
+    private final Map<Integer, Boolean> released = new HashMap<>();
+
     private boolean leaving;
 
     Guests(Bml bml) {
@@ -39,6 +45,7 @@ public final class Guests implements Receiver {
 
     public void hold(int peer) {
         holds.merge(peer, 1, Integer::sum);
+        released.remove(peer);
         unsettled.set(peer);
     }
 
@@ -49,8 +56,24 @@ public final class Guests implements Receiver {
     /** @param disconnected whether both ends have agreed that all their messages are received */
     public void release(int peer, boolean disconnected) {
         if (holds.computeIfPresent(peer, (guest, count) -> count == 1 ? null : count - 1) == null) {
-            unsettled.set(peer, !disconnected);
+            unsettled.set(peer, !disconnected && !gone.get(peer));
+            released.put(peer, false);
             answerIfDue(peer);
+        }
+    }
+
+    /**
+     * Call it before meeting another job. It forgets the guests that no communicator holds and that have gone or never
+     * had a link. Each is passed over once, as another thread may be about to hold it again.
+     */
+    public void forgetIdle() {
+        for (int peer : List.copyOf(released.keySet())) {
+            boolean idle =
+                    gone.get(peer) || (!unsettled.get(peer) && bml.router().existingRoute(peer) == null);
+            if (idle && !bml.mayDeliver(peer) && Boolean.TRUE.equals(released.put(peer, true))) {
+                released.remove(peer);
+                bml.forget(peer);
+            }
         }
     }
 
@@ -93,12 +116,13 @@ public final class Guests implements Receiver {
 
     /** A guest that has only received waits for nobody, so it may go before it hears that this rank is leaving. */
     void onFinished(int peer) {
+        gone.set(peer);
         unsettled.clear(peer);
         awaited.clear(peer);
     }
 
     /** A guest is lost. Returns whether this rank can go on without it. */
-    boolean forget(int peer) {
+    boolean onLost(int peer) {
         if (isHeld(peer) && !leaving) {
             return false;
         }
@@ -106,6 +130,7 @@ public final class Guests implements Receiver {
         waitingForUs.clear(peer);
         awaited.clear(peer);
         bml.router().abandon(peer);
+        gone.set(peer);
         return true;
     }
 

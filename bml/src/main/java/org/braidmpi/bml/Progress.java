@@ -415,9 +415,8 @@ public final class Progress implements Gate.Engine {
             }
         }
         if (gate.isShared()) {
-            if (events > 0) {
-                waiters.signalSatisfied();
-            }
+            // Also with no event: a collective in shared memory has its news from no transport.
+            waiters.signalSatisfied();
             gate.giveWay();
         }
         return events > 0;

@@ -6,4 +6,7 @@ import org.braidmpi.core.memory.Region;
 public interface Receiver {
     /** The region is valid during the call only. The call must take the fragment; it may send, but not wait. */
     void onFragment(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length);
+
+    /** As {@link Btl#forget}. */
+    default void forget(int peer) {}
 }

@@ -74,6 +74,10 @@ final class Router implements ControlPlane.Handler {
         return route;
     }
 
+    void forget(int peer) {
+        pairs.remove(peer);
+    }
+
     /** The peer's process has gone. */
     void abandon(int peer) {
         Route route = existingRoute(peer);

@@ -10,7 +10,7 @@ import org.braidmpi.core.error.Unavailable;
 import org.braidmpi.core.memory.Region;
 import org.braidmpi.core.net.ControlPlane;
 import org.braidmpi.core.settings.Settings;
-import org.braidmpi.core.shm.SharedSegments;
+import org.braidmpi.core.shm.SegmentPool;
 import org.jspecify.annotations.Nullable;
 
 /** One open BTL, and the context through which it talks to the BML. */
@@ -71,7 +71,7 @@ final class Transport implements BtlContext, Comparable<Transport> {
     }
 
     @Override
-    public SharedSegments segments() {
+    public SegmentPool segments() {
         return bml.segments();
     }
 

@@ -2,19 +2,25 @@ package org.braidmpi.collectives;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.function.BooleanSupplier;
 import org.braidmpi.bml.Bml;
 import org.braidmpi.bml.Route;
 import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.collectives.call.CollectiveTag;
 import org.braidmpi.collectives.call.Team;
 import org.braidmpi.collectives.shm.Board;
-import org.braidmpi.collectives.shm.BoardPool;
+import org.braidmpi.collectives.shm.BoardLayout;
+import org.braidmpi.collectives.shm.BoardSettings;
 import org.braidmpi.collectives.shm.SharedCollectives;
 import org.braidmpi.core.datatype.Type;
+import org.braidmpi.core.error.Unavailable;
 import org.braidmpi.core.memory.Region;
 import org.braidmpi.core.reduce.Operator;
 import org.braidmpi.core.reduce.Reducer;
 import org.braidmpi.core.reduce.Reduction;
+import org.braidmpi.core.shm.Segment;
+import org.braidmpi.core.shm.SegmentPool;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives communicators their boards. Rank 0 offers a segment and all vote, so either all ranks use it or none does:
@@ -29,24 +35,30 @@ final class BoardSetUp {
     private final Collectives collectives;
     private final Bml bml;
     private final Reducer reducer;
-    private final BoardPool pool;
+    private final SegmentPool pool;
 
     BoardSetUp(Collectives collectives, Bml bml, Reducer reducer) {
         this.collectives = collectives;
         this.bml = bml;
         this.reducer = reducer;
-        this.pool = new BoardPool(bml.segments(), bml.settings());
+        this.pool = bml.segments();
     }
 
     void attempt(Scope scope, long tag) {
         Team team = scope.teams().all();
         scope.boardDue = (scope.calls() + 1) * RETRY_FACTOR;
         Route[] routes = sharedRoutes(scope);
-        BoardPool.Lease lease = team.rank() == 0 && routes.length > 0 ? pool.lease(team.size()) : null;
+        int ranks = team.size();
+        // Half of the room is left for later communicators.
+        int ownRing = BoardLayout.ringFor(
+                pool.room(SegmentPool.Use.COLLECTIVES) / 2,
+                ranks,
+                bml.settings().get(BoardSettings.RING_BYTES));
+        Segment lease = team.rank() == 0 && routes.length > 0 && ownRing > 0 ? take(ranks, ownRing) : null;
         ByteBuffer offer = ByteBuffer.allocate(OFFER_BYTES);
         if (lease != null) {
             byte[] name = lease.name().getBytes(StandardCharsets.UTF_8);
-            offer.putInt(lease.ringBytes())
+            offer.putInt(ownRing)
                     .putInt(bml.progress().isOversubscribed() ? 1 : 0)
                     .putInt(name.length)
                     .put(name);
@@ -62,13 +74,44 @@ final class BoardSetUp {
         boolean crowded = offer.getInt() != 0;
         byte[] name = new byte[offer.getInt()];
         offer.get(name);
-        Region memory = routes.length > 0 ? pool.attach(new String(name, StandardCharsets.UTF_8)) : null;
+        Region memory = lease != null
+                ? lease.region()
+                : routes.length > 0 ? attach(new String(name, StandardCharsets.UTF_8)) : null;
         if (allAgree(scope, tag, memory != null) && memory != null) {
             BoardWait wait = new BoardWait(scope, bml.progress(), routes);
             Board board = new Board(memory, team.rank(), team.size(), ringBytes, wait);
-            scope.shared = new SharedCollectives(board, bml.segments().heap(), pool, reducer, bml.settings(), crowded);
+            scope.shared = new SharedCollectives(board, pool, reducer, bml.settings(), crowded);
+            if (lease != null) {
+                pool.giveWhen(lease, SegmentPool.Use.COLLECTIVES, new Deserted(memory, ranks));
+            }
         } else if (lease != null) {
-            lease.cancel();
+            pool.give(lease, SegmentPool.Use.COLLECTIVES);
+        }
+    }
+
+    private record Deserted(Region memory, int ranks) implements BooleanSupplier {
+        @Override
+        public boolean getAsBoolean() {
+            return Board.isDeserted(memory, ranks);
+        }
+    }
+
+    private @Nullable Segment take(int ranks, int ringBytes) {
+        try {
+            return pool.take(
+                    SegmentPool.Use.COLLECTIVES,
+                    BoardLayout.segmentBytes(ranks, ringBytes),
+                    BoardLayout.controlBytes(ranks));
+        } catch (Unavailable e) {
+            return null;
+        }
+    }
+
+    private @Nullable Region attach(String name) {
+        try {
+            return pool.attach(name, false);
+        } catch (Unavailable e) {
+            return null;
         }
     }
 

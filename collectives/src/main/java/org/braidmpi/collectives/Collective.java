@@ -99,6 +99,7 @@ public final class Collective extends Operation implements CollectiveWait {
 
     /** Starts a persistent collective, which must not be in flight. */
     public Collective start() {
+        call.separateBuffers(pml.bml().blocks());
         rewind();
         begin();
         advance();
@@ -147,6 +148,7 @@ public final class Collective extends Operation implements CollectiveWait {
         boolean done = runner.advance();
         attended = done;
         if (done) {
+            call.dropCopy();
             RuntimeException failure = runner.failure();
             if (failure != null) {
                 fail(

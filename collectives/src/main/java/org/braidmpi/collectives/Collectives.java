@@ -19,6 +19,8 @@ import org.braidmpi.collectives.shm.BoardSettings;
 import org.braidmpi.collectives.shm.SharedCollectives;
 import org.braidmpi.core.bootstrap.Peers;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.memory.Confinement;
+import org.braidmpi.core.memory.PackedCopy;
 import org.braidmpi.core.reduce.Reducer;
 import org.braidmpi.core.settings.CounterStart;
 import org.braidmpi.pml.Pml;
@@ -108,6 +110,10 @@ public final class Collectives {
         listener = newListener;
     }
 
+    public PackedCopy newCopy() {
+        return new PackedCopy(pml.bml().blocks());
+    }
+
     public RecentCalls history() {
         return history;
     }
@@ -132,10 +138,14 @@ public final class Collectives {
     /** Runs a blocking call, starts a nonblocking one, or plans a persistent one. Only the last two leave a request. */
     public Collective run(Collective collective, CallForm form) {
         Call call = collective.call();
+        if (pml.bml().progress().gate().isShared()) {
+            Confinement.refuse("sendbuf", call.send().buffer());
+            Confinement.refuse("recvbuf", call.receive().buffer());
+        }
         boolean onBoard = admit(collective, form);
         Scope scope = collective.scope();
-        if (form != CallForm.PERSISTENT) {
-            call.separateBuffers();
+        if (form == CallForm.BLOCKING) {
+            call.separateBuffers(pml.bml().blocks());
         }
         SharedCollectives shared = scope.shared;
         if (onBoard && shared != null && shared.serves(call)) {

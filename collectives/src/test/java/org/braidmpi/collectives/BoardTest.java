@@ -154,8 +154,8 @@ class BoardTest {
 
     @Test
     void communicatorsWithoutEndTakeBoundedMemory(@TempDir Path directory) {
-        Settings settings =
-                AT_ONCE.with(SharedMemorySettings.DIRECTORY.name(), directory).with(BoardSettings.BUDGET.name(), "1m");
+        Settings settings = AT_ONCE.with(SharedMemorySettings.DIRECTORY.name(), directory)
+                .with(SharedMemorySettings.COLLECTIVE_BYTES.name(), "1m");
         Job.run(3, settings, member -> {
             Random same = Seed.random();
             long before = bytesIn(directory);

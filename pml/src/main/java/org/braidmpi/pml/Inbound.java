@@ -21,6 +21,11 @@ final class Inbound implements Receiver {
         }
     }
 
+    @Override
+    public void forget(int peer) {
+        pml.forget(peer);
+    }
+
     private void onOther(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
         Conversation from = pml.conversation(peer);
         switch (Protocol.type(kind)) {

@@ -156,6 +156,12 @@ public final class Pml {
         return conversation != null ? conversation : addConversation(peer);
     }
 
+    void forget(int peer) {
+        if (peer < conversations.length) {
+            conversations[peer] = null;
+        }
+    }
+
     private Conversation addConversation(int peer) {
         if (peer >= conversations.length) {
             conversations = Arrays.copyOf(conversations, bml.peers().count());

@@ -7,8 +7,10 @@ import org.braidmpi.bml.Operation;
 import org.braidmpi.bml.Outgoing;
 import org.braidmpi.bml.Route;
 import org.braidmpi.core.error.ErrorClass;
+import org.braidmpi.core.error.JobFailed;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.core.memory.PackedCopy;
 import org.braidmpi.core.memory.Region;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +26,13 @@ public final class RecvRequest extends Operation {
     RecvRequest nextPosted;
 
     private final Pml pml;
-    private final Cursor data = new Cursor();
+    private final Cursor target = new Cursor();
+
+    /** Where arriving bytes go: to the target, or to the copy of a deferred receive. */
+    private Cursor data = target;
+
+    private @Nullable Deferral deferral;
+    private boolean deferred;
 
     private @Nullable Answer answer;
     private @Nullable Fetch fetch;
@@ -43,7 +51,10 @@ public final class RecvRequest extends Operation {
 
     /** A buffer that takes the length of its message. */
     public interface Growing {
-        /** An array of at least this length, or null if there can be none. */
+        /** The longest array that every JVM can make. */
+        int LONGEST = Integer.MAX_VALUE - 8;
+
+        /** Drops what it holds, and returns an array of at least this length; null above {@link #LONGEST}. */
         byte @Nullable [] grow(long length);
     }
 
@@ -51,8 +62,28 @@ public final class RecvRequest extends Operation {
         this.pml = pml;
     }
 
+    /** The copy of a deferred receive. */
+    private record Deferral(PackedCopy bytes, Cursor cursor) {}
+
     public Cursor data() {
         return data;
+    }
+
+    /**
+     * Says that the buffer is to be written only by {@link #recycle}, on the thread that finds the receive done. The
+     * message waits in a copy until then.
+     */
+    public void setDeferred() {
+        deferred = true;
+    }
+
+    public boolean isDeferred() {
+        return deferred;
+    }
+
+    /** The program now waits for this receive, so a message that has not come yet needs no copy. */
+    public void stopDeferring() {
+        deferred &= !posted;
     }
 
     /** In place of binding {@link #data()}. */
@@ -134,18 +165,47 @@ public final class RecvRequest extends Operation {
         stamp = from.stamp;
         peer = from.peer;
         key = withKey;
-        if (length > room) {
+        if (length > room || growing != null) {
             room = overflow(length, room);
         }
         accepted = Math.min(length, room);
+        if (deferred) {
+            if (deferral == null) {
+                deferral = new Deferral(new PackedCopy(pml.bml.blocks()), new Cursor());
+            }
+            data = reserveCopy(deferral);
+        }
         pml.bytesReceived += accepted;
         headPosition = 0;
         missing = Math.max(accepted, head);
         pml.refund(from, head, sendId);
     }
 
+    private Cursor reserveCopy(Deferral copy) {
+        try {
+            return copy.bytes().reserve(accepted).bind(copy.cursor());
+        } catch (MpiError e) {
+            // The message is matched, and has nowhere else to go.
+            throw new JobFailed(e.getMessage());
+        }
+    }
+
+    private void deliver(Deferral copy) {
+        data = target;
+        if (growing != null) {
+            data.bindBytes(growing.grow(accepted), 0, accepted);
+        }
+        data.seek(0);
+        copy.bytes().drain(data);
+        copy.bytes().release();
+        copy.cursor().release();
+    }
+
     /** Returns the room that there is now. */
     private long overflow(long length, long room) {
+        if (deferred && growing != null && length <= Growing.LONGEST) {
+            return length;
+        }
         byte[] grown = growing == null ? null : growing.grow(length);
         if (grown == null) {
             fail(truncation(length, room));
@@ -276,10 +336,15 @@ public final class RecvRequest extends Operation {
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality")
     public void recycle() {
         if (pml.observer != null) {
             pml.observer.onRecycle(this);
         }
+        if (data != target && deferral != null) {
+            deliver(deferral);
+        }
+        deferred = false;
         data.release();
         growing = null;
         pml.receives.give(this);

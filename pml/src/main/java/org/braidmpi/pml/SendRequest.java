@@ -10,6 +10,7 @@ import org.braidmpi.bml.Route;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.core.memory.PackedCopy;
 import org.jspecify.annotations.Nullable;
 
 /** One send. Bind {@link #data()}, then {@link #start}; it is done when the buffer may be used again. */
@@ -38,6 +39,8 @@ public final class SendRequest extends Operation implements Rdma.Listener {
     private int charge;
     private boolean waitsByMode;
     private boolean callerWaits;
+    private boolean copying;
+    private @Nullable PackedCopy copy;
     private boolean receiveIsDue;
     private boolean envelopeSent;
     private boolean headSent;
@@ -65,6 +68,14 @@ public final class SendRequest extends Operation implements Rdma.Listener {
     /** Says that the caller will wait for this send at once, and so can share the work. It holds until recycled. */
     public void setCallerWaits() {
         callerWaits = true;
+    }
+
+    /**
+     * Says that the buffer must be the program's again as soon as {@link #start} returns. What cannot leave at once is
+     * then sent from a copy. It holds until recycled.
+     */
+    public void setCopying() {
+        copying = true;
     }
 
     /** Says that the peer is bound to receive this soon, as in a collective. It holds until recycled. */
@@ -103,21 +114,54 @@ public final class SendRequest extends Operation implements Rdma.Listener {
         context = inContext;
         key = withKey;
         data.seek(0);
+        if (copying && (synchronous || length > Endpoint.WHOLE_BYTES)) {
+            // Before anything is sent, as this can fail.
+            reserveCopy();
+        }
         pml.bytesSent += length;
         if (pml.observer != null) {
             pml.announce(this, stamp);
         }
         if (synchronous || length >= pml.eagerBelow || !pml.spend(conversation, (int) length)) {
             waitsByMode = synchronous;
+            moveToCopy();
             offer(route, conversation);
             return;
         }
         begin();
         int taken = route.trySend(Wire.EAGER, inContext, withKey, length, data, (int) length);
         if (taken == length && route.flushed()) {
-            complete();
+            finish();
         } else {
+            moveToCopy();
             queue(route, Wire.EAGER, (int) length, taken != Endpoint.REFUSED);
+        }
+    }
+
+    private PackedCopy reserveCopy() {
+        if (copy == null) {
+            copy = new PackedCopy(pml.bml.blocks());
+        }
+        return copy.reserve(data.length());
+    }
+
+    private void moveToCopy() {
+        if (copying) {
+            long position = data.position();
+            PackedCopy rest = copy != null && copy.length() == data.length() ? copy : reserveCopy();
+            rest.fill(position, data);
+            rest.bind(data).seek(position);
+        }
+    }
+
+    private void finish() {
+        releaseCopy();
+        complete();
+    }
+
+    private void releaseCopy() {
+        if (copying && copy != null) {
+            copy.release();
         }
     }
 
@@ -164,14 +208,6 @@ public final class SendRequest extends Operation implements Rdma.Listener {
         cancelGranted = false;
         end = 0;
         route.submit(head);
-    }
-
-    /** After {@link #start}: sends the rest from this copy of all the bytes, unless the peer reads them itself. */
-    public void goOnFrom(byte[] copy) {
-        if (exposure == null) {
-            long position = data.position();
-            data.bindBytes(copy, 0, copy.length).seek(position);
-        }
     }
 
     /** The receiver has matched the message, and wants its bytes up to {@code upTo}. */
@@ -237,7 +273,7 @@ public final class SendRequest extends Operation implements Rdma.Listener {
         } else if (end > headBytes) {
             pml.bml.route(peer).submitBulk(rest);
         } else {
-            complete();
+            finish();
         }
     }
 
@@ -273,6 +309,8 @@ public final class SendRequest extends Operation implements Rdma.Listener {
             stamp = 0;
             pml.observer.onRecycle(this);
         }
+        releaseCopy();
+        copying = false;
         callerWaits = false;
         receiveIsDue = false;
         data.release();
@@ -322,7 +360,7 @@ public final class SendRequest extends Operation implements Rdma.Listener {
 
         @Override
         protected void sent() {
-            complete();
+            finish();
         }
     }
 }

@@ -23,6 +23,9 @@ abstract class NearAccess implements Access {
     /** Points the cursor at the target's bytes. */
     abstract Cursor bind(Cursor cursor, long address, Type layout, long bytes);
 
+    /** For memory whose byte order was not known when the window was made. */
+    void checkOrder(Reduction reduction, long address, Type layout, long bytes) {}
+
     @Override
     public void put(Object origin, Type type, long address, Type layout, long bytes, @Nullable Completion completion) {
         Cursor target = bind(windows.sink, address, layout, bytes);
@@ -48,6 +51,7 @@ abstract class NearAccess implements Access {
             Type layout,
             long bytes,
             @Nullable Completion completion) {
+        checkOrder(reduction, address, layout, bytes);
         Cursor target = bind(windows.sink, address, layout, bytes);
         Cursor values = origin == null ? null : Access.bind(windows.source, origin, 0, type, bytes);
         Cursor old = result == null ? null : Access.bind(windows.fetched, result, 0, resultType, bytes);

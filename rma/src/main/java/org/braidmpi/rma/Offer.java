@@ -9,17 +9,31 @@ import org.braidmpi.core.error.MpiError;
 /**
  * What a member tells the others about its part of a new window.
  *
+ * @param inOtherOrder whether the part is a ByteBuffer on which arithmetic would be ambiguous
  * @param segment the shared segment in which the part lies from {@code offset} on, or empty
  * @param lockSegment from rank 0, the segment for the locks of all parts, or empty
  */
-record Offer(Flavor flavor, int area, long size, long unit, String segment, int offset, String lockSegment) {
+record Offer(
+        Flavor flavor,
+        int area,
+        long size,
+        long unit,
+        boolean inOtherOrder,
+        String segment,
+        int offset,
+        String lockSegment) {
     private static final int FIXED_BYTES = 64;
     private static final byte FINE = 0;
     private static final byte FAILED = 1;
 
     byte[] encode() {
         ByteBuffer out = ByteBuffer.allocate(FIXED_BYTES + 3 * (segment.length() + lockSegment.length()));
-        out.put(FINE).put((byte) flavor.ordinal()).putInt(area).putLong(size).putLong(unit);
+        out.put(FINE)
+                .put((byte) flavor.ordinal())
+                .putInt(area)
+                .putLong(size)
+                .putLong(unit)
+                .put((byte) (inOtherOrder ? 1 : 0));
         putText(out, segment).putInt(offset);
         putText(out, lockSegment);
         return Arrays.copyOf(out.array(), out.position());
@@ -41,7 +55,8 @@ record Offer(Flavor flavor, int area, long size, long unit, String segment, int 
     static Offer decode(int rank, byte[] bytes) {
         ByteBuffer in = open(rank, bytes);
         Flavor flavor = Flavor.values()[in.get()];
-        return new Offer(flavor, in.getInt(), in.getLong(), in.getLong(), getText(in), in.getInt(), getText(in));
+        return new Offer(
+                flavor, in.getInt(), in.getLong(), in.getLong(), in.get() != 0, getText(in), in.getInt(), getText(in));
     }
 
     static boolean decodeVote(int rank, byte[] bytes) {

@@ -4,6 +4,7 @@ import org.braidmpi.bml.remote.Access;
 import org.braidmpi.bml.remote.Area;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.core.reduce.Reduction;
 
 /** A rank's access to its own part, where that is an array, a typed buffer or attached memory. */
 final class OwnAccess extends NearAccess {
@@ -14,6 +15,14 @@ final class OwnAccess extends NearAccess {
         super(windows, null);
         this.area = area;
         this.rank = rank;
+    }
+
+    @Override
+    void checkOrder(Reduction reduction, long address, Type layout, long bytes) {
+        Area.Stretch stretch = area.find(Access.lowest(address, layout, bytes), Access.highest(address, layout, bytes));
+        if (stretch != null && stretch.isAmbiguousFor(reduction)) {
+            throw Area.ambiguousOrder(rank);
+        }
     }
 
     @Override

@@ -9,6 +9,7 @@ import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.memory.Region;
+import org.braidmpi.core.reduce.Reduction;
 import org.jspecify.annotations.Nullable;
 
 /** One member's part of a window, as this rank sees it: its shape, the ways to it, and this rank's epochs with it. */
@@ -20,6 +21,7 @@ final class Target {
     final long unit;
 
     private final boolean dynamic;
+    private final boolean inOtherOrder;
     private final long largestDisplacement;
 
     /** The part as this rank can load and store it, or null. */
@@ -80,6 +82,7 @@ final class Target {
         area = offer.area();
         size = offer.size();
         unit = offer.unit();
+        inOtherOrder = offer.inOtherOrder();
         dynamic = offer.flavor() == Flavor.DYNAMIC;
         largestDisplacement = Area.ADDRESS_LIMIT / unit;
     }
@@ -88,6 +91,15 @@ final class Target {
     @Override
     public String toString() {
         return "rank " + peer + (peer == rank ? "" : " (rank " + rank + " of the window)");
+    }
+
+    /** As {@link Reduction#checkOrder}, for this part and an access's buffers. */
+    void checkOrder(Reduction reduction, @Nullable Object origin, @Nullable Object result) {
+        reduction.checkOrder("origin", origin);
+        reduction.checkOrder("result", result);
+        if (inOtherOrder && reduction.dependsOnByteOrder()) {
+            throw Area.ambiguousOrder(rank);
+        }
     }
 
     long fixedSize() {

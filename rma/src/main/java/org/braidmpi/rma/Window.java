@@ -10,6 +10,7 @@ import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.memory.BufferCheck;
+import org.braidmpi.core.memory.Confinement;
 import org.braidmpi.core.reduce.Operator;
 import org.braidmpi.core.reduce.Reduction;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +64,7 @@ public final class Window {
             int targetCount,
             Type targetType,
             @Nullable Completion completion) {
-        BufferCheck.readable("origin", origin, 0, count, type);
+        readable("origin", origin, count, type, rank);
         Target target = admit(rank, targetCount);
         long bytes = count * type.size();
         windows.accessedBytes += bytes;
@@ -83,7 +84,7 @@ public final class Window {
             int targetCount,
             Type targetType,
             @Nullable Completion completion) {
-        BufferCheck.writable("origin", origin, 0, count, type);
+        writable("origin", origin, count, type, rank);
         Target target = admit(rank, targetCount);
         long bytes = bytesOf(targetCount, targetType);
         windows.accessedBytes += bytes;
@@ -104,7 +105,7 @@ public final class Window {
             Type targetType,
             Operator operator,
             @Nullable Completion completion) {
-        BufferCheck.readable("origin", origin, 0, count, type);
+        readable("origin", origin, count, type, rank);
         if (operator == Operator.NO_OP) {
             throw new MpiError(ErrorClass.OP, "op is NO_OP, which only getAccumulate and fetchAndOp take");
         }
@@ -114,6 +115,7 @@ public final class Window {
         if (target != null && bytes > 0) {
             requireRoom("origin", bytes, "target", bytesOf(targetCount, targetType));
             Reduction reduction = Reduction.of(operator, element("origin", type, targetType));
+            target.checkOrder(reduction, origin, null);
             long address = target.locate(displacement, targetCount, targetType);
             traffic.atomics(target)
                     .accumulate(reduction, origin, type, null, type, address, targetType, bytes, completion);
@@ -136,9 +138,9 @@ public final class Window {
             @Nullable Completion completion) {
         boolean reading = operator == Operator.NO_OP;
         if (!reading) {
-            BufferCheck.readable("origin", origin, 0, count, type);
+            readable("origin", origin, count, type, rank);
         }
-        BufferCheck.writable("result", result, 0, resultCount, resultType);
+        writable("result", result, resultCount, resultType, rank);
         Target target = admit(rank, targetCount);
         if (target == null) {
             return;
@@ -154,6 +156,7 @@ public final class Window {
         requireRoom("target", bytes, "result", resultCount * resultType.size());
         Type element = element("result", resultType, targetType);
         Reduction reduction = Reduction.of(operator, given > 0 ? element("origin", type, targetType) : element);
+        target.checkOrder(reduction, origin, result);
         Access access = traffic.atomics(target);
         if (given < bytes) {
             // Items that the origin does not reach are only fetched; the rest is then fetched again, atomically.
@@ -178,12 +181,13 @@ public final class Window {
         Reduction reduction = Reduction.of(operator, predefined(type));
         Object value = operator == Operator.NO_OP ? null : origin;
         if (operator != Operator.NO_OP) {
-            BufferCheck.readable("origin", origin, 0, 1, type);
+            readable("origin", origin, 1, type, rank);
         }
-        BufferCheck.writable("result", result, 0, 1, type);
+        writable("result", result, 1, type, rank);
         Target target = admit(rank, 1);
         windows.accessedBytes += type.size();
         if (target != null) {
+            target.checkOrder(reduction, value, result);
             long address = target.locate(displacement, 1, type);
             traffic.atomics(target).accumulate(reduction, value, type, result, type, address, type, type.size(), null);
         }
@@ -199,9 +203,9 @@ public final class Window {
         if (type.form() != Type.Form.SCALAR) {
             throw new MpiError(ErrorClass.TYPE, "type is " + type + ", but must be a primitive type, such as LONG");
         }
-        BufferCheck.readable("origin", origin, 0, 1, type);
-        BufferCheck.readable("compare", compare, 0, 1, type);
-        BufferCheck.writable("result", result, 0, 1, type);
+        readable("origin", origin, 1, type, rank);
+        readable("compare", compare, 1, type, rank);
+        writable("result", result, 1, type, rank);
         Target target = admit(rank, 1);
         windows.accessedBytes += type.size();
         if (target != null) {
@@ -210,6 +214,23 @@ public final class Window {
             long expected = windows.load(Objects.requireNonNull(compare), width);
             long value = windows.load(Objects.requireNonNull(origin), width);
             traffic.atomics(target).compareAndSwap(expected, value, Objects.requireNonNull(result), address, width);
+        }
+    }
+
+    /** As for a message, the buffer of an access to PROC_NULL may be anything. */
+    private void readable(String name, @Nullable Object buffer, int count, Type type, int rank) {
+        BufferCheck.readable(name, buffer, 0, rank == Epochs.PROC_NULL ? Math.min(count, 0) : count, type);
+        refuseConfined(name, buffer);
+    }
+
+    private void writable(String name, @Nullable Object buffer, int count, Type type, int rank) {
+        BufferCheck.writable(name, buffer, 0, rank == Epochs.PROC_NULL ? Math.min(count, 0) : count, type);
+        refuseConfined(name, buffer);
+    }
+
+    private void refuseConfined(String name, @Nullable Object buffer) {
+        if (!epochs.isDirect() && targets.length > 1) {
+            Confinement.refuse(name, buffer);
         }
     }
 

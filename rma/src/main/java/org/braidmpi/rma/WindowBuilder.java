@@ -9,9 +9,12 @@ import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.JobFailed;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.error.Unavailable;
+import org.braidmpi.core.memory.BufferCheck;
 import org.braidmpi.core.memory.Region;
+import org.braidmpi.core.memory.Views;
+import org.braidmpi.core.shm.Segment;
+import org.braidmpi.core.shm.SegmentPool;
 import org.braidmpi.core.shm.SharedHeap;
-import org.braidmpi.core.shm.SharedSegments;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,7 +101,15 @@ final class WindowBuilder {
                 && (request.bytes() == 0 || !segment.isEmpty());
         String lockSegment = mayBeDirect && members.ownRank() == 0 ? makeLocks() : "";
         int area = holdings.area.id();
-        return new Offer(request.flavor(), area, request.bytes(), request.unitBytes(), segment, offset, lockSegment)
+        return new Offer(
+                        request.flavor(),
+                        area,
+                        request.bytes(),
+                        request.unitBytes(),
+                        BufferCheck.isInOtherOrder(memory),
+                        segment,
+                        offset,
+                        lockSegment)
                 .encode();
     }
 
@@ -112,11 +123,11 @@ final class WindowBuilder {
     }
 
     private void adopt(Object base) {
-        SharedHeap.Place place = windows.bml.segments().heap().locate(base);
+        Views.View place = windows.bml.segments().heap().locate(base);
         memory = base;
         if (place != null) {
-            segment = place.segment().name();
-            offset = place.offset();
+            segment = SharedHeap.segmentOf(place).name();
+            offset = (int) place.offset();
         }
     }
 
@@ -124,7 +135,8 @@ final class WindowBuilder {
         boolean mustShare = request.flavor() == Flavor.SHARED && members.size() > 1;
         try {
             if (hasNeighbours || mustShare) {
-                SharedSegments.Segment taken = holdings.takeSegment(bytes);
+                Segment taken =
+                        holdings.takeSegment(mustShare ? SegmentPool.Use.SHARED_WINDOW : SegmentPool.Use.WINDOW, bytes);
                 memory = taken.region();
                 segment = taken.name();
                 return;
@@ -146,7 +158,7 @@ final class WindowBuilder {
 
     private String makeLocks() {
         try {
-            SharedSegments.Segment taken = holdings.takeSegment(SharedLocks.bytesFor(members.size()));
+            Segment taken = holdings.takeSegment(SegmentPool.Use.LOCKS, SharedLocks.bytesFor(members.size()));
             lockMemory = taken.region();
             return taken.name();
         } catch (Unavailable e) {
@@ -184,10 +196,10 @@ final class WindowBuilder {
         if (request.flavor() != Flavor.DYNAMIC) {
             // The user's own object, not the segment's region: a transport can expose it, and it must stay alive.
             holdings.area.add(new Area.Stretch(memory, 0, 0, request.bytes()));
-            SharedHeap.Place place = windows.bml.segments().heap().locate(memory);
+            Views.View place = windows.bml.segments().heap().locate(memory);
             if (place != null) {
-                own.mapped = place.segment().region();
-                own.mappedOffset = place.offset();
+                own.mapped = SharedHeap.segmentOf(place).region();
+                own.mappedOffset = (int) place.offset();
             } else if (memory instanceof Region region) {
                 own.mapped = region;
             } else if (memory instanceof ByteBuffer buffer && buffer.isDirect()) {
@@ -198,7 +210,7 @@ final class WindowBuilder {
 
     private @Nullable Region attach(String name) {
         try {
-            return name.isEmpty() ? null : windows.segments.attach(name);
+            return name.isEmpty() ? null : windows.segments.attach(name, request.flavor() == Flavor.SHARED);
         } catch (Unavailable e) {
             if (request.flavor() == Flavor.SHARED) {
                 throw new MpiError(ErrorClass.RMA_SHARED, e.reason(), e);

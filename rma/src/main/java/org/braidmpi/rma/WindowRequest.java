@@ -1,9 +1,12 @@
 package org.braidmpi.rma;
 
 import java.nio.Buffer;
+import java.util.Objects;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.memory.Confinement;
 import org.braidmpi.core.memory.Storage;
+import org.braidmpi.core.shm.SegmentPool;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +22,10 @@ public record WindowRequest(Flavor flavor, @Nullable Object base, long size, lon
     }
 
     long bytes() {
-        return size * widthOf(base);
+        // Programs give every rank the size of the largest part, and Open MPI does not check.
+        int kind = Storage.kindOf(base);
+        boolean cut = flavor == Flavor.CREATED && base != null && kind != Storage.NONE;
+        return (cut ? Math.min(size, Storage.capacity(kind, Objects.requireNonNull(base))) : size) * widthOf(base);
     }
 
     long unitBytes() {
@@ -32,7 +38,7 @@ public record WindowRequest(Flavor flavor, @Nullable Object base, long size, lon
             throw new MpiError(ErrorClass.DISP, "dispUnit is " + dispUnit + ", but must be positive");
         }
         if (flavor == Flavor.CREATED) {
-            checkMemory(base, size);
+            checkMemory(base, size < 0 ? size : bytes() / width);
         } else if (size < 0 || size > SegmentPool.LARGEST_BYTES / width) {
             throw new MpiError(
                     ErrorClass.SIZE,
@@ -50,13 +56,15 @@ public record WindowRequest(Flavor flavor, @Nullable Object base, long size, lon
         }
         int kind = Storage.kindOf(base);
         if (base == null || kind == Storage.NONE) {
-            String what = base == null ? "null" : "a " + base.getClass().getSimpleName();
+            String what =
+                    base == null ? "null" : MpiError.withArticle(base.getClass().getSimpleName());
             throw new MpiError(
                     ErrorClass.BUFFER, "base is " + what + ", but must be a primitive array or an NIO buffer");
         }
         if (base instanceof Buffer buffer && buffer.isReadOnly()) {
             throw new MpiError(ErrorClass.BUFFER, "base is a read-only buffer, but other ranks may write to a window");
         }
+        Confinement.refuse("base", base);
         if (elements > Storage.capacity(kind, base)) {
             throw new MpiError(
                     ErrorClass.SIZE,

@@ -11,15 +11,8 @@ public final class WindowSettings implements SettingGroup {
             true,
             "Let ranks of one host map each other's windows. If false, only shared windows are mapped.");
 
-    public static final Setting<Long> POOL = Setting.bytes(
-            "osc_pool_size",
-            "16m",
-            0,
-            Long.MAX_VALUE,
-            "The shared memory of freed windows that a rank keeps for its next ones.");
-
     @Override
     public List<Setting<?>> settings() {
-        return List.of(DIRECT, POOL);
+        return List.of(DIRECT);
     }
 }

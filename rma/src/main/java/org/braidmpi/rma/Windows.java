@@ -7,6 +7,7 @@ import org.braidmpi.bml.remote.RemoteMemory;
 import org.braidmpi.core.memory.Cursor;
 import org.braidmpi.core.memory.Region;
 import org.braidmpi.core.memory.Storage;
+import org.braidmpi.core.shm.SegmentPool;
 
 /** What the windows of one rank share. Make it before any peer can know of a window here. */
 public final class Windows {
@@ -26,7 +27,7 @@ public final class Windows {
         this.bml = bml;
         progress = bml.progress();
         remote = new RemoteMemory(bml);
-        segments = new SegmentPool(bml.segments(), bml.settings().get(WindowSettings.POOL));
+        segments = bml.segments();
         signals = new Signals(bml, remote);
     }
 

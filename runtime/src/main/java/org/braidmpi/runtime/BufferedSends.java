@@ -5,6 +5,7 @@ import org.braidmpi.bml.Condition;
 import org.braidmpi.bml.Needs;
 import org.braidmpi.bml.Operation;
 import org.braidmpi.core.datatype.Type;
+import org.braidmpi.core.datatype.TypeStamp;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.pml.Pml;
@@ -19,10 +20,13 @@ public final class BufferedSends implements Condition {
     /** What MPI lets each message cost beside its bytes. */
     public static final int OVERHEAD = 128;
 
+    /** What may be in flight while nothing is attached. Open MPI lets short sends through, and programs rely on it. */
+    private static final long UNATTACHED_BYTES = 32 << 10;
+
     private final Pml pml;
     private final ArrayDeque<Copy> idle = new ArrayDeque<>();
     private @Nullable Object attached;
-    private long capacity;
+    private long capacity = UNATTACHED_BYTES;
     private long inUse;
     private int inFlight;
 
@@ -49,7 +53,7 @@ public final class BufferedSends implements Condition {
         pml.bml().progress().await(this);
         Object buffer = attached;
         attached = null;
-        capacity = 0;
+        capacity = UNATTACHED_BYTES;
         return buffer;
     }
 
@@ -70,30 +74,33 @@ public final class BufferedSends implements Condition {
 
     void send(@Nullable Object buffer, long offset, int count, Type type, int peer, long context, long key) {
         long bytes = count * type.size();
-        if (bytes > capacity - inUse || attached == null) {
+        if (bytes > capacity - inUse) {
             requireRoom(bytes);
         }
         Copy copy = idle.isEmpty() ? new Copy() : idle.pop();
         SendRequest request = pml.newSend();
-        copy.staged.fill(buffer, offset, count, type, request);
+        request.data().bind(buffer, offset, count, type);
+        request.setCopying();
+        if (pml.isObserved()) {
+            request.setStamp(TypeStamp.of(type, bytes));
+        }
+        request.start(peer, context, key, false);
         copy.bytes = bytes;
         inUse += bytes;
         inFlight++;
-        request.start(peer, context, key, false);
         request.whenDone(copy);
     }
 
     private void requireRoom(long bytes) {
-        if (attached == null) {
-            throw new MpiError(
-                    ErrorClass.BUFFER, "a buffered send of " + bytes + " bytes needs a buffer, but none is attached");
-        }
         // Earlier messages may be only a few steps from done.
         int events = 1;
         while (events > 0 && bytes > capacity - inUse) {
             events = pml.bml().progress().poll();
         }
-        if (bytes > capacity - inUse) {
+        if (bytes > capacity - inUse && attached == null) {
+            throw new MpiError(
+                    ErrorClass.BUFFER, "a buffered send of " + bytes + " bytes needs a buffer, but none is attached");
+        } else if (bytes > capacity - inUse) {
             throw new MpiError(
                     ErrorClass.BUFFER,
                     "a buffered send needs " + bytes + " bytes, but the attached buffer has " + capacity + ", of which "
@@ -102,13 +109,13 @@ public final class BufferedSends implements Condition {
     }
 
     private final class Copy implements Operation.Listener {
-        final Staged staged = new Staged(pml);
+
         long bytes;
 
         @Override
         public void onDone(Operation send) {
             send.recycle();
-            staged.release();
+
             inUse -= bytes;
             inFlight--;
             idle.push(this);

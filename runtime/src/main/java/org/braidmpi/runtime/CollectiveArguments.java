@@ -34,6 +34,10 @@ final class CollectiveArguments {
         void regular(Call call, @Nullable Object data, long offset, long count, @Nullable Type given, int blocks) {
             Type known = require(type, given);
             check(data, offset, count < 0 ? count : count * blocks, known);
+            Reduction reduction = call.reductionIfAny();
+            if (reduction != null && count > 0) {
+                reduction.checkOrder(buffer, data);
+            }
             of(call).setRegular(data, offset, count, known, blocks);
         }
 

@@ -1,12 +1,13 @@
 package org.braidmpi.runtime;
 
-import java.util.ArrayDeque;
 import org.braidmpi.bml.Operation;
 import org.braidmpi.bml.Progress;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.memory.BufferCheck;
+import org.braidmpi.core.memory.Confinement;
+import org.braidmpi.core.memory.Overlap;
 import org.braidmpi.pml.Key;
 import org.braidmpi.pml.Pml;
 import org.braidmpi.pml.RecvRequest;
@@ -23,7 +24,6 @@ public final class PointToPoint {
     private final Progress progress;
     private final BufferedSends buffered;
     private final @Nullable Checker checker;
-    private final ArrayDeque<Staged> idleCopies = new ArrayDeque<>();
 
     PointToPoint(Pml pml, @Nullable Checker checker) {
         this.checker = checker;
@@ -45,7 +45,7 @@ public final class PointToPoint {
             Type type,
             int dest,
             int tag) {
-        Operation send = beginSend(comm, mode, buffer, offset, count, type, dest, tag, true);
+        Operation send = beginSend(comm, mode, buffer, offset, count, type, dest, tag, Buffering.CALLER_WAITS);
         if (!send.isMet()) {
             await(send).recycle();
         }
@@ -60,7 +60,27 @@ public final class PointToPoint {
             Type type,
             int dest,
             int tag) {
-        return beginSend(comm, mode, buffer, offset, count, type, dest, tag, false);
+        return beginSend(comm, mode, buffer, offset, count, type, dest, tag, Buffering.NONE);
+    }
+
+    /** As {@link #startSend}, but the buffer may be changed as soon as this returns. */
+    public Operation startSendOfCopy(
+            Communicator comm,
+            SendMode mode,
+            @Nullable Object buffer,
+            long offset,
+            int count,
+            Type type,
+            int dest,
+            int tag) {
+        return beginSend(comm, mode, buffer, offset, count, type, dest, tag, Buffering.COPY);
+    }
+
+    /** For how long a send has the program's buffer. */
+    private enum Buffering {
+        CALLER_WAITS,
+        NONE,
+        COPY
     }
 
     private Operation beginSend(
@@ -72,7 +92,7 @@ public final class PointToPoint {
             Type type,
             int dest,
             int tag,
-            boolean blocking) {
+            Buffering buffering) {
         checkSend("buf", comm, buffer, offset, count, type, dest, tag);
         if (dest == Communicator.PROC_NULL) {
             return Finished.EMPTY;
@@ -86,9 +106,11 @@ public final class PointToPoint {
         SendRequest request = pml.newSend();
         request.data().bind(buffer, offset, count, type);
         if (checker != null) {
-            checker.onSend(request, buffer, offset, count, type, dest, tag);
+            checker.onSend(request, buffering == Buffering.COPY ? null : buffer, offset, count, type, dest, tag);
         }
-        if (blocking) {
+        if (buffering == Buffering.COPY || Confinement.isConfined(buffer)) {
+            request.setCopying();
+        } else if (buffering == Buffering.CALLER_WAITS) {
             request.setCallerWaits();
         }
         request.start(peer, comm.context(), key, mode == SendMode.SYNCHRONOUS || checker != null);
@@ -107,6 +129,20 @@ public final class PointToPoint {
 
     public Operation startReceive(
             Communicator comm, @Nullable Object buffer, long offset, int count, Type type, int source, int tag) {
+        // Any thread may move the message, but only the one that waits for it can be the buffer's own.
+        return startReceive(comm, buffer, offset, count, type, source, tag, Confinement.isConfined(buffer));
+    }
+
+    /** If {@code deferred}, the buffer is written when the operation is recycled, and not before. */
+    public Operation startReceive(
+            Communicator comm,
+            @Nullable Object buffer,
+            long offset,
+            int count,
+            Type type,
+            int source,
+            int tag,
+            boolean deferred) {
         checkReceive("buf", comm, buffer, offset, count, type, source, tag);
         if (source == Communicator.PROC_NULL) {
             return Finished.FROM_PROC_NULL;
@@ -115,6 +151,9 @@ public final class PointToPoint {
         request.data().bind(buffer, offset, count, type);
         if (checker != null) {
             checker.onReceive(request, buffer, offset, count, type, source, tag);
+        }
+        if (deferred) {
+            request.setDeferred();
         }
         request.start(
                 source < 0 ? RecvRequest.ANY_PEER : comm.remote().peer(source), comm.context(), Key.of(source, tag));
@@ -139,7 +178,27 @@ public final class PointToPoint {
         checkSend("sendbuf", comm, sendBuffer, sendOffset, sendCount, sendType, dest, sendTag);
         checkReceive("recvbuf", comm, receiveBuffer, receiveOffset, receiveCount, receiveType, source, receiveTag);
         // The send goes first, since the peer is waiting for it; nothing is read from the transports in between.
-        Operation send = startSend(comm, SendMode.STANDARD, sendBuffer, sendOffset, sendCount, sendType, dest, sendTag);
+        boolean overlap = dest != Communicator.PROC_NULL
+                && source != Communicator.PROC_NULL
+                && Overlap.isPossible(
+                        sendBuffer,
+                        sendOffset,
+                        sendCount,
+                        sendType,
+                        receiveBuffer,
+                        receiveOffset,
+                        receiveCount,
+                        receiveType);
+        Operation send = beginSend(
+                comm,
+                SendMode.STANDARD,
+                sendBuffer,
+                sendOffset,
+                sendCount,
+                sendType,
+                dest,
+                sendTag,
+                overlap ? Buffering.COPY : Buffering.NONE);
         Operation receive =
                 startReceive(comm, receiveBuffer, receiveOffset, receiveCount, receiveType, source, receiveTag);
         await(send).recycle();
@@ -159,18 +218,8 @@ public final class PointToPoint {
             int receiveTag) {
         checkSend("buf", comm, buffer, offset, count, type, dest, sendTag);
         checkReceive("buf", comm, buffer, offset, count, type, source, receiveTag);
-        if (dest == Communicator.PROC_NULL) {
-            return receive(comm, buffer, offset, count, type, source, receiveTag);
-        }
-        Staged copy = idleCopies.isEmpty() ? new Staged(pml) : idleCopies.pop();
-        SendRequest send = pml.newSend();
-        copy.fill(buffer, offset, count, type, send);
-        send.start(comm.remote().peer(dest), comm.context(), Key.of(comm.ownRank(), sendTag), false);
-        Operation receive = startReceive(comm, buffer, offset, count, type, source, receiveTag);
-        await(send).recycle();
-        copy.release();
-        idleCopies.push(copy);
-        return await(receive);
+        return sendReceive(
+                comm, buffer, offset, count, type, dest, sendTag, buffer, offset, count, type, source, receiveTag);
     }
 
     /** Checks the arguments now, and sends each time it is started. */

@@ -8,6 +8,7 @@ import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.memory.BufferCheck;
+import org.braidmpi.core.memory.Confinement;
 import org.braidmpi.pml.Arrival;
 import org.braidmpi.pml.Key;
 import org.braidmpi.pml.Pml;
@@ -93,6 +94,9 @@ public final class Probe implements Condition {
         Checker checker = comm.rank().checker();
         if (checker != null) {
             checker.onReceive(request, buffer, offset, count, type, source, tag);
+        }
+        if (Confinement.isConfined(buffer)) {
+            request.setDeferred();
         }
         request.start(claimed);
         claimed = null;

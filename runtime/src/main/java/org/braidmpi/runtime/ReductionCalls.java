@@ -14,6 +14,8 @@ import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.memory.BufferCheck;
 import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.core.memory.Overlap;
+import org.braidmpi.core.memory.PackedCopy;
 import org.braidmpi.core.reduce.Reducer;
 import org.braidmpi.core.reduce.Reduction;
 import org.jspecify.annotations.Nullable;
@@ -180,12 +182,21 @@ public final class ReductionCalls {
             Reduction reduction) {
         BufferCheck.readable("inBuf", in, inOffset, count, type);
         BufferCheck.writable("inOutBuf", inOut, inOutOffset, count, type);
+        reduction.checkOrder("inBuf", in);
+        reduction.checkOrder("inOutBuf", inOut);
         Cursor target = new Cursor().bind(inOut, inOutOffset, count, type);
+        Cursor source = new Cursor().bind(in, inOffset, count, type);
+        PackedCopy copy = engine.newCopy();
+        if (Overlap.isPossible(in, inOffset, count, type, inOut, inOutOffset, count, type)) {
+            copy.reserve(source.length()).fill(0, source);
+            copy.bind(source);
+        }
         // A user's operation may call this, so each call in progress needs a reducer of its own.
         Reducer reducer = idleReducers.isEmpty() ? new Reducer() : idleReducers.pop();
         try {
-            reducer.combine(reduction, new Cursor().bind(in, inOffset, count, type), target, target.length());
+            reducer.combine(reduction, source, target, target.length());
         } finally {
+            copy.release();
             idleReducers.push(reducer);
         }
     }

@@ -166,8 +166,7 @@ class JobFailureTest {
             job.processes().forEach(ProcessHandle::destroyForcibly);
             job.finish();
         }
-        Path socket = temporary.resolve(temporary.toFile().list()[0]).resolve("agent");
-        Launch.command("touch", "-d", "1 minute ago", socket.toString()).run().assertSucceeded();
+        assertEquals(1, temporary.toFile().list().length);
         Launch.mpirun("-n", "1", "true")
                 .env("TMPDIR", temporary.toString())
                 .run()

@@ -7,6 +7,8 @@ import org.braidmpi.bml.Rdma;
 import org.braidmpi.bml.Receiver;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.memory.BufferCheck;
+import org.braidmpi.core.reduce.Reduction;
 import org.jspecify.annotations.Nullable;
 
 /** Memory of this rank that peers may name: stretches of any storage, each at an address of its own. */
@@ -38,6 +40,10 @@ public final class Area {
 
         public Object storage() {
             return storage;
+        }
+
+        public boolean isAmbiguousFor(Reduction reduction) {
+            return BufferCheck.isInOtherOrder(storage) && reduction.dependsOnByteOrder();
         }
 
         public long address() {
@@ -121,6 +127,11 @@ public final class Area {
                 "addresses " + low + " to " + (high - 1) + " at rank " + rank + " are not inside one attached buffer;"
                         + " its window has " + size + " bytes attached. Use an address from getAddress, and detach"
                         + " only after the last access is complete");
+    }
+
+    /** The error for arithmetic on a stretch that is a ByteBuffer in the other byte order. */
+    public static MpiError ambiguousOrder(int rank) {
+        return BufferCheck.ambiguousOrder("the window's memory at rank " + rank, "an accumulate");
     }
 
     void keep(Rdma.Exposure exposure) {

@@ -175,6 +175,8 @@ public final class RemoteArea implements Access {
     }
 
     MpiError explain(Fault fault) {
-        return Area.notAttached(rank, fault.low(), fault.high(), fault.size());
+        return fault.size() == Fault.AMBIGUOUS_ORDER
+                ? Area.ambiguousOrder(rank)
+                : Area.notAttached(rank, fault.low(), fault.high(), fault.size());
     }
 }

@@ -4,13 +4,14 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import org.braidmpi.bml.Bml;
 import org.braidmpi.bml.Protocol;
+import org.braidmpi.bml.Receiver;
 import org.braidmpi.core.memory.Cursor;
 import org.braidmpi.core.memory.Region;
 import org.braidmpi.core.settings.CounterStart;
 import org.jspecify.annotations.Nullable;
 
 /** The areas of one rank, and both ends of its one-sided traffic with each peer. Use it inside the gate. */
-public final class RemoteMemory {
+public final class RemoteMemory implements Receiver {
     private static final int ID_MASK = (1 << (Integer.SIZE - Protocol.SPARE_SHIFT)) - 1;
 
     final Bml bml;
@@ -30,7 +31,7 @@ public final class RemoteMemory {
         this.bml = bml;
         depth = bml.settings().get(RemoteMemorySettings.DEPTH);
         lastId = (int) CounterStart.below(ID_MASK, bml.settings());
-        bml.register(Protocol.REMOTE_MEMORY, this::onFragment);
+        bml.register(Protocol.REMOTE_MEMORY, this);
     }
 
     /** An empty area. Ids come round only after millions, so a late fragment cannot hit a newer area. */
@@ -97,7 +98,18 @@ public final class RemoteMemory {
         return accumulator;
     }
 
-    private void onFragment(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
+    @Override
+    public void forget(int peer) {
+        if (peer < requesters.length) {
+            requesters[peer] = null;
+        }
+        if (peer < responders.length) {
+            responders[peer] = null;
+        }
+    }
+
+    @Override
+    public void onFragment(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
         if (Protocol.type(kind) < Wire.DATA) {
             responder(peer).onRequest(kind, h0, h1, h2, data, offset, length);
             return;

@@ -266,13 +266,17 @@ final class Responder {
         long high = Access.highest(address, layout, bytes);
         Area area = memory.area(Protocol.spare(kind));
         Area.Stretch stretch = area == null ? null : area.find(low, high);
-        if (stretch == null) {
-            Fault fault = new Fault(Protocol.spare(kind), low, high, area == null ? 0 : area.size());
+        boolean ambiguous =
+                stretch != null && Protocol.type(kind) == Wire.ACCUMULATE && stretch.isAmbiguousFor(reduction());
+        if (stretch == null || ambiguous) {
+            long size = ambiguous ? Fault.AMBIGUOUS_ORDER : area == null ? 0 : area.size();
+            Fault fault = new Fault(Protocol.spare(kind), low, high, size);
             if (hasSlot) {
                 answers.next().sendFault(Wire.slot(control), fault);
             } else {
                 answers.onWriteRefused(fault);
             }
+            return null;
         }
         return stretch;
     }

@@ -55,7 +55,7 @@ final class Transfers implements Rdma {
     }
 
     private @Nullable Registration register(Cursor data, long position, long length, int access) {
-        if (data.isContiguous() && data.storage() instanceof Buffer buffer && buffer.isDirect()) {
+        if (data.isDeviceReadable() && data.storage() instanceof Buffer buffer) {
             return rail.registrations().acquire(buffer, data.origin() + position, length, access);
         }
         return null;

@@ -28,7 +28,7 @@ import org.braidmpi.core.memory.Cursor;
 import org.braidmpi.core.memory.Region;
 import org.braidmpi.core.net.ControlPlane;
 import org.braidmpi.core.settings.Settings;
-import org.braidmpi.core.shm.SharedSegments;
+import org.braidmpi.core.shm.SegmentPool;
 import org.braidmpi.testing.Seed;
 
 /** One rank of a {@link SteppedJob}: a transport, and a script of steps that are tried until each succeeds. */
@@ -233,7 +233,7 @@ public final class SteppedRank implements BtlContext {
     }
 
     @Override
-    public SharedSegments segments() {
+    public SegmentPool segments() {
         throw new UnsupportedOperationException();
     }
 

@@ -1,27 +1,26 @@
 package org.braidmpi.btl.sm;
 
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import org.braidmpi.bml.Rdma;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.error.Unavailable;
 import org.braidmpi.core.memory.Cursor;
 import org.braidmpi.core.memory.Region;
+import org.braidmpi.core.memory.Views;
+import org.braidmpi.core.shm.SegmentPool;
 import org.braidmpi.core.shm.SharedHeap;
-import org.braidmpi.core.shm.SharedSegments;
 import org.jspecify.annotations.Nullable;
 
 /** Get and put as plain copies, for buffers of the {@link SharedHeap}. A key is the number of the owner's segment. */
 final class SingleCopy implements Rdma {
-    private final SharedSegments segments;
-    private final String neighboursSegment;
+    private final SharedHeap heap;
+    private final SegmentPool.Neighbour neighbour;
     private final ArrayDeque<Shown> idle = new ArrayDeque<>();
-    private @Nullable Region[] mapped = new Region[8];
 
-    SingleCopy(SharedSegments segments, String neighboursSegment) {
-        this.segments = segments;
-        this.neighboursSegment = neighboursSegment;
+    SingleCopy(SegmentPool segments, String neighboursSegment) {
+        heap = segments.heap();
+        neighbour = segments.neighbour(neighboursSegment);
     }
 
     @Override
@@ -36,14 +35,14 @@ final class SingleCopy implements Rdma {
 
     @Override
     public @Nullable Exposure expose(Cursor data, boolean writable) {
-        SharedHeap.Place place = data.isContiguous() ? segments.heap().locate(data.storage()) : null;
+        Views.View place = data.isContiguous() ? heap.locate(data.storage()) : null;
         if (place == null) {
             return null;
         }
         Shown shown = idle.isEmpty() ? new Shown() : idle.pop();
         shown.storage = data.storage();
         shown.address = place.offset() + data.origin();
-        shown.key = place.segment().number();
+        shown.key = SharedHeap.segmentOf(place).number();
         return shown;
     }
 
@@ -62,7 +61,7 @@ final class SingleCopy implements Rdma {
     private @Nullable MpiError copy(long address, long key, Cursor local, long length, boolean inwards) {
         Region region;
         try {
-            region = segment(key);
+            region = neighbour.segment(key, false);
         } catch (Unavailable e) {
             return new MpiError(ErrorClass.OTHER, e.reason(), e);
         }
@@ -77,19 +76,6 @@ final class SingleCopy implements Rdma {
             local.read(region, (int) address, (int) length);
         }
         return null;
-    }
-
-    /** The neighbour never removes a heap segment, so the mapping is good for the rest of the job. */
-    private Region segment(long number) throws Unavailable {
-        Region region = number >= 0 && number < mapped.length ? mapped[(int) number] : null;
-        if (region == null) {
-            region = segments.attachForGood(SharedSegments.sibling(neighboursSegment, number));
-            if (number >= mapped.length) {
-                mapped = Arrays.copyOf(mapped, 2 * (int) number);
-            }
-            mapped[(int) number] = region;
-        }
-        return region;
     }
 
     private final class Shown implements Exposure {

@@ -7,7 +7,8 @@ import org.braidmpi.bml.BtlContext;
 import org.braidmpi.bml.Endpoint;
 import org.braidmpi.core.error.Unavailable;
 import org.braidmpi.core.memory.Region;
-import org.braidmpi.core.shm.SharedSegments;
+import org.braidmpi.core.shm.Segment;
+import org.braidmpi.core.shm.SegmentFolder;
 
 /** One rank's segment, and an endpoint for each neighbour whose segment it has mapped. */
 final class SmBtl implements Btl {
@@ -16,14 +17,14 @@ final class SmBtl implements Btl {
 
     private final BtlContext context;
     private final int[] localRanks;
-    private final SharedSegments.Segment segment;
+    private final Segment segment;
     private final Geometry geometry;
     private final ChunkPool chunks;
     private final SleepFlag sleeps;
     private final Doorbell doorbell;
     private SmEndpoint[] endpoints = {};
 
-    SmBtl(BtlContext context, SharedSegments.Segment segment, Geometry geometry, Doorbell doorbell) {
+    SmBtl(BtlContext context, Segment segment, Geometry geometry, Doorbell doorbell) {
         this.context = context;
         this.segment = segment;
         this.geometry = geometry;
@@ -45,7 +46,7 @@ final class SmBtl implements Btl {
 
     @Override
     public byte[] address() {
-        return new SmAddress(segment.name(), geometry, SharedSegments.networkNamespace(), doorbell.port()).encode();
+        return new SmAddress(segment.name(), geometry, SegmentFolder.networkNamespace(), doorbell.port()).encode();
     }
 
     @Override
@@ -54,10 +55,10 @@ final class SmBtl implements Btl {
             throw new Unavailable("the ranks are on different hosts");
         }
         SmAddress theirs = SmAddress.decode(address);
-        if (!theirs.networkNamespace().equals(SharedSegments.networkNamespace())) {
+        if (!theirs.networkNamespace().equals(SegmentFolder.networkNamespace())) {
             throw new Unavailable("the ranks are in different network namespaces, so they cannot wake each other");
         }
-        Region mapped = context.segments().attach(theirs.segment());
+        Region mapped = context.segments().attach(theirs.segment(), true);
         int self = context.peers().self();
         SmEndpoint endpoint = new SmEndpoint(
                 context,
@@ -80,11 +81,9 @@ final class SmBtl implements Btl {
     /** Every neighbour has mapped the segment, so from here on not even {@code kill -9} can leave its file. */
     @Override
     public void attach() {
-        SharedSegments segments = context.segments();
-        segments.unlink(segment.name());
+        context.segments().folder().unlink(segment.name());
         if (endpoints.length > 0) {
-            long share = segments.usableBytes() / 4 / localRanks.length;
-            segments.heap().allow(Math.min(share, context.settings().get(SmSettings.HEAP_BYTES)));
+            context.segments().open(localRanks.length);
         }
     }
 
@@ -123,6 +122,6 @@ final class SmBtl implements Btl {
             endpoint.close();
         }
         doorbell.close();
-        context.segments().unlink(segment.name());
+        context.segments().folder().unlink(segment.name());
     }
 }

@@ -6,7 +6,7 @@ import org.braidmpi.bml.BtlContext;
 import org.braidmpi.bml.BtlProvider;
 import org.braidmpi.core.error.Unavailable;
 import org.braidmpi.core.settings.Settings;
-import org.braidmpi.core.shm.SharedSegments;
+import org.braidmpi.core.shm.SegmentPool;
 
 /** Opens the shared-memory transport with as much memory as can be reserved. */
 public final class SmProvider implements BtlProvider {
@@ -22,7 +22,7 @@ public final class SmProvider implements BtlProvider {
         // A rank with no neighbour needs no room, but still counts as having the transport.
         long wanted = localRanks == 1 ? 0 : context.settings().get(SmSettings.SEGMENT_BYTES);
         // Half of the space stays free for windows, collectives and other programs.
-        long budget = Math.min(wanted, context.segments().usableBytes() / 2 / localRanks);
+        long budget = Math.min(wanted, context.segments().folder().usableBytes() / 2 / localRanks);
         Doorbell doorbell = Doorbell.open(context);
         while (true) {
             Geometry geometry = Geometry.within(budget, Math.max(1, localRanks - 1), chunkBytes);
@@ -48,9 +48,10 @@ public final class SmProvider implements BtlProvider {
 
     @Override
     public List<String> describe(Settings settings) throws Unavailable {
-        try (SharedSegments segments = new SharedSegments(settings, 0)) {
+        try (SegmentPool segments = new SegmentPool(settings, 0)) {
             segments.create(Geometry.SMALLEST_RING);
-            return List.of(segments.directory() + " has " + (segments.usableBytes() >> 20) + " MiB free");
+            return List.of(
+                    segments.folder().directory() + " has " + (segments.folder().usableBytes() >> 20) + " MiB free");
         }
     }
 }

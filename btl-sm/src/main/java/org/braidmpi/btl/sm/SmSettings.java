@@ -19,16 +19,8 @@ public final class SmSettings implements SettingGroup {
             1 << 20,
             "The largest piece in which a long message crosses shared memory.");
 
-    public static final Setting<Long> HEAP_BYTES = Setting.bytes(
-            "btl_sm_buffer_limit",
-            "1g",
-            0,
-            1L << 40,
-            "The most shared memory that a rank uses for large buffers from MPI.newXxxBuffer, which neighbours read"
-                    + " with one copy. All ranks together take at most a quarter of the free space.");
-
     @Override
     public List<Setting<?>> settings() {
-        return List.of(SEGMENT_BYTES, CHUNK_BYTES, HEAP_BYTES);
+        return List.of(SEGMENT_BYTES, CHUNK_BYTES);
     }
 }

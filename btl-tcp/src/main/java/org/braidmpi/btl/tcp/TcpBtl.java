@@ -167,6 +167,13 @@ final class TcpBtl implements Btl, Links.Handler {
     }
 
     @Override
+    public void forget(int peer) {
+        for (long rail = 0; rail < Links.MAX_RAILS; rail++) {
+            endpoints.remove((long) peer * Links.MAX_RAILS + rail);
+        }
+    }
+
+    @Override
     public boolean drain() {
         return connections.drain();
     }

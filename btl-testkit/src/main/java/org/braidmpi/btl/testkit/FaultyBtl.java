@@ -19,7 +19,7 @@ import org.braidmpi.core.memory.Cursor;
 import org.braidmpi.core.memory.Region;
 import org.braidmpi.core.net.ControlPlane;
 import org.braidmpi.core.settings.Settings;
-import org.braidmpi.core.shm.SharedSegments;
+import org.braidmpi.core.shm.SegmentPool;
 import org.jspecify.annotations.Nullable;
 
 /** A transport that misbehaves in every way that the contract allows. */
@@ -282,7 +282,7 @@ final class FaultyBtl implements Btl {
         }
 
         @Override
-        public SharedSegments segments() {
+        public SegmentPool segments() {
             return context.segments();
         }
 

@@ -36,7 +36,7 @@ import org.braidmpi.core.net.ControlPlane;
 import org.braidmpi.core.net.SocketControlPlane;
 import org.braidmpi.core.net.Sockets;
 import org.braidmpi.core.settings.Settings;
-import org.braidmpi.core.shm.SharedSegments;
+import org.braidmpi.core.shm.SegmentPool;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,7 +54,7 @@ public final class TestRank implements BtlContext, AutoCloseable {
     private final Settings settings;
     private final Peers peers;
     private final ControlPlane control;
-    private final SharedSegments segments;
+    private final SegmentPool segments;
     private final Selector selector = Selector.open();
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final Queue<Fragment> arrived = new ArrayDeque<>();
@@ -78,7 +78,7 @@ public final class TestRank implements BtlContext, AutoCloseable {
             wakeUp();
         });
         peers = new Peers(bootstrap);
-        segments = new SharedSegments(settings, peers.self());
+        segments = new SegmentPool(settings, peers.self());
         control = SocketControlPlane.open(bootstrap, peers, settings);
         control.listen(ControlPlane.Service.ROUTING, new Relay());
         try {
@@ -304,7 +304,7 @@ public final class TestRank implements BtlContext, AutoCloseable {
     }
 
     @Override
-    public SharedSegments segments() {
+    public SegmentPool segments() {
         return segments;
     }
 

@@ -3,7 +3,8 @@ package org.braidmpi.collectives.call;
 import java.util.Arrays;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.core.memory.Overlap;
+import org.braidmpi.core.memory.PackedCopy;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 public final class Blocks {
     private static final long[] NO_NUMBERS = {};
     private static final Type[] NO_TYPES = {};
-
-    private static final int COPY_STEP = 8 << 10;
 
     private final long area;
     private @Nullable Object buffer;
@@ -28,6 +27,9 @@ public final class Blocks {
     private long[] starts = NO_NUMBERS;
     private long[] offsets = NO_NUMBERS;
     private Type[] types = NO_TYPES;
+
+    /** If set, the bytes of all blocks in a row, which are sent in place of the buffer's. */
+    private @Nullable PackedCopy copy;
 
     Blocks(long area) {
         this.area = area;
@@ -114,23 +116,25 @@ public final class Blocks {
     }
 
     boolean overlaps(Blocks other) {
-        return buffer == other.buffer
-                && buffer != null
-                && bound(false) < other.bound(true)
-                && other.bound(false) < bound(true);
+        return Overlap.mayShareMemory(buffer, other.buffer)
+                && Overlap.isPossible(
+                        buffer, bound(false), bound(true), other.buffer, other.bound(false), other.bound(true));
     }
 
-    /** Takes the data from a private copy from now on. */
-    void moveToCopy() {
-        long first = bound(false) & -Long.BYTES;
-        long bytes = bound(true) - first;
-        long[] copy = new long[Math.toIntExact((bytes + Long.BYTES - 1) / Long.BYTES)];
-        Cursor target = new Cursor().bindBytes(copy, 0, bytes);
-        new Cursor().bindBytes(buffer, first, bytes).copyTo(target, bytes, Region.allocate(COPY_STEP));
-        buffer = copy;
-        offset -= first;
-        for (int block = 0; !regular && block < blocks; block++) {
-            offsets[block] -= first;
+    /** Takes the data from a copy of what the buffer holds now, until {@link #dropCopy}. */
+    void moveTo(PackedCopy fresh, Cursor cursor) {
+        fresh.reserve(totalBytes());
+        for (int block = 0; block < (regular ? 1 : blocks); block++) {
+            fresh.fill(start(block), regular ? bind(cursor) : bind(cursor, place(block), bytes(block)));
+        }
+        cursor.release();
+        copy = fresh;
+    }
+
+    void dropCopy() {
+        if (copy != null) {
+            copy.release();
+            copy = null;
         }
     }
 
@@ -153,13 +157,16 @@ public final class Blocks {
 
     /** Points the cursor at all of regular blocks. */
     public Cursor bind(Cursor cursor) {
-        return cursor.bind(buffer, offset, items, type);
+        return copy != null ? copy.bind(cursor) : cursor.bind(buffer, offset, items, type);
     }
 
     /** Points the cursor at some bytes of this buffer. */
     public Cursor bind(Cursor cursor, long place, long bytes) {
         if (regular) {
             bind(cursor);
+        } else if (copy != null) {
+            int block = Place.block(place);
+            copy.bind(cursor).narrow(starts[block], bytes(block));
         } else {
             int block = Place.block(place);
             Type blockType = types[block];

@@ -2,6 +2,9 @@ package org.braidmpi.collectives.call;
 
 import java.util.Objects;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.memory.BlockPool;
+import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.core.memory.PackedCopy;
 import org.braidmpi.core.reduce.Reduction;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +17,8 @@ public final class Call {
     private final Blocks send = new Blocks(Place.SEND);
     private final Blocks receive = new Blocks(Place.RECEIVE);
     private final Blocks shares = new Blocks(Place.NOWHERE);
+    private final Cursor copying = new Cursor();
+    private @Nullable PackedCopy copy;
     private Teams teams;
     private CollectiveKind kind = CollectiveKind.BARRIER;
     private int root;
@@ -65,12 +70,20 @@ public final class Call {
 
     /**
      * MPI forbids what is sent and what is received to overlap, but other Java libraries copy arrays and so their users
-     * get away with it. Such a call sends from a copy.
+     * get away with it. Such a call sends from a copy, which is made each time that it starts.
      */
-    public void separateBuffers() {
-        if (send.overlaps(receive) && !inPlace) {
-            send.moveToCopy();
+    public void separateBuffers(BlockPool pool) {
+        if (!inPlace && send.overlaps(receive)) {
+            if (copy == null) {
+                copy = new PackedCopy(pool);
+            }
+            send.moveTo(copy, copying);
         }
+    }
+
+    /** The run for which {@link #separateBuffers} was called is over. */
+    public void dropCopy() {
+        send.dropCopy();
     }
 
     public void setReduction(Reduction reduction) {
@@ -83,6 +96,7 @@ public final class Call {
 
     /** Lets go of what belongs to the user. */
     public void clear() {
+        dropCopy();
         send.clear();
         receive.clear();
         reduction = null;

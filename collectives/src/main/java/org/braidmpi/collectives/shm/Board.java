@@ -228,6 +228,11 @@ public final class Board {
         history.leave();
     }
 
+    /** From any thread: whether every rank has {@linkplain #leave left} the board in this memory. */
+    public static boolean isDeserted(Region memory, int ranks) {
+        return CallHistory.allHaveGone(memory, ranks);
+    }
+
     /** For {@link Waiting#await}: whether the awaited word has come, or never will. */
     public boolean hasNews() {
         return hasCome()

@@ -1,7 +1,7 @@
 package org.braidmpi.collectives.shm;
 
 /**
- * Where things lie in a communicator's segment. Each rank has an outbox that only it writes, so nothing needs an atomic
+ * Where things lie in a communicator's segment. Each rank has an outbox that only it writes, so no record needs an atomic
  * operation. The control parts of all ranks come first, then their rings.
  *
  * <pre>
@@ -11,7 +11,8 @@ package org.braidmpi.collectives.shm;
  *  136  its digest when it left           16  the call's size in bytes
  *  256  history: its last 64 tags         24  where the payload lies
  *  768  note of an exposed input          32  a short payload
- * 1024  64 cells
+ * 1024  its segments that readers may map
+ * 1280  64 cells
  * </pre>
  */
 public final class BoardLayout {
@@ -24,7 +25,9 @@ public final class BoardLayout {
     static final int HISTORY = 2 * LINE;
     static final int HISTORY_LENGTH = 64;
     static final int NOTE = HISTORY + HISTORY_LENGTH * Long.BYTES;
-    static final int FIRST_CELL = NOTE + 2 * LINE;
+    static final int SHOWN = NOTE + 2 * LINE;
+    static final int SHOWN_SEGMENTS = 16;
+    static final int FIRST_CELL = SHOWN + 2 * Long.BYTES * SHOWN_SEGMENTS;
     static final int CELLS = 64;
     static final int CONTROL_BYTES = FIRST_CELL + CELLS * LINE;
 
@@ -41,14 +44,34 @@ public final class BoardLayout {
     static final int NOTE_SEGMENT = 12;
     static final int NOTE_NAME_LENGTH = 16;
     static final int NOTE_NAME = 20;
-    static final int LONGEST_NAME = (FIRST_CELL - NOTE - NOTE_NAME) / Character.BYTES;
+    static final int LONGEST_NAME = (SHOWN - NOTE - NOTE_NAME) / Character.BYTES;
 
     static final int SMALLEST_RING = 16 << 10;
 
     /** A record's id is the number of its call, and in the low bits its number within the call. */
     static final int INDEX_BITS = 24;
 
+    /** What the rings of one board share, down to {@link #MODEST_RING} each. */
+    private static final int ALL_RINGS = 4 << 20;
+
+    private static final int MODEST_RING = 256 << 10;
+
     private BoardLayout() {}
+
+    /**
+     * The largest ring that each rank can have in a segment of so many bytes, or 0. A line is quicker to write again
+     * once it has left its reader's second-level cache, so few ranks get long rings.
+     */
+    public static int ringFor(long bytes, int ranks, long largest) {
+        long ring =
+                Math.min(Math.min(largest, Math.max(MODEST_RING, ALL_RINGS / ranks)), bytes / ranks - CONTROL_BYTES);
+        return ring < SMALLEST_RING ? 0 : Integer.highestOneBit((int) ring);
+    }
+
+    /** The start of the segment, which must be zero before the first rank comes. */
+    public static int controlBytes(int ranks) {
+        return ranks * CONTROL_BYTES;
+    }
 
     public static int segmentBytes(int ranks, int ringBytes) {
         return ranks * (CONTROL_BYTES + ringBytes);

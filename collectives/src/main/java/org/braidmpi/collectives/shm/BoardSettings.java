@@ -24,12 +24,6 @@ public final class BoardSettings implements SettingGroup {
             BoardLayout.SMALLEST_RING,
             16 << 20,
             "The most shared memory for each rank of a communicator. The more ranks it has, the less each takes.");
-    public static final Setting<Long> BUDGET = Setting.bytes(
-            "coll_shm_budget",
-            "32m",
-            0,
-            Long.MAX_VALUE,
-            "The most shared memory for all communicators that have the same process as rank 0.");
     public static final Setting<Long> CHUNK_BYTES = Setting.bytes(
             "coll_shm_chunk_size",
             "128k",
@@ -45,6 +39,6 @@ public final class BoardSettings implements SettingGroup {
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(MOST_RANKS, AFTER_CALLS, RING_BYTES, BUDGET, CHUNK_BYTES, WHOLE_LIMIT);
+        return List.of(MOST_RANKS, AFTER_CALLS, RING_BYTES, CHUNK_BYTES, WHOLE_LIMIT);
     }
 }

@@ -6,7 +6,7 @@ import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.core.memory.Cursor;
 import org.braidmpi.core.reduce.Reducer;
 import org.braidmpi.core.settings.Settings;
-import org.braidmpi.core.shm.SharedHeap;
+import org.braidmpi.core.shm.SegmentPool;
 
 /** The collectives of one communicator that run on its board. One call at a time. */
 public final class SharedCollectives {
@@ -21,11 +21,10 @@ public final class SharedCollectives {
     private final SharedReduction reduction;
 
     /** {@code crowded} says that the ranks outnumber the cores. All must pass the same. */
-    public SharedCollectives(
-            Board board, SharedHeap heap, BoardPool pool, Reducer reducer, Settings settings, boolean crowded) {
+    public SharedCollectives(Board board, SegmentPool pool, Reducer reducer, Settings settings, boolean crowded) {
         this.board = board;
         this.chunks = new Chunks(board, settings, crowded);
-        this.inputs = new Inputs(board, heap, pool);
+        this.inputs = new Inputs(board, pool);
         this.exchange = new SharedExchange(board, chunks, reducer, inputs, output);
         this.reduction = new SharedReduction(board, chunks, reducer, settings, inputs, output);
     }

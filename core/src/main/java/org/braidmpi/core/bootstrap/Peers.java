@@ -3,7 +3,6 @@ package org.braidmpi.core.bootstrap;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.braidmpi.core.net.Machine;
 import org.braidmpi.core.net.Secret;
@@ -22,6 +21,7 @@ public final class Peers {
     private final Secret secret;
     private final Map<Integer, Entry> guests = new ConcurrentHashMap<>();
     private final Map<Long, OtherJob> otherJobs = new ConcurrentHashMap<>();
+    private volatile int guestsMet;
 
     private record Entry(Guest guest, int node, boolean sameMachine) {}
 
@@ -48,7 +48,7 @@ public final class Peers {
     }
 
     public int count() {
-        return layout.size() + guests.size();
+        return layout.size() + guestsMet;
     }
 
     public boolean isGuest(int peer) {
@@ -86,8 +86,26 @@ public final class Peers {
         OtherJob other = otherJobs.computeIfAbsent(guest.job(), job -> new OtherJob());
         int node = other.nodes.computeIfAbsent(guest.node(), theirs -> peer);
         guests.put(peer, new Entry(guest, node, guest.machine().equals(Machine.identity())));
+        guestsMet = peer + 1 - layout.size();
         other.peers.put(guest.rank(), peer);
         return peer;
+    }
+
+    /** Drops all that is known of a guest. Its number is not given out again, since the program's groups may hold it. */
+    public synchronized void forget(int peer) {
+        Entry entry = guests.remove(peer);
+        OtherJob other = entry == null ? null : otherJobs.get(entry.guest().job());
+        if (entry != null && other != null) {
+            other.peers.remove(entry.guest().rank());
+            if (other.peers.isEmpty()) {
+                otherJobs.remove(entry.guest().job());
+            }
+        }
+    }
+
+    /** How many guests are not forgotten. */
+    public int knownGuests() {
+        return guests.size();
     }
 
     /** This rank, for another job to {@link #add}. */
@@ -159,6 +177,9 @@ public final class Peers {
     }
 
     private Entry entry(int peer) {
-        return Objects.requireNonNull(guests.get(peer), "there is no such peer");
+        Entry entry = guests.get(peer);
+        return entry != null
+                ? entry
+                : new Entry(new Guest(0, 0, 0, "a host that it has left", "", guestSecret(), Map.of()), peer, false);
     }
 }

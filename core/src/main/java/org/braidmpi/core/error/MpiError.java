@@ -20,6 +20,11 @@ public class MpiError extends RuntimeException {
         this.errorClass = errorClass;
     }
 
+    /** A noun of a message with its indefinite article, as in "an int[]". */
+    public static String withArticle(String noun) {
+        return ("aeioAEIO".indexOf(noun.charAt(0)) >= 0 ? "an " : "a ") + noun;
+    }
+
     public final ErrorClass errorClass() {
         return errorClass;
     }

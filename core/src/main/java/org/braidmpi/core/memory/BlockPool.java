@@ -1,10 +1,14 @@
 package org.braidmpi.core.memory;
 
+import java.lang.ref.WeakReference;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Scratch memory in sizes that are powers of two, recycled so that nothing is allocated in steady state. Small blocks
- * are cut from slabs; large ones beyond what the pool may keep go back to the collector. For one thread at a time.
+ * are cut from slabs; large ones beyond what the pool may keep are left to the collector. For one thread at a time.
  */
 public final class BlockPool {
     private static final int SMALLEST_SHIFT = 5;
@@ -14,17 +18,31 @@ public final class BlockPool {
     private final @Nullable Block[] idle = new Block[Integer.SIZE];
     private long idleLargeBytes;
 
+    /**
+     * Those left to the collector, by size. They serve again until it takes them: it does not hurry for memory outside
+     * the heap, which would pile up if each burst allocated anew.
+     */
+    private final Map<Integer, ArrayDeque<WeakReference<Block>>> surplus = new HashMap<>();
+
     /** A run of a region, aligned to at least 32 bytes. */
     public static final class Block {
         private final Region region;
         private final int offset;
         private final int shift;
         private @Nullable Block next;
+        private @Nullable WeakReference<Block> weak;
 
         private Block(Region region, int offset, int shift) {
             this.region = region;
             this.offset = offset;
             this.shift = shift;
+        }
+
+        private WeakReference<Block> weakly() {
+            if (weak == null) {
+                weak = new WeakReference<>(this);
+            }
+            return weak;
         }
 
         public Region region() {
@@ -60,6 +78,8 @@ public final class BlockPool {
             // One of each moderate size always stays, or idle blocks of other sizes would make every use allocate.
             boolean onlyOne = idle[block.shift] == null && block.size() <= MOST_IDLE_BYTES / 4;
             if (idleLargeBytes >= MOST_IDLE_BYTES && !onlyOne) {
+                surplus.computeIfAbsent(block.shift, shift -> new ArrayDeque<>())
+                        .push(block.weakly());
                 return;
             }
             idleLargeBytes += block.size();
@@ -69,6 +89,12 @@ public final class BlockPool {
     }
 
     private Block allocate(int shift) {
+        for (ArrayDeque<WeakReference<Block>> left = surplus.get(shift); left != null && !left.isEmpty(); ) {
+            Block block = left.pop().get();
+            if (block != null) {
+                return block;
+            }
+        }
         int size = 1 << shift;
         Region region = Region.allocate(Math.max(size, SLAB_BYTES));
         for (int offset = region.size() - size; offset > 0; offset -= size) {

@@ -1,6 +1,8 @@
 package org.braidmpi.core.memory;
 
 import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ArrayTooShort;
 import org.braidmpi.core.error.ErrorClass;
@@ -24,7 +26,8 @@ public final class BufferCheck {
         if (buffer == null || kind == Storage.NONE) {
             throw notStorage(name, buffer);
         }
-        if (Storage.isArray(kind) && !type.fitsArray(kind)) {
+        // Any other array is taken as plain memory, as in C. A boolean cannot hold any byte.
+        if (kind == Storage.BOOLEANS && !type.fitsArray(kind)) {
             throw wrongArray(name, buffer, type);
         }
         long capacity = (long) Storage.capacity(kind, buffer) << Storage.shift(kind);
@@ -43,13 +46,33 @@ public final class BufferCheck {
         }
     }
 
+    /** For a dialect that does not take arrays as plain memory: checks that an array is of the type's primitive. */
+    public static void matching(String name, @Nullable Object buffer, long count, Type type) {
+        int kind = Storage.kindOf(buffer);
+        if (buffer != null && Storage.isArray(kind) && !type.fitsArray(kind) && count > 0 && type.size() > 0) {
+            throw wrongArray(name, buffer, type);
+        }
+    }
+
+    public static boolean isInOtherOrder(@Nullable Object buffer) {
+        return buffer instanceof ByteBuffer bytes && bytes.order() != ByteOrder.nativeOrder();
+    }
+
+    public static MpiError ambiguousOrder(String name, Object arithmetic) {
+        return new MpiError(
+                ErrorClass.BUFFER,
+                name + " is a ByteBuffer that is not in this machine's byte order, so " + arithmetic
+                        + " cannot tell which numbers it holds; call order(ByteOrder.nativeOrder()) before filling it");
+    }
+
     /** Whether the bytes below index 0 lie in what the buffer is a slice of. */
     private static boolean reachesBack(Object buffer, long offset, long count, Type type) {
-        return !type.isContiguous() && offset + type.lowestByte(count) >= -Slices.bytesBefore(buffer);
+        return !type.isContiguous() && offset + type.lowestByte(count) >= -Views.bytesBefore(buffer);
     }
 
     private static MpiError notStorage(String name, @Nullable Object buffer) {
-        String what = buffer == null ? "null" : "a " + buffer.getClass().getSimpleName();
+        String what =
+                buffer == null ? "null" : MpiError.withArticle(buffer.getClass().getSimpleName());
         return new MpiError(
                 ErrorClass.BUFFER, name + " is " + what + ", but must be a primitive array or an NIO buffer");
     }
@@ -57,8 +80,8 @@ public final class BufferCheck {
     private static MpiError wrongArray(String name, Object buffer, Type type) {
         return new MpiError(
                 ErrorClass.TYPE,
-                name + " is a " + buffer.getClass().getSimpleName() + ", but the type " + type + " needs a "
-                        + type.base().javaName() + "[]");
+                name + " is " + MpiError.withArticle(buffer.getClass().getSimpleName()) + ", but the type " + type
+                        + " needs " + MpiError.withArticle(type.base().javaName() + "[]"));
     }
 
     private static MpiError tooShort(String name, Object buffer, long offset, long count, Type type) {

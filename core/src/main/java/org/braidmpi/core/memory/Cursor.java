@@ -9,6 +9,7 @@ import java.nio.LongBuffer;
 import java.util.Objects;
 import org.braidmpi.core.datatype.Runs;
 import org.braidmpi.core.datatype.Type;
+import org.braidmpi.core.error.JobFailed;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,8 +32,14 @@ public final class Cursor {
     private long length;
     private long position;
 
-    /** Whether the bytes are several runs, which {@link #runs} walks. */
+    /** Whether the bytes are several runs, which {@link #runs} walks, or the pages of a {@link PackedCopy}. */
     private boolean scattered;
+
+    /** A copy of up to so many bytes is one call of {@link Storage}; -1 if none is. */
+    private int longestPlainCopy;
+
+    /** See {@link #asTheyLie}. */
+    private boolean raw;
 
     private @Nullable Runs runs;
     /** The packed bytes that {@link #narrow} cut from the front of a scattered cursor. */
@@ -51,7 +58,7 @@ public final class Cursor {
     public Cursor bind(@Nullable Object buffer, long offset, long count, Type type) {
         bindBytes(buffer, offset, count * type.size());
         if (!type.isContiguous()) {
-            bindLayout(count, type);
+            bindLayout(buffer, offset, count, type);
         }
         return this;
     }
@@ -62,6 +69,8 @@ public final class Cursor {
         length = bytes;
         position = 0;
         scattered = false;
+        raw = false;
+        longestPlainCopy = CHUNK_BYTES;
         kind = Storage.kindOf(buffer);
         if (buffer != null && Storage.isArray(kind)) {
             storage = buffer;
@@ -69,6 +78,29 @@ public final class Cursor {
             bindOther(buffer);
         }
         return this;
+    }
+
+    Cursor bindPages(PackedCopy pages, long bytes) {
+        bindBytes(null, 0, bytes);
+        storage = pages;
+        skipped = 0;
+        scattered = true;
+        longestPlainCopy = -1;
+        return this;
+    }
+
+    /** Until it is bound again, {@link #read} and {@link #write} keep a typed buffer's byte order, whatever that is. */
+    public Cursor asTheyLie() {
+        if (Storage.isSwapped(kind, storage)) {
+            raw = true;
+            longestPlainCopy = -1;
+        }
+        return this;
+    }
+
+    /** Whether the bytes are one run of a direct buffer, and lie there as they travel, so that a device can move them. */
+    public boolean isDeviceReadable() {
+        return !scattered && storage instanceof Buffer nio && nio.isDirect() && !Storage.isSwapped(kind, nio);
     }
 
     private void bindOther(@Nullable Object buffer) {
@@ -94,11 +126,12 @@ public final class Cursor {
         }
     }
 
-    private void bindLayout(long count, Type type) {
+    private void bindLayout(@Nullable Object buffer, long offset, long count, Type type) {
         if (length == 0) {
             return;
         }
-        if (storage instanceof Buffer slice && origin + type.lowestByte(count) < 0) {
+        // The buffer that was given: a wider view of it, which bindOther may have taken, is not known as a slice.
+        if (buffer instanceof Buffer slice && !slice.hasArray() && offset >= 0 && offset + type.lowestByte(count) < 0) {
             moveToParent(slice);
         }
         widenFor(origin + type.highestByte(count));
@@ -113,13 +146,16 @@ public final class Cursor {
         skipped = 0;
         walked = 0;
         scattered = true;
+        longestPlainCopy = -1;
     }
 
     private void moveToParent(Buffer slice) {
-        Slices.Parent parent = Slices.parentOf(slice);
-        if (parent != null) {
-            storage = parent.buffer();
-            origin += parent.offset();
+        Views.View view = Views.of(slice);
+        Buffer whole = view == null ? null : view.allocation().get();
+        if (view != null && whole != null) {
+            storage = whole;
+            kind = Storage.kindOf(whole);
+            origin += view.offset();
         }
     }
 
@@ -172,28 +208,28 @@ public final class Cursor {
 
     /** Packs the next bytes into the region. */
     public void read(Region to, int offset, int bytes) {
-        if (scattered || bytes > CHUNK_BYTES) {
+        if (bytes > longestPlainCopy) {
             copyInChunks(true, to, offset, bytes);
             return;
         }
         try {
             Storage.read(kind, storage, origin + position, to, offset, bytes);
             position += bytes;
-        } catch (IndexOutOfBoundsException e) {
+        } catch (RuntimeException e) {
             copyAgain(true, to, offset, bytes, e);
         }
     }
 
     /** Unpacks the next bytes from the region. */
     public void write(Region from, int offset, int bytes) {
-        if (scattered || bytes > CHUNK_BYTES) {
+        if (bytes > longestPlainCopy) {
             copyInChunks(false, from, offset, bytes);
             return;
         }
         try {
             Storage.write(kind, storage, origin + position, from, offset, bytes);
             position += bytes;
-        } catch (IndexOutOfBoundsException e) {
+        } catch (RuntimeException e) {
             copyAgain(false, from, offset, bytes, e);
         }
     }
@@ -203,24 +239,30 @@ public final class Cursor {
             int step = Math.min(bytes - done, CHUNK_BYTES);
             try {
                 copy(packing, packed, offset + done, step);
-            } catch (IndexOutOfBoundsException e) {
+            } catch (RuntimeException e) {
                 copyAgain(packing, packed, offset + done, step, e);
             }
             done += step;
         }
     }
 
-    private void copyAgain(boolean packing, Region packed, int offset, int bytes, IndexOutOfBoundsException cause) {
+    private void copyAgain(boolean packing, Region packed, int offset, int bytes, RuntimeException cause) {
         if (!(storage instanceof Buffer nio)) {
             throw cause;
+        } else if (!(cause instanceof IndexOutOfBoundsException)) {
+            throw new JobFailed("a buffer could not be used in the middle of a transfer (" + cause
+                    + "). Keep its arena open until the transfer is done, and " + Confinement.ADVICE);
         }
         storage = nio.duplicate().clear();
         walked = -1;
         copy(packing, packed, offset, bytes);
     }
 
-    private void copy(boolean packing, Region packed, int offset, int bytes) {
-        if (scattered) {
+    private void copy(boolean packing, Region stream, int offset, int bytes) {
+        Region packed = raw ? stream.in(Storage.order(kind, storage)) : stream;
+        if (storage instanceof PackedCopy pages) {
+            pages.copy(packing, skipped + position, packed, offset, bytes);
+        } else if (scattered) {
             Runs walk = Objects.requireNonNull(runs);
             if (walked != position) {
                 walk.seek(skipped + position);
@@ -285,9 +327,6 @@ public final class Cursor {
     }
 
     private boolean copyBuffers(int from, Object to, int at, int count) {
-        if (Storage.order(kind, storage) != Storage.order(kind, to)) {
-            return false;
-        }
         try {
             switch (kind) {
                 case Storage.BYTE_BUFFER -> ((ByteBuffer) to).put(at, (ByteBuffer) storage, from, count);

@@ -41,7 +41,8 @@ public final class Packing {
         int bytes = checkRoom("outbuf", outbuf, position, count, type);
         BufferCheck.writable("outbuf", outbuf, position, bytes, Type.PACKED);
         Packing own = OF_THREAD.get();
-        own.move(own.items.bind(inbuf, offset, count, type), own.packed.bindBytes(outbuf, position, bytes));
+        boolean overlap = Overlap.isPossible(inbuf, offset, count, type, outbuf, position, bytes, Type.PACKED);
+        own.move(own.items.bind(inbuf, offset, count, type), own.packed.bindBytes(outbuf, position, bytes), overlap);
         return position + bytes;
     }
 
@@ -52,7 +53,8 @@ public final class Packing {
         int bytes = checkRoom("inbuf", inbuf, position, count, type);
         BufferCheck.readable("inbuf", inbuf, position, bytes, Type.PACKED);
         Packing own = OF_THREAD.get();
-        own.move(own.packed.bindBytes(inbuf, position, bytes), own.items.bind(outbuf, offset, count, type));
+        boolean overlap = Overlap.isPossible(inbuf, position, bytes, Type.PACKED, outbuf, offset, count, type);
+        own.move(own.packed.bindBytes(inbuf, position, bytes), own.items.bind(outbuf, offset, count, type), overlap);
         return position + bytes;
     }
 
@@ -73,7 +75,12 @@ public final class Packing {
         return bytes;
     }
 
-    private void move(Cursor from, Cursor to) {
+    private void move(Cursor from, Cursor to, boolean overlap) {
+        if (overlap) {
+            byte[] copy = new byte[(int) from.length()];
+            from.copyTo(new Cursor().bindBytes(copy, 0, copy.length), copy.length, scratch);
+            from.bindBytes(copy, 0, copy.length);
+        }
         from.copyTo(to, from.length(), scratch);
         from.release();
         to.release();

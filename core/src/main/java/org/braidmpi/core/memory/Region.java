@@ -136,6 +136,10 @@ public final class Region {
         to.bytes.put(toOffset, bytes, offset, length);
     }
 
+    ByteOrder order() {
+        return bytes.order();
+    }
+
     /**
      * The same memory with views in the given order: a bulk copy between views of one order leaves bytes as they are.
      */

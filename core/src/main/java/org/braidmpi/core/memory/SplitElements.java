@@ -8,7 +8,7 @@ final class SplitElements {
     private SplitElements() {}
 
     static void read(int kind, Object from, long at, Region to, int offset, int length) {
-        Region scratch = SCRATCH.get();
+        Region scratch = SCRATCH.get().in(to.order());
         int mask = (1 << Storage.shift(kind)) - 1;
         for (int done = 0; done < length; ) {
             int lead = (int) (at + done) & mask;
@@ -20,7 +20,7 @@ final class SplitElements {
     }
 
     static void write(int kind, Object to, long at, Region from, int offset, int length) {
-        Region scratch = SCRATCH.get();
+        Region scratch = SCRATCH.get().in(from.order());
         int mask = (1 << Storage.shift(kind)) - 1;
         for (int done = 0; done < length; ) {
             int lead = (int) (at + done) & mask;

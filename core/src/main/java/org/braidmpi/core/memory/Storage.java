@@ -12,7 +12,7 @@ import java.nio.ShortBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Raw copies between a {@link Region} and any primitive array or NIO buffer. The sort of storage is resolved once to a
+ * Copies, element by element and so by value, between a {@link Region} and any primitive array or NIO buffer. The sort of storage is resolved once to a
  * kind code and then switched on, because an interface with sixteen implementations would stop inlining.
  *
  * <p>Offsets are in bytes from element 0. A buffer's limit must not hide the bytes; {@link Cursor} sees to that.
@@ -173,12 +173,12 @@ public final class Storage {
                     to.bytes().put(slot + i, (byte) (flags[index + i] ? 1 : 0));
                 }
             }
-            case CHAR_BUFFER -> to.in(order(kind, from)).chars().put(slot, (CharBuffer) from, index, count);
-            case SHORT_BUFFER -> to.in(order(kind, from)).shorts().put(slot, (ShortBuffer) from, index, count);
-            case INT_BUFFER -> to.in(order(kind, from)).ints().put(slot, (IntBuffer) from, index, count);
-            case LONG_BUFFER -> to.in(order(kind, from)).longs().put(slot, (LongBuffer) from, index, count);
-            case FLOAT_BUFFER -> to.in(order(kind, from)).floats().put(slot, (FloatBuffer) from, index, count);
-            case DOUBLE_BUFFER -> to.in(order(kind, from)).doubles().put(slot, (DoubleBuffer) from, index, count);
+            case CHAR_BUFFER -> to.chars().put(slot, (CharBuffer) from, index, count);
+            case SHORT_BUFFER -> to.shorts().put(slot, (ShortBuffer) from, index, count);
+            case INT_BUFFER -> to.ints().put(slot, (IntBuffer) from, index, count);
+            case LONG_BUFFER -> to.longs().put(slot, (LongBuffer) from, index, count);
+            case FLOAT_BUFFER -> to.floats().put(slot, (FloatBuffer) from, index, count);
+            case DOUBLE_BUFFER -> to.doubles().put(slot, (DoubleBuffer) from, index, count);
             default -> requireNothing(count);
         }
     }
@@ -193,18 +193,12 @@ public final class Storage {
                     flags[index + i] = from.bytes().get(slot + i) != 0;
                 }
             }
-            case CHAR_BUFFER ->
-                ((CharBuffer) to).put(index, from.in(order(kind, to)).chars(), slot, count);
-            case SHORT_BUFFER ->
-                ((ShortBuffer) to).put(index, from.in(order(kind, to)).shorts(), slot, count);
-            case INT_BUFFER ->
-                ((IntBuffer) to).put(index, from.in(order(kind, to)).ints(), slot, count);
-            case LONG_BUFFER ->
-                ((LongBuffer) to).put(index, from.in(order(kind, to)).longs(), slot, count);
-            case FLOAT_BUFFER ->
-                ((FloatBuffer) to).put(index, from.in(order(kind, to)).floats(), slot, count);
-            case DOUBLE_BUFFER ->
-                ((DoubleBuffer) to).put(index, from.in(order(kind, to)).doubles(), slot, count);
+            case CHAR_BUFFER -> ((CharBuffer) to).put(index, from.chars(), slot, count);
+            case SHORT_BUFFER -> ((ShortBuffer) to).put(index, from.shorts(), slot, count);
+            case INT_BUFFER -> ((IntBuffer) to).put(index, from.ints(), slot, count);
+            case LONG_BUFFER -> ((LongBuffer) to).put(index, from.longs(), slot, count);
+            case FLOAT_BUFFER -> ((FloatBuffer) to).put(index, from.floats(), slot, count);
+            case DOUBLE_BUFFER -> ((DoubleBuffer) to).put(index, from.doubles(), slot, count);
             default -> requireNothing(count);
         }
     }
@@ -220,6 +214,11 @@ public final class Storage {
             case DOUBLE_BUFFER -> ((DoubleBuffer) storage).order();
             default -> ByteOrder.nativeOrder();
         };
+    }
+
+    /** Whether the storage is a typed buffer whose elements do not lie as they travel, in the machine's byte order. */
+    public static boolean isSwapped(int kind, Object storage) {
+        return kind > BYTE_BUFFER && order(kind, storage) != ByteOrder.nativeOrder();
     }
 
     private static void requireNothing(int count) {

@@ -3,11 +3,12 @@ package org.braidmpi.core.memory;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.nio.Buffer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A weak map by identity whose look-up allocates nothing. The JDK's would hash a buffer's contents. */
 @SuppressWarnings({"ReferenceEquality", "unchecked"})
-public final class ViewTable<V> {
+final class ViewTable<V> {
     private final ReferenceQueue<Buffer> collected = new ReferenceQueue<>();
     private @Nullable Entry[] buckets = new Entry[64];
     private int size;
@@ -26,7 +27,9 @@ public final class ViewTable<V> {
         }
     }
 
-    public @Nullable V get(Buffer view) {
+    @Nullable
+    V get(Buffer view) {
+        dropCollected();
         for (Entry entry = size == 0 ? null : buckets[System.identityHashCode(view) & (buckets.length - 1)];
                 entry != null;
                 entry = entry.next) {
@@ -37,7 +40,7 @@ public final class ViewTable<V> {
         return null;
     }
 
-    public void put(Buffer view, V value) {
+    void put(Buffer view, V value) {
         dropCollected();
         if (++size > buckets.length) {
             @Nullable Entry[] old = buckets;
@@ -53,12 +56,17 @@ public final class ViewTable<V> {
         link(new Entry(view, value, collected));
     }
 
-    /** Lets go of the values of collected views. Any thread may call it, if all others lock the table itself. */
-    void dropCollected() {
-        for (Object gone = collected.poll(); gone != null; gone = collected.poll()) {
-            synchronized (this) {
-                remove((Entry) gone);
+    void forEach(Consumer<V> action) {
+        for (Entry first : buckets) {
+            for (Entry entry = first; entry != null; entry = entry.next) {
+                action.accept((V) entry.value);
             }
+        }
+    }
+
+    private void dropCollected() {
+        for (Object gone = collected.poll(); gone != null; gone = collected.poll()) {
+            remove((Entry) gone);
         }
     }
 

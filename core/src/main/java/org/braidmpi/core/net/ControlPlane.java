@@ -30,6 +30,9 @@ public interface ControlPlane extends AutoCloseable {
     /** Sets the handler of a service. Call it before the first barrier of Init, after which messages may arrive. */
     void listen(Service service, Handler handler);
 
+    /** Drops what is kept about a guest with which this rank has no open connection. */
+    void forget(int peer);
+
     /** Queues a message and returns. Messages to one peer arrive in order. */
     void send(int peer, Service service, byte[] message);
 

@@ -57,6 +57,13 @@ final class Lanes implements Acceptor.Door, Switchboard.Closing {
         }
     }
 
+    void forget(int peer) {
+        controls.remove(peer);
+        for (int number = 0; number < Links.MAX_RAILS; number++) {
+            rails.remove((long) peer * Links.MAX_RAILS + number);
+        }
+    }
+
     void connect(int peer, int rail) {
         call(peer, rail, lane(peer, rail));
     }

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.braidmpi.core.bootstrap.ThisHost;
-import org.braidmpi.core.shm.SharedSegments;
+import org.braidmpi.core.shm.SegmentFolder;
 
 /** Tells whether two processes of different jobs share a loopback interface. Host names may be copies or aliases. */
 public final class Machine {
@@ -19,7 +19,7 @@ public final class Machine {
     private static String find() {
         try {
             return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip() + "/"
-                    + SharedSegments.networkNamespace();
+                    + SegmentFolder.networkNamespace();
         } catch (IOException e) {
             return ThisHost.name();
         }

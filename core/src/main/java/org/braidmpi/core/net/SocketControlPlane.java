@@ -124,6 +124,15 @@ public final class SocketControlPlane implements ControlPlane {
     }
 
     @Override
+    public synchronized void forget(int peer) {
+        plans.remove(peer);
+        Lanes all = lanes;
+        if (!closed && board != null && all != null) {
+            board.post(() -> all.forget(peer));
+        }
+    }
+
+    @Override
     public synchronized void send(int peer, Service service, byte[] message) {
         if (message.length > MAX_MESSAGE) {
             throw new MpiError(

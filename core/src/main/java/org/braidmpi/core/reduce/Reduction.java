@@ -2,9 +2,11 @@ package org.braidmpi.core.reduce;
 
 import java.util.Objects;
 import org.braidmpi.core.datatype.Primitive;
+import org.braidmpi.core.datatype.Scalars;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.memory.BufferCheck;
 import org.braidmpi.core.memory.Storage;
 import org.jspecify.annotations.Nullable;
 
@@ -91,6 +93,24 @@ public final class Reduction {
 
     public boolean commutes() {
         return commutes;
+    }
+
+    /** Whether it does arithmetic on values of several bytes. A bitwise operation is the same in either order. */
+    public boolean dependsOnByteOrder() {
+        return operator == null
+                ? !new Scalars(type).areBytes()
+                : commutes
+                        && type.size() > 1
+                        && operator != Operator.BAND
+                        && operator != Operator.BOR
+                        && operator != Operator.BXOR;
+    }
+
+    /** Checks that this can tell which numbers a buffer holds; {@code name} is the argument's. */
+    public void checkOrder(String name, @Nullable Object buffer) {
+        if (BufferCheck.isInOtherOrder(buffer) && dependsOnByteOrder()) {
+            throw BufferCheck.ambiguousOrder(name, this);
+        }
     }
 
     /** Data may be cut only at multiples of this many packed bytes. */

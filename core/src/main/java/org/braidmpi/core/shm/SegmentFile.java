@@ -29,7 +29,7 @@ final class SegmentFile {
         run(new Reserving(bytes));
     }
 
-    /** Gives the memory back, whoever has mapped it. Nobody may touch it before the next {@link #reserve}. */
+    /** Gives the memory back, whoever has mapped it. No rank may be using it. */
     void empty(int bytes) throws IOException {
         // The length is restored so that even a stray access finds zeros, and no signal.
         run(channel -> channel.truncate(0).write(ByteBuffer.allocate(1), bytes - 1L));

@@ -1,107 +1,84 @@
 package org.braidmpi.core.shm;
 
-import java.io.IOException;
 import java.lang.ref.PhantomReference;
-import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.memory.Storage;
-import org.braidmpi.core.memory.ViewTable;
+import org.braidmpi.core.memory.Views;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Places users' large buffers in segments that neighbours can map, so that a message or a window access is one plain
- * copy. When the collector has taken a buffer and all its views, its memory goes back to the system. Neighbours keep
- * their mappings, so the emptied segment serves a later buffer. Any thread may use it.
+ * copy. When the collector has taken a buffer and all its views, its segment goes back. Any thread may use it.
  */
 public final class SharedHeap {
     /** Below this, two pipelined copies are as quick as a round trip and one. */
     public static final int SMALLEST_BYTES = 128 << 10;
 
-    private static final int GRAIN = 64 << 10;
-
-    private final SharedSegments segments;
-    private final ViewTable<Place> views = new ViewTable<>();
-    private final List<Idle> idle = new ArrayList<>();
-    private final Map<Reference<?>, SharedSegments.Segment> lent = new HashMap<>();
+    private final SegmentPool pool;
+    private final Set<Lent> lent = ConcurrentHashMap.newKeySet();
     private final ReferenceQueue<ByteBuffer> collected = new ReferenceQueue<>();
     private @Nullable Thread reclaimer;
-    private long budget;
     private boolean closed;
 
-    /** Where element 0 of a buffer lies. */
-    public record Place(SharedSegments.Segment segment, int offset) {}
+    /** A segment that is the program's for as long as it can reach the mapping. */
+    private final class Lent extends PhantomReference<ByteBuffer> {
+        final Segment segment;
 
-    /** {@code cost} is what using it again takes from the budget: nothing where the system would not empty it. */
-    private record Idle(SharedSegments.Segment segment, int cost) {
-        int size() {
-            return segment.region().size();
+        Lent(ByteBuffer mapping, Segment segment) {
+            super(mapping, collected);
+            this.segment = segment;
         }
     }
 
-    SharedHeap(SharedSegments segments) {
-        this.segments = segments;
+    SharedHeap(SegmentPool pool) {
+        this.pool = pool;
     }
 
-    /** Until this is called, as by a transport that has found neighbours, every buffer is an ordinary one. */
-    public synchronized void allow(long bytes) {
-        budget = bytes;
+    /** A zeroed direct buffer in native order that lies in no segment. */
+    public static ByteBuffer allocatePrivately(int bytes) {
+        ByteBuffer buffer = ByteBuffer.allocateDirect(bytes).order(ByteOrder.nativeOrder());
+        return Views.noteAllocated(buffer, buffer, null);
     }
 
-    /**
-     * A zeroed direct buffer in native order: in a segment if it is large and there is room, or else an ordinary one.
-     */
-    public synchronized ByteBuffer allocate(int bytes) {
-        SharedSegments.Segment segment =
-                closed || bytes < SMALLEST_BYTES || bytes > Integer.MAX_VALUE - GRAIN ? null : obtain(bytes);
-        if (segment != null) {
-            try {
-                // A mapping of its own, because every view of a buffer keeps its mapping alive, and only that.
-                ByteBuffer mapping = segments.file(segment.name()).map();
-                lent.put(new PhantomReference<>(mapping, collected), segment);
-                ByteBuffer buffer = mapping.slice(0, bytes).order(ByteOrder.nativeOrder());
-                views.put(buffer, new Place(segment, 0));
-                startReclaiming();
-                return buffer;
-            } catch (IOException e) {
-                reclaim(segment);
+    /** As {@link #allocatePrivately}, but in a segment if it is large and there is room. */
+    public ByteBuffer allocate(int bytes) {
+        if (bytes < SMALLEST_BYTES || bytes > SegmentPool.LARGEST_BYTES) {
+            return allocatePrivately(bytes);
+        }
+        Segment segment = null;
+        try {
+            segment = pool.take(SegmentPool.Use.BUFFER, bytes, bytes);
+            // A mapping of its own, because every view of a buffer keeps its mapping alive, and only that.
+            ByteBuffer mapping = pool.mapAgain(segment);
+            Lent loan = new Lent(mapping, segment);
+            lent.add(loan);
+            startReclaiming();
+            return Views.noteAllocated(mapping, mapping.slice(0, bytes).order(ByteOrder.nativeOrder()), loan);
+        } catch (Unavailable e) {
+            if (segment != null) {
+                pool.give(segment, SegmentPool.Use.BUFFER);
             }
-        }
-        return ByteBuffer.allocateDirect(bytes).order(ByteOrder.nativeOrder());
-    }
-
-    /** Notes that {@code view} starts {@code byteOffset} bytes into {@code parent}, and returns it. */
-    public <T extends Buffer> T noteView(Buffer parent, T view, long byteOffset) {
-        if (view.isDirect() && ((long) view.capacity() << Storage.shift(Storage.kindOf(view))) >= SMALLEST_BYTES) {
-            synchronized (this) {
-                Place place = views.get(parent);
-                if (place != null) {
-                    views.put(view, new Place(place.segment(), place.offset() + (int) byteOffset));
-                }
-            }
-        }
-        return view;
-    }
-
-    /** Null unless the storage came from {@link #allocate} or {@link #noteView} and lies in a segment. */
-    public @Nullable Place locate(Object storage) {
-        if (!(storage instanceof Buffer buffer)) {
-            return null;
-        }
-        synchronized (this) {
-            return views.get(buffer);
+            return allocatePrivately(bytes);
         }
     }
 
-    /** Buffers that are in use stay valid. */
+    /** Null unless the storage is a {@linkplain Views known view} of a buffer in one of this rank's segments. */
+    public Views.@Nullable View locate(Object storage) {
+        Views.View view = !lent.isEmpty() && storage instanceof Buffer buffer ? Views.of(buffer) : null;
+        return view != null && view.allocation().owner() instanceof Lent loan && lent.contains(loan) ? view : null;
+    }
+
+    /** The segment of a view that {@link #locate} returned. */
+    public static Segment segmentOf(Views.View view) {
+        return ((Lent) Objects.requireNonNull(view.allocation().owner())).segment;
+    }
+
     synchronized void close() {
         closed = true;
         if (reclaimer != null) {
@@ -109,46 +86,8 @@ public final class SharedHeap {
         }
     }
 
-    private SharedSegments.@Nullable Segment obtain(int bytes) {
-        int size = (bytes + GRAIN - 1) & -GRAIN;
-        Idle best = null;
-        for (Idle candidate : idle) {
-            int has = candidate.size();
-            if (has >= size && has / 2 <= size && candidate.cost() <= budget && (best == null || has < best.size())) {
-                best = candidate;
-            }
-        }
-        if (best != null) {
-            return refill(best);
-        }
-        if (size > budget) {
-            return null;
-        }
-        try {
-            budget -= size;
-            return segments.create(size);
-        } catch (Unavailable e) {
-            // Somebody else has taken the space; asking again would fill the rest of it each time.
-            budget = 0;
-            return null;
-        }
-    }
-
-    private SharedSegments.@Nullable Segment refill(Idle unused) {
-        idle.remove(unused);
-        try {
-            budget -= unused.cost();
-            segments.file(unused.segment().name()).reserve(unused.size());
-            return unused.segment();
-        } catch (IOException e) {
-            reclaim(unused.segment());
-            budget = 0;
-            return null;
-        }
-    }
-
-    private void startReclaiming() {
-        if (reclaimer == null) {
+    private synchronized void startReclaiming() {
+        if (reclaimer == null && !closed) {
             Thread thread = new Thread(null, this::keepReclaiming, "braid-buffers", 0, false);
             thread.setDaemon(true);
             thread.start();
@@ -157,31 +96,18 @@ public final class SharedHeap {
     }
 
     private void keepReclaiming() {
-        try {
-            while (true) {
-                reclaim(takeBack(collected.remove()));
+        while (!isClosed()) {
+            try {
+                Lent loan = (Lent) collected.remove();
+                lent.remove(loan);
+                pool.give(loan.segment, SegmentPool.Use.BUFFER);
+            } catch (InterruptedException e) {
+                // The rank closes; or the program has interrupted its whole thread group.
             }
-        } catch (InterruptedException e) {
-            // The rank closes, and removes its files.
         }
     }
 
-    private synchronized SharedSegments.Segment takeBack(Reference<?> gone) {
-        return Objects.requireNonNull(lent.remove(gone));
-    }
-
-    /** Empties it without the lock, which sends need. */
-    private void reclaim(SharedSegments.Segment segment) {
-        int freed = segment.region().size();
-        try {
-            segments.file(segment.name()).empty(freed);
-        } catch (IOException e) {
-            // Windows keeps a mapped file whole.
-            freed = 0;
-        }
-        synchronized (this) {
-            budget += freed;
-            idle.add(new Idle(segment, freed));
-        }
+    private synchronized boolean isClosed() {
+        return closed;
     }
 }

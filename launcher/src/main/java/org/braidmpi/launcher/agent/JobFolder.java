@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.ConnectException;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -21,6 +23,8 @@ import java.util.Objects;
 import org.braidmpi.core.bootstrap.FieldReader;
 import org.braidmpi.core.bootstrap.FieldWriter;
 import org.braidmpi.core.bootstrap.ThisHost;
+import org.braidmpi.core.net.Sockets;
+import org.jspecify.annotations.Nullable;
 
 /** An agent's private folder, for its socket and the files that were shipped to it. */
 public final class JobFolder {
@@ -35,9 +39,8 @@ public final class JobFolder {
     /** The path of a socket is limited to about 100 bytes. */
     private static final int LONGEST_PARENT = 60;
 
-    private static final long SET_UP_MS = 2000;
-
     private final Path path;
+    private @Nullable FileChannel markLock;
 
     JobFolder(Path path) {
         this.path = path;
@@ -164,6 +167,7 @@ public final class JobFolder {
             removePlaced(list);
         }
         removeTree(path.toFile());
+        Sockets.discard(markLock);
     }
 
     private static void removePlaced(File list) {
@@ -188,30 +192,41 @@ public final class JobFolder {
             if (name.startsWith(PREFIX) && !path.endsWith(name)) {
                 JobFolder other = new JobFolder(path.resolveSibling(name));
                 if (other.isAbandoned(path)) {
-                    removeTree(other.path.toFile());
+                    other.remove();
                 }
             }
         }
     }
 
-    /** A process id would say nothing about an agent in another container, but its socket does. */
+    /** A process id would say nothing about an agent in another container, but its lock and its socket do. */
     private boolean isAbandoned(Path ours) {
-        try {
-            if (System.currentTimeMillis() - Files.getLastModifiedTime(socket()).toMillis() < SET_UP_MS
-                    || !Files.getOwner(path, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(ours))
-                    || !Files.exists(path.resolve(hostMark()))) {
+        try (FileChannel mark = FileChannel.open(path.resolve(hostMark()), StandardOpenOption.WRITE)) {
+            if (!Files.getOwner(path, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(ours))
+                    || mark.tryLock() == null) {
                 return false;
+            } else if (!Files.exists(socket())) {
+                return true;
             }
             SocketChannel.open(UnixDomainSocketAddress.of(socket())).close();
             return false;
-        } catch (IOException e) {
+        } catch (IOException | OverlappingFileLockException e) {
             return e instanceof ConnectException;
         }
     }
 
-    /** Says whose the folder is: a socket on a shared disk refuses every other host, though its agent lives. */
+    /**
+     * Says whose the folder is, with a file that stays locked while this process lives. It names the host, since a
+     * socket on a shared disk refuses every other.
+     */
     public void mark() throws IOException {
-        Files.createFile(path.resolve(hostMark()));
+        Path unlocked = path.resolve("mark");
+        markLock = FileChannel.open(unlocked, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+        try {
+            markLock.lock();
+        } catch (IOException e) {
+            // The file system has no locks, and so no other job can take this one either.
+        }
+        Files.move(unlocked, path.resolve(hostMark()));
     }
 
     private static String hostMark() {

@@ -19,7 +19,7 @@ import java.util.concurrent.TimeUnit;
 import org.braidmpi.core.bootstrap.AgentBootstrap;
 import org.braidmpi.core.bootstrap.ThisHost;
 import org.braidmpi.core.settings.Settings;
-import org.braidmpi.core.shm.SharedSegments;
+import org.braidmpi.core.shm.SegmentFolder;
 import org.braidmpi.launcher.jvm.Installation;
 import org.jspecify.annotations.Nullable;
 
@@ -123,7 +123,7 @@ public final class Reaper {
     }
 
     void removeFiles() {
-        SharedSegments.sweep(settings);
+        SegmentFolder.sweep(settings);
         folder.remove();
     }
 

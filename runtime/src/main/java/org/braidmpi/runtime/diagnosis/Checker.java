@@ -45,10 +45,11 @@ public final class Checker implements Pml.Observer, Collectives.Listener {
         this.rank = rank;
     }
 
+    /** {@code buffer} is null if the program may change it while the send is in flight. */
     public void onSend(
             SendRequest send, @Nullable Object buffer, long offset, int count, Type type, int dest, int tag) {
-        Footprint memory = new Footprint(buffer, offset, count, type);
-        send.setStamp(TypeStamp.of(type, memory.bytes()));
+        Footprint memory = new Footprint(buffer, offset, buffer == null ? 0 : count, type);
+        send.setStamp(TypeStamp.of(type, count * type.size()));
         String what = "the send to rank " + dest + " with tag " + tag + startedAt();
         inFlight.put(send, new Entry(what, memory, memory.checksum(rank.bml().blocks()), List.of()));
     }

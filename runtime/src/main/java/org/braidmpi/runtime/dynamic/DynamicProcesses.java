@@ -172,6 +172,7 @@ public final class DynamicProcesses {
         if (root < 0 || root >= comm.local().size()) {
             throw comm.noSuchRank(ErrorClass.ROOT, "root", root);
         }
+        bml.guests().forgetIdle();
         Meeting.Outcome met;
         try {
             met = new Meeting(comm, root, bridge).hold();

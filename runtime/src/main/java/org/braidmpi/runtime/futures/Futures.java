@@ -11,7 +11,10 @@ import org.braidmpi.bml.Operation;
 import org.braidmpi.bml.Progress;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.core.memory.Confinement;
+import org.braidmpi.pml.RecvRequest;
 import org.braidmpi.runtime.RequestHandle;
+import org.braidmpi.runtime.Requests;
 import org.braidmpi.runtime.Watched;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +38,12 @@ public final class Futures {
 
     /** Inside the gate. The request stays usable: it can still be waited for, tested or cancelled. */
     public <T> CompletableFuture<T> of(RequestHandle request, Outcome<T> outcome) {
+        if (Requests.operation(request) instanceof RecvRequest receive && receive.isDeferred()) {
+            throw new MpiError(
+                    ErrorClass.BUFFER,
+                    "the receive's buffer lies in a confined arena, but a future is completed by another thread; "
+                            + Confinement.ADVICE);
+        }
         // Also for an operation that is over: a stage may call MPI from its own thread.
         progress.startHelper();
         Promise<T> promise = new Promise<>(outcome);

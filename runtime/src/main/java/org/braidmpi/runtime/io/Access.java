@@ -1,7 +1,6 @@
 package org.braidmpi.runtime.io;
 
 import java.nio.ByteBuffer;
-import java.nio.channels.FileLock;
 import org.braidmpi.core.datatype.Runs;
 import org.braidmpi.core.memory.BlockPool.Block;
 import org.braidmpi.core.memory.Cursor;
@@ -32,16 +31,8 @@ record Access(boolean writing, View view, long position, Payload payload, boolea
         if (bytes() == 0) {
             return 0;
         }
-        if (!atomic) {
-            return transfer(disk, scratch);
-        }
         long low = view.low(position, bytes());
-        FileLock lock = disk.lock(low, view.high(position, bytes()) - low, !writing);
-        try {
-            return transfer(disk, scratch);
-        } finally {
-            disk.unlock(lock);
-        }
+        return disk.guarded(low, view.high(position, bytes()) - low, writing, atomic, () -> transfer(disk, scratch));
     }
 
     private long transfer(Disk disk, Block scratch) {

@@ -8,6 +8,7 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -16,6 +17,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,11 +28,17 @@ final class Disk {
     private static final long LONGEST_PAUSE_NANOS = 1_000_000;
     private static final int ZERO_BYTES = 1 << 20;
 
+    /** A lock here is in no access's way. */
+    static final long UNUSED_BYTE = Long.MAX_VALUE - 1;
+
     private final Path path;
     private final AsynchronousFileChannel channel;
+    private final boolean readable;
+    private final boolean cached;
 
     Disk(Path path, Set<? extends OpenOption> options) {
         this.path = path;
+        readable = options.contains(StandardOpenOption.READ);
         IoErrors.refuseDirectory(path);
         // Windows runs its completion loop on the executor, which must then have threads of its own.
         CallingThread executor = java.io.File.separatorChar == '/' ? new CallingThread() : null;
@@ -38,6 +46,33 @@ final class Disk {
             channel = AsynchronousFileChannel.open(path, options, executor);
         } catch (IOException e) {
             throw IoErrors.of("open", path, e);
+        }
+        cached = isOnNfs(path);
+    }
+
+    private static boolean isOnNfs(Path path) {
+        try {
+            return Files.getFileStore(path).type().startsWith("nfs");
+        } catch (IOException e) {
+            // The mount table does not list it, as in some containers.
+            return false;
+        }
+    }
+
+    /**
+     * Runs reads or writes of some bytes, under a lock if they must be {@code atomic} or the file is on NFS. Without
+     * one, an NFS client writes back whole pages, stale bytes of other ranks included, and reads from its cache. Taking
+     * a lock makes it ask the server, and releasing one makes it send what was written.
+     */
+    long guarded(long position, long length, boolean writing, boolean atomic, LongSupplier work) {
+        if ((!atomic && !cached) || length == 0) {
+            return work.getAsLong();
+        }
+        FileLock lock = lock(position, length, !writing);
+        try {
+            return work.getAsLong();
+        } finally {
+            unlock(lock);
         }
     }
 
@@ -51,6 +86,18 @@ final class Disk {
         return part.position();
     }
 
+    /** As {@link #read}, for a caller that is not inside {@link #guarded}. */
+    int readGuarded(long position, ByteBuffer to, int offset, int length) {
+        return (int) guarded(position, length, false, false, () -> read(position, to, offset, length));
+    }
+
+    void writeGuarded(long position, ByteBuffer from, int offset, int length) {
+        guarded(position, length, true, false, () -> {
+            write(position, from, offset, length);
+            return length;
+        });
+    }
+
     void write(long position, ByteBuffer from, int offset, int length) {
         ByteBuffer part = from.slice(offset, length);
         while (part.hasRemaining()) {
@@ -59,6 +106,10 @@ final class Disk {
     }
 
     long size() {
+        return guarded(UNUSED_BYTE, 1, !readable, false, this::knownSize);
+    }
+
+    private long knownSize() {
         try {
             return channel.size();
         } catch (IOException e) {
@@ -68,7 +119,7 @@ final class Disk {
 
     void resize(long size) {
         if (size > size()) {
-            write(size - 1, ByteBuffer.allocate(1), 0, 1);
+            writeGuarded(size - 1, ByteBuffer.allocate(1), 0, 1);
             return;
         }
         try {
@@ -79,14 +130,14 @@ final class Disk {
     }
 
     /** Writes zeros beyond the end and, if the file can be read, over zeros within it, which may be holes. */
-    void allocate(long size, boolean readable) {
+    void allocate(long size) {
         long end = size();
         ByteBuffer block = ByteBuffer.allocate(ZERO_BYTES);
         for (long at = readable ? 0 : end; at < size; at += ZERO_BYTES) {
             int length = (int) Math.min(ZERO_BYTES, size - at);
-            int kept = at < end ? read(at, block, 0, length) : 0;
+            int kept = at < end ? readGuarded(at, block, 0, length) : 0;
             Arrays.fill(block.array(), kept, length, (byte) 0);
-            write(at, block, 0, length);
+            writeGuarded(at, block, 0, length);
         }
     }
 
@@ -120,11 +171,26 @@ final class Disk {
         }
     }
 
-    private @Nullable FileLock tryLock(long position, long length, boolean shared) {
+    @Nullable
+    FileLock tryLock(long position, long length, boolean shared) {
         try {
             return channel.tryLock(position, length, shared);
         } catch (OverlappingFileLockException heldInThisJvm) {
             return null;
+        } catch (IOException e) {
+            throw IoErrors.of("lock", path, e);
+        }
+    }
+
+    boolean isLockedInThisJvm(long position) {
+        try {
+            FileLock lock = channel.tryLock(position, 1, true);
+            if (lock != null) {
+                lock.release();
+            }
+            return false;
+        } catch (OverlappingFileLockException heldInThisJvm) {
+            return true;
         } catch (IOException e) {
             throw IoErrors.of("lock", path, e);
         }

@@ -11,6 +11,7 @@ import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
 import org.braidmpi.core.memory.BlockPool;
 import org.braidmpi.core.memory.BufferCheck;
+import org.braidmpi.core.memory.Confinement;
 import org.braidmpi.runtime.Group;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.io.FileCall.Pointer;
@@ -102,6 +103,9 @@ public final class OpenFile {
 
     private Steps collective(FileCall call) {
         refuseSplit();
+        if (rank.progress().gate().isShared()) {
+            Confinement.refuse("buf", call.buffer());
+        }
         return new CollectiveAccess(
                 group, disk, aggregators, prepare(call), call.pointer() == Pointer.SHARED ? shared : null);
     }
@@ -225,7 +229,7 @@ public final class OpenFile {
 
     /** Collective. */
     public void preallocate(long size) {
-        changeSize(size, () -> disk.allocate(size, !mode.has(AccessMode.WRONLY)));
+        changeSize(size, () -> disk.allocate(size));
     }
 
     private void changeSize(long size, Runnable change) {

@@ -3,6 +3,7 @@ package org.braidmpi.runtime.io;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 /** The files of one rank. Call it inside the rank's gate. */
 public final class OpenFiles {
     private final Set<OpenFile> open = ConcurrentHashMap.newKeySet();
+
+    /** The directories that have been searched for abandoned side files, which is worth it once in a job. */
+    private final Set<Path> swept = new HashSet<>();
 
     long accessedBytes;
 
@@ -34,6 +38,7 @@ public final class OpenFiles {
         Path path = IoErrors.path(filename);
         FileGroup group = new FileGroup(comm, path);
         boolean first = group.rank() == 0;
+        long job = comm.rank().layout().jobId();
         AtomicReference<@Nullable Disk> opened = new AtomicReference<>();
         try {
             // This also keeps rank 0 from creating the file while another rank still closes an earlier one.
@@ -42,9 +47,12 @@ public final class OpenFiles {
             group.attempt(!first, () -> opened.set(new Disk(path, mode.options(false))));
             Disk disk = Objects.requireNonNull(opened.get());
             Hints hints = group.agreeOnHints(new LinkedHashMap<>(given));
-            String name = group.fromFirst(first ? SharedPointer.newName(hints, group.hosts() == 1) : "");
+            String name = group.fromFirst(first ? SharedPointer.newName(hints, job, group.hosts() == 1) : "");
             SharedPointer shared =
                     new SharedPointer(path.toAbsolutePath().resolveSibling(IoErrors.path(name)), group.size());
+            if (first && group.size() > 1 && swept.add(shared.directory())) {
+                SharedPointer.removeAbandoned(shared.directory(), job);
+            }
             shared.restart(mode.has(AccessMode.APPEND) ? group.greatest(disk.size()) : 0);
             OpenFile file = new OpenFile(comm.rank(), group, path, mode, hints, disk, shared);
             open.add(file);

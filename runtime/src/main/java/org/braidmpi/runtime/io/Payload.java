@@ -35,9 +35,9 @@ final class Payload {
         return scalars != null;
     }
 
-    /** Points a cursor at the bytes as they are in memory. */
+    /** Points a cursor at the bytes as they are in memory. Unlike a message, a file keeps a buffer's byte order. */
     Cursor bind(Cursor other) {
-        return other.bind(buffer, 0, count, type);
+        return other.bind(buffer, 0, count, type).asTheyLie();
     }
 
     /** The stream as a buffer that the system can use with no copy, if it is one. */

@@ -1,14 +1,20 @@
 package org.braidmpi.runtime.io;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileLock;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import org.braidmpi.core.bootstrap.AgentBootstrap;
 import org.braidmpi.core.error.MpiError;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * generation, in which a stored value of an earlier one counts for nothing.
  */
 final class SharedPointer {
+    private static final String PREFIX = ".braid-pointer-";
     private static final int GENERATION = 0;
     private static final int VALUE = 8;
     private static final int RECORD_BYTES = 16;
@@ -40,15 +47,59 @@ final class SharedPointer {
     }
 
     /** A new name for the side file: a whole path, or a bare name that belongs beside the file. */
-    static String newName(Hints hints, boolean oneHost) {
+    static String newName(Hints hints, long job, boolean oneHost) {
         String name =
-                ".braid-pointer-" + Long.toHexString(ThreadLocalRandom.current().nextLong());
+                prefixOf(job) + Long.toHexString(ThreadLocalRandom.current().nextLong());
         String directory = hints.given().get(Hints.POINTER_DIRECTORY);
-        String temporary = System.getProperty("java.io.tmpdir", "");
+        // mpirun removes the folder of its socket however the job ends.
+        String socket = System.getenv(AgentBootstrap.SOCKET_VARIABLE);
+        String temporary =
+                socket != null ? new java.io.File(socket).getParent() : System.getProperty("java.io.tmpdir", "");
         if (directory == null && oneHost && new java.io.File(temporary).canWrite()) {
             directory = temporary;
         }
         return directory == null ? name : new java.io.File(directory, name).getAbsolutePath();
+    }
+
+    private static String prefixOf(long job) {
+        return PREFIX + Long.toHexString(job) + "-";
+    }
+
+    /**
+     * Removes the side files that killed jobs have left in a directory. Each rank holds a lock on one for as long as it
+     * has it open, which is how a job on any host can tell.
+     */
+    static void removeAbandoned(Path directory, long job) {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, PREFIX + "*-*")) {
+            for (Path file : files) {
+                // Closing a file drops all of a process's locks on it, so those of this job are not even opened.
+                if (!file.getFileName().toString().startsWith(prefixOf(job))) {
+                    removeIfAbandoned(file);
+                }
+            }
+        } catch (IOException | DirectoryIteratorException e) {
+            // The directory cannot be listed.
+        }
+    }
+
+    private static void removeIfAbandoned(Path file) {
+        try {
+            Disk side = new Disk(
+                    file, Set.of(StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS));
+            try {
+                if (side.tryLock(Disk.UNUSED_BYTE, 1, false) != null) {
+                    file.toFile().delete();
+                }
+            } finally {
+                side.close();
+            }
+        } catch (MpiError e) {
+            // Another user's, or gone already.
+        }
+    }
+
+    Path directory() {
+        return Objects.requireNonNull(path.getParent());
     }
 
     /** The value after this rank's last use. */
@@ -90,7 +141,7 @@ final class SharedPointer {
     private Disk open() {
         if (disk == null) {
             try {
-                disk = new Disk(path, OPTIONS);
+                disk = openAndHold();
             } catch (MpiError e) {
                 throw new MpiError(
                         e.errorClass(),
@@ -100,6 +151,19 @@ final class SharedPointer {
             }
         }
         return disk;
+    }
+
+    private Disk openAndHold() {
+        while (true) {
+            Disk side = new Disk(path, OPTIONS);
+            // Ranks that are threads share one table of locks, in which the first one's keeps out the rest.
+            boolean held = side.tryLock(Disk.UNUSED_BYTE, 1, true) != null || side.isLockedInThisJvm(Disk.UNUSED_BYTE);
+            // Another job may have taken the new file for an abandoned one.
+            if (held && Files.exists(path)) {
+                return side;
+            }
+            side.close();
+        }
     }
 
     /** Call it once no rank uses the pointer any more. */

@@ -173,7 +173,7 @@ final class TwoPhase {
 
     private void readChunk(Block block, long from, long to) {
         int bytes = (int) (to - from);
-        if (disk.read(from, block.region().bytes(), block.offset() + (int) (from - chunkStart), bytes) < bytes) {
+        if (disk.readGuarded(from, block.region().bytes(), block.offset() + (int) (from - chunkStart), bytes) < bytes) {
             throw new MpiError(ErrorClass.IO, "the file became shorter while it was being read");
         }
     }
@@ -186,11 +186,14 @@ final class TwoPhase {
                 cover(aggregators.viewOf(rank, survey).runsFrom(firsts[rank]), ends[rank] - firsts[rank]);
             }
         }
-        for (int from = covered.nextSetBit(0); from >= 0; ) {
-            int to = covered.nextClearBit(from);
-            disk.write(chunkStart + from, block.region().bytes(), block.offset() + from, to - from);
-            from = covered.nextSetBit(to);
-        }
+        disk.guarded(chunkStart, covered.length(), true, false, () -> {
+            for (int from = covered.nextSetBit(0); from >= 0; ) {
+                int to = covered.nextClearBit(from);
+                disk.write(chunkStart + from, block.region().bytes(), block.offset() + from, to - from);
+                from = covered.nextSetBit(to);
+            }
+            return covered.length();
+        });
     }
 
     private void cover(Runs runs, long bytes) {

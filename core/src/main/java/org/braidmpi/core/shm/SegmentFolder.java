@@ -2,6 +2,7 @@ package org.braidmpi.core.shm;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
@@ -9,46 +10,27 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.braidmpi.core.error.Unavailable;
 import org.braidmpi.core.memory.Region;
+import org.braidmpi.core.settings.CounterStart;
 import org.braidmpi.core.settings.Settings;
 
 /**
- * Makes and maps the files behind shared memory, for one rank and any of its threads. A segment is never left short or
- * unmapped, because touching it afterwards would kill the JVM; the collector frees it once its file is unlinked.
+ * The files behind one rank's shared segments. A file is never left shorter than its mapping, because touching it there
+ * would raise a signal. Any thread may use it.
  */
-public final class SharedSegments implements AutoCloseable {
+public final class SegmentFolder {
     private final Path directory;
     private final String prefix;
     private final Set<String> linked = new HashSet<>();
-    private final Map<String, Region> attachedForGood = new ConcurrentHashMap<>();
-    private final SharedHeap heap = new SharedHeap(this);
     private long made;
     private boolean closed;
 
-    /** Zeroed memory, and the name by which a neighbour {@linkplain #attach attaches} it. */
-    public record Segment(String name, Region region) {
-        /** Tells it from the other segments of its rank. */
-        public long number() {
-            return Long.parseLong(name, name.lastIndexOf('-') + 1, name.length(), 10);
-        }
-    }
-
-    /** The name of the segment with this number, of the rank that made the named one. */
-    public static String sibling(String name, long number) {
-        return name.substring(0, name.lastIndexOf('-') + 1) + number;
-    }
-
-    public SharedHeap heap() {
-        return heap;
-    }
-
-    public SharedSegments(Settings settings, int rank) {
+    SegmentFolder(Settings settings, int rank) {
         directory = directory(settings);
         prefix = SegmentOwner.OWN_PREFIX + rank + "-" + Long.toHexString(System.nanoTime()) + "-";
+        made = CounterStart.below(1L << Integer.SIZE, settings);
     }
 
     /** Processes that differ in this cannot reach each other over loopback, even where they share memory. */
@@ -58,7 +40,13 @@ public final class SharedSegments implements AutoCloseable {
 
     /** Removes the files of processes that died. Any job may call it at any time. */
     public static void sweep(Settings settings) {
-        sweep(directory(settings));
+        Path directory = directory(settings);
+        String[] names = directory.toFile().list();
+        for (String name : names == null ? new String[0] : names) {
+            if (SegmentOwner.isOrphan(name)) {
+                delete(directory.resolve(name));
+            }
+        }
     }
 
     public Path directory() {
@@ -69,17 +57,15 @@ public final class SharedSegments implements AutoCloseable {
         return directory.toFile().getUsableSpace();
     }
 
-    public Segment create(int bytes) throws Unavailable {
-        String name = null;
+    Segment create(int bytes, Mappings mappings) throws Unavailable {
+        String name = "";
         try {
-            name = newFile();
-            SegmentFile file = file(name);
-            file.reserve(bytes);
-            return new Segment(name, new Region(file.map()));
+            long number = newFile();
+            name = prefix + number;
+            file(name).reserve(bytes);
+            return new Segment(name, number, new Region(mappings.map(file(name))));
         } catch (IOException e) {
-            if (name != null) {
-                unlink(name);
-            }
+            unlink(name);
             throw new Unavailable(
                     "cannot reserve " + bytes + " bytes in " + directory + ", which has " + usableBytes() + " free ("
                             + e + "); enlarge it (Docker: --shm-size) or set " + SharedMemorySettings.DIRECTORY.name(),
@@ -87,26 +73,30 @@ public final class SharedSegments implements AutoCloseable {
         }
     }
 
-    /** Maps a segment that a rank of this host made and has not yet unlinked. */
-    public Region attach(String name) throws Unavailable {
+    ByteBuffer map(String name, Mappings mappings) throws Unavailable {
         if (!name.startsWith("braid-") || name.indexOf('/') >= 0 || name.indexOf(File.separatorChar) >= 0) {
             throw new Unavailable("\"" + name + "\" is not the name of a shared segment");
         }
         try {
-            return new Region(file(name).map());
+            return mappings.map(file(name));
         } catch (IOException e) {
             throw new Unavailable("cannot map " + directory.resolve(name) + " (" + e + ")", e);
         }
     }
 
-    /** As {@link #attach}, for a segment that its owner keeps to the end. It is mapped once, whoever asks. */
-    public Region attachForGood(String name) throws Unavailable {
-        Region region = attachedForGood.get(name);
-        if (region == null) {
-            region = attach(name);
-            attachedForGood.put(name, region);
+    /** Somebody may have removed it, as systemd does when the user logs out. */
+    boolean exists(String name) {
+        return directory.resolve(name).toFile().exists();
+    }
+
+    /** Frees the memory in every process that has mapped it, and removes the file. A stale view then shows zeros. */
+    void remove(Segment segment) {
+        try {
+            file(segment.name()).empty(segment.size());
+        } catch (IOException e) {
+            // The file is gone, or Windows keeps it whole. The memory goes with its last mapping.
         }
-        return region;
+        unlink(segment.name());
     }
 
     /** Removes the file of a segment of this rank. The memory lives on for those who have mapped it. */
@@ -116,24 +106,19 @@ public final class SharedSegments implements AutoCloseable {
         }
     }
 
-    /** Removes this rank's files, and makes no more. */
-    @Override
-    public void close() {
-        heap.close();
-        synchronized (this) {
-            closed = true;
-            for (String name : new ArrayList<>(linked)) {
-                unlink(name);
-            }
+    synchronized void close() {
+        closed = true;
+        for (String name : new ArrayList<>(linked)) {
+            unlink(name);
         }
     }
 
-    private synchronized String newFile() throws IOException {
+    private synchronized long newFile() throws IOException {
         if (closed) {
             throw new IOException("the rank is closing");
         }
-        String name = prefix + made++;
-        Path path = directory.resolve(name);
+        long number = made++;
+        Path path = directory.resolve(prefix + number);
         try {
             Files.createFile(
                     path,
@@ -142,11 +127,11 @@ public final class SharedSegments implements AutoCloseable {
         } catch (UnsupportedOperationException e) {
             Files.createFile(path);
         }
-        linked.add(name);
-        return name;
+        linked.add(prefix + number);
+        return number;
     }
 
-    SegmentFile file(String name) {
+    private SegmentFile file(String name) {
         return new SegmentFile(directory.resolve(name));
     }
 
@@ -157,15 +142,6 @@ public final class SharedSegments implements AutoCloseable {
         }
         Path usual = Path.of("/dev/shm");
         return usual.toFile().canWrite() ? usual : Path.of(System.getProperty("java.io.tmpdir"));
-    }
-
-    private static void sweep(Path directory) {
-        String[] names = directory.toFile().list();
-        for (String name : names == null ? new String[0] : names) {
-            if (SegmentOwner.isOrphan(name)) {
-                delete(directory.resolve(name));
-            }
-        }
     }
 
     private static boolean delete(Path path) {
