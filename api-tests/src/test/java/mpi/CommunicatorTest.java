@@ -72,7 +72,7 @@ class CommunicatorTest {
         }
         Intracomm copy = world.iDup();
         Rank rank = world.resolve("test").rank();
-        long[] context = {rank.newContext() - Rank.CONTEXT_STEP};
+        long[] context = {rank.newContext() - (long) world.getSize() * Rank.CONTEXT_STEP};
         if (world.getRank() == 1) {
             copy.close();
             world.send(new int[1], 0, 0);

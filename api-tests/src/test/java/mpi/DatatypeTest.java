@@ -304,7 +304,10 @@ class DatatypeTest {
         assertError(MPI.ERR_TYPE, "type is a freed", () -> MPI.COMM_SELF.send(DIGITS, 1, freed, 0, 0));
         assertError(MPI.ERR_TYPE, "predefined", MPI.INT::free);
         assertError(MPI.ERR_ARG, "name is null", () -> MPI.INT.setName(null));
-        assertError(MPI.ERR_TYPE, "needs a double[]", () -> MPI.COMM_SELF.send(DIGITS, 1, MPI.DOUBLE_COMPLEX, 0, 0));
+        assertError(
+                MPI.ERR_TYPE,
+                "needs a double[]",
+                () -> MPI.COMM_SELF.send(new boolean[16], 1, MPI.DOUBLE_COMPLEX, 0, 0));
         assertInstanceOf(
                 MPIException.class,
                 assertThrows(RuntimeException.class, freed::clone).getCause());

@@ -63,7 +63,7 @@ class EnvironmentTest {
     }
 
     @MpiTest
-    void closingAWindowWaitsForNobodyWhileAnExceptionUnwinds(Intracomm world) throws MPIException {
+    void closingAWindowIsCollectiveAlsoWhileAnExceptionIsHandled(Intracomm world) throws MPIException {
         Win closed = new Win(MPI.INFO_NULL, world);
         try (closed) {
             int[] memory = new int[1];
@@ -73,19 +73,21 @@ class EnvironmentTest {
             assertError(MPI.ERR_BASE, "base", () -> closed.detach(memory));
         }
         assertTrue(closed.isNull());
-        Win left = new Win(MPI.INFO_NULL, world);
-        try (left) {
-            if (world.getRank() == 0) {
-                left.lock(MPI.LOCK_SHARED, 1, 0);
-                throw new IllegalStateException();
-            }
-            world.barrier();
+        int[] memory = {0};
+        Win win = new Win(memory, 1, 1, MPI.INFO_NULL, world);
+        try {
+            throw new IllegalStateException();
         } catch (IllegalStateException e) {
-            world.barrier();
-            left.unlock(1);
-            left.free();
+            try (win) {
+                if (world.getRank() == 0) {
+                    win.lock(MPI.LOCK_SHARED, 1, 0);
+                    win.put(new int[] {7}, 1, INT, 1, 0, 1, INT);
+                    win.unlock(1);
+                }
+            }
         }
-        assertTrue(left.isNull());
+        assertTrue(win.isNull());
+        assertEquals(world.getRank() == 1 ? 7 : 0, memory[0]);
     }
 
     @Test
@@ -138,7 +140,7 @@ class EnvironmentTest {
                 MPI.ERR_BUFFER,
                 "buf is a read-only",
                 () -> world.recv(IntBuffer.wrap(one).asReadOnlyBuffer(), 1, INT, 0, 0));
-        assertError(MPI.ERR_TYPE, "buf is a int[]", () -> world.send(one, 1, MPI.FLOAT, 0, 0));
+        assertError(MPI.ERR_TYPE, "buf is a boolean[]", () -> world.send(new boolean[4], 1, MPI.FLOAT, 0, 0));
         Datatype type = Datatype.createContiguous(1, INT);
         assertError(MPI.ERR_TYPE, "not committed", () -> world.send(one, 1, type, 0, 0));
         assertError(MPI.ERR_TYPE, "not committed", () -> world.bcast(one, 1, type, 0));

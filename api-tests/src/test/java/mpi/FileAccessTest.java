@@ -221,16 +221,13 @@ class FileAccessTest {
             hints.set("shared_pointer_directory", folder.toString());
             try (File file = new File(world, name(), NEW, hints)) {
                 if (world.getRank() == 0) {
-                    throw new IllegalStateException("so that this rank closes first");
+                    written.await();
+                } else {
+                    file.writeShared(new byte[5], 5, MPI.BYTE);
+                    assertEquals(5, file.getPositionShared());
+                    assertEquals(2, folder.toFile().list().length);
+                    written.countDown();
                 }
-                world.barrier();
-                file.writeShared(new byte[5], 5, MPI.BYTE);
-                assertEquals(5, file.getPositionShared());
-                assertEquals(2, folder.toFile().list().length);
-                written.countDown();
-            } catch (IllegalStateException e) {
-                world.barrier();
-                written.await();
             }
         });
         assertArrayEquals(new String[] {"data"}, folder.toFile().list());

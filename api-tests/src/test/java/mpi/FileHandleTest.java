@@ -234,7 +234,7 @@ class FileHandleTest {
         assertError(MPI.ERR_ARG, "offset is", () -> file.readAtAll(Long.MAX_VALUE, ints, 1, MPI.INT));
         assertError(MPI.ERR_COUNT, "is -1", () -> file.write(ints, -1, MPI.INT));
         assertError(MPI.ERR_TYPE, "not committed", () -> file.write(ints, 1, raw));
-        assertError(MPI.ERR_TYPE, "buf is a int[]", () -> file.write(ints, 1, MPI.FLOAT));
+        assertError(MPI.ERR_TYPE, "buf is a boolean[]", () -> file.write(new boolean[4], 1, MPI.FLOAT));
         assertError(
                 MPI.ERR_BUFFER,
                 "read-only",

@@ -33,7 +33,7 @@ class PointToPointTest {
                 }
             }
             assertSame(attached, MPI.detachBuffer());
-            assertError(MPI.ERR_BUFFER, "none is attached", () -> world.bSend(new int[1], 1, INT, 0, 0));
+            assertError(MPI.ERR_BUFFER, "none is attached", () -> world.bSend(new int[10_000], 10_000, INT, 0, 0));
         });
     }
 

@@ -70,7 +70,7 @@ class MessagesTest {
                 }
             }
             MPI.Buffer_detach();
-            assertRefused("none is attached", () -> w.Bsend(ints(1), 0, 1, MPI.INT, next(), 0));
+            assertRefused("none is attached", () -> w.Bsend(new int[10_000], 0, 10_000, MPI.INT, next(), 0));
         });
     }
 

@@ -109,13 +109,11 @@ public final class BufferedSends implements Condition {
     }
 
     private final class Copy implements Operation.Listener {
-
         long bytes;
 
         @Override
         public void onDone(Operation send) {
             send.recycle();
-
             inUse -= bytes;
             inFlight--;
             idle.push(this);

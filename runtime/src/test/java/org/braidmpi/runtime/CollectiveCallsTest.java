@@ -175,8 +175,8 @@ class CollectiveCallsTest {
                     () -> own.moves.allGather(BLOCKING, world, two, 0, 1, INT, one, 0, 1, INT));
             assertError(
                     ErrorClass.TYPE,
-                    "sendbuf is a long[]",
-                    () -> own.sums.allReduce(BLOCKING, world, new long[1], 0, one, 0, 1, INT, SUM));
+                    "sendbuf is a boolean[]",
+                    () -> own.sums.allReduce(BLOCKING, world, new boolean[4], 0, one, 0, 1, INT, SUM));
             assertError(
                     ErrorClass.TYPE,
                     "recvtype is null",

@@ -12,8 +12,9 @@ import java.nio.ShortBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies, element by element and so by value, between a {@link Region} and any primitive array or NIO buffer. The sort of storage is resolved once to a
- * kind code and then switched on, because an interface with sixteen implementations would stop inlining.
+ * Copies elements by value between a {@link Region} and any primitive array or NIO buffer. The sort of storage is
+ * resolved once to a kind code and then switched on, because an interface with sixteen implementations would stop
+ * inlining.
  *
  * <p>Offsets are in bytes from element 0. A buffer's limit must not hide the bytes; {@link Cursor} sees to that.
  */

@@ -98,7 +98,7 @@ public final class SegmentPool implements AutoCloseable {
         }
         Segment segment = isReusable(use) ? takeIdle(size, zeroBytes) : null;
         if (segment == null) {
-            while (size > budget && !idle.isEmpty()) {
+            while (!idle.isEmpty() && (size > budget || (isReusable(use) && size + idleBytes > room[use.ordinal()]))) {
                 dropOldestIdle();
             }
             requireMapping(use == Use.SHARED_WINDOW);

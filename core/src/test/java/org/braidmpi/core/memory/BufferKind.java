@@ -70,15 +70,22 @@ record BufferKind(Type element, Holder holder) {
         }
         boolean heap = holder == Holder.VIEW_OF_HEAP || holder == Holder.SWAPPED_VIEW_OF_HEAP;
         boolean swapped = holder == Holder.DIRECT_SWAPPED || holder == Holder.SWAPPED_VIEW_OF_HEAP;
-        ByteBuffer memory =
-                (heap ? ByteBuffer.allocate(bytes.length) : ByteBuffer.allocateDirect(bytes.length)).put(0, bytes);
+        ByteBuffer memory = (heap ? ByteBuffer.allocate(bytes.length) : ByteBuffer.allocateDirect(bytes.length))
+                .put(0, swapped ? reversed(bytes, width) : bytes);
         boolean big = swapped == (ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN);
         return new Made(
                 guard(view(memory.duplicate().order(big ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN))), () -> {
                     byte[] now = new byte[bytes.length];
                     memory.get(0, now);
-                    return now;
+                    return swapped ? reversed(now, width) : now;
                 });
+    }
+
+    /** The same values in the other byte order. */
+    private static byte[] reversed(byte[] bytes, int width) {
+        byte[] other = new byte[bytes.length];
+        IntStream.range(0, bytes.length).forEach(i -> other[i] = bytes[i ^ (width - 1)]);
+        return other;
     }
 
     private Buffer guard(Buffer buffer) {

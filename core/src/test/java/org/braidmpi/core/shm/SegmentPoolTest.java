@@ -51,7 +51,7 @@ class SegmentPoolTest {
             mine.folder().unlink(segment.name());
             segment.region().putLong(99_992, 42);
             assertEquals(42, mapped.getLong(99_992));
-            assertThrows(Unavailable.class, () -> theirs.attach(segment.name(), false));
+            assertThrows(Unavailable.class, () -> mine.attach(segment.name(), false));
             assertThrows(Unavailable.class, () -> theirs.attach("braid-/../x-1", false));
             mine.create(1);
         }
