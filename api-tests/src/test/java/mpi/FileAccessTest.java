@@ -213,6 +213,20 @@ class FileAccessTest {
         assertArrayEquals(IntStream.range(0, found.length).toArray(), found);
     }
 
+    @MpiTest(ranks = 2)
+    void thePointerFileOfAKilledJobIsRemovedByTheNext(Intracomm world) throws Exception {
+        if (world.getRank() == 0) {
+            Files.write(folder.resolve(".braid-pointer-dead-1"), new byte[16]);
+        }
+        Info hints = new Info();
+        hints.set("shared_pointer_directory", folder.toString());
+        try (File file = new File(world, name(), NEW, hints)) {
+            file.writeShared(new byte[5], 5, MPI.BYTE);
+        }
+        world.barrier();
+        assertArrayEquals(new String[] {"data"}, folder.toFile().list());
+    }
+
     @Test
     void theSharedPointerNeedsNothingOfARankThatComputes() {
         CountDownLatch written = new CountDownLatch(1);

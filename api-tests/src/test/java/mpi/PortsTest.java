@@ -2,6 +2,7 @@ package mpi;
 
 import static mpi.Ranks.assertError;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -62,6 +63,26 @@ class PortsTest {
             port.complete(Intracomm.openPort());
         }
         return world.accept(world.getRank() == root ? port.get() : null, root);
+    }
+
+    @Test
+    void aServerForgetsTheClientsThatHaveGone() {
+        start(1, world -> {
+            for (int client = 0; client < 12; client++) {
+                Intercomm inter = serve(world, 0);
+                talk(inter, false);
+                inter.disconnect();
+            }
+            assertTrue(world.resolve("test").rank().bml().peers().knownGuests() <= 5);
+        });
+        for (int client = 0; client < 12; client++) {
+            FutureTask<Void> job = start(1, world -> {
+                Intercomm inter = world.connect(port.get(), 0);
+                talk(inter, true);
+                inter.disconnect();
+            });
+            assertDoesNotThrow(() -> job.get());
+        }
     }
 
     private static Info timeout(String seconds) throws MPIException {

@@ -36,10 +36,13 @@ final class FaultyBtl implements Btl {
     private final double shortChance;
     private final long dieAfter;
     private final long haltAfter;
+    private final long oomAt;
+    private final long overflowAt;
     private final Map<Endpoint, Endpoint> wrappers = new HashMap<>();
     private final Btl inner;
     private long heldUntil = System.nanoTime();
     private long sent;
+    private long arrived;
     private boolean closed;
 
     FaultyBtl(BtlContext context, BtlProvider provider, Faults faults) throws Unavailable {
@@ -52,6 +55,8 @@ final class FaultyBtl implements Btl {
         shortChance = faults.chance("short", self);
         dieAfter = faults.limit("die", self);
         haltAfter = faults.limit("halt", self);
+        oomAt = faults.limit("oom", self);
+        overflowAt = faults.limit("overflow", self);
         inner = provider.open(new InnerContext());
     }
 
@@ -145,6 +150,12 @@ final class FaultyBtl implements Btl {
     @Override
     public boolean mayDeliver(int peer) {
         return inner.mayDeliver(peer);
+    }
+
+    @Override
+    public void forget(int peer) {
+        wrappers.values().removeIf(wrapper -> ((FaultyEndpoint) wrapper).peer == peer);
+        inner.forget(peer);
     }
 
     @Override
@@ -288,6 +299,11 @@ final class FaultyBtl implements Btl {
 
         @Override
         public void deliver(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
+            if (++arrived == oomAt) {
+                throw new OutOfMemoryError("injected");
+            } else if (arrived == overflowAt) {
+                throw new StackOverflowError("injected");
+            }
             context.deliver(peer, kind, h0, h1, h2, data, offset, length);
         }
 

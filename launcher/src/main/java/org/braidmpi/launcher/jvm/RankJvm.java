@@ -53,6 +53,8 @@ public final class RankJvm {
         }
         if (settings.get(LaunchSettings.TUNE_JVM)) {
             options.addAll(tuning(chosen, localRanks, cores));
+            // Left to itself glibc raises this limit, and then keeps the memory of direct buffers that were dropped.
+            environment.putIfAbsent("MALLOC_MMAP_THRESHOLD_", "131072");
         }
         // Or Java 24 and later warn when libibverbs loads. The option slows the start, so other hosts go without.
         if (new File("/dev/infiniband").exists()) {

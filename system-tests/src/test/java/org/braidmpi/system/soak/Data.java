@@ -1,7 +1,12 @@
 package org.braidmpi.system.soak;
 
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
 import java.util.SplittableRandom;
 import java.util.function.IntToLongFunction;
 import mpi.Datatype;
@@ -29,8 +34,19 @@ final class Data {
         }
     }
 
-    /** Room for this many packed elements, in an array or one of the kinds of direct buffer. */
+    /** Room for this many packed elements, in an array or one of the kinds of buffer. */
     static Data random(SplittableRandom random, Shape shape, int elements) {
+        if (random.nextInt(5) > 0 || shape.element() == Element.BYTE) {
+            return inNativeOrder(random, shape, elements);
+        }
+        int length = shape.span(elements) + GUARD;
+        int size = length * shape.element().bytes;
+        ByteBuffer bytes = random.nextBoolean() ? ByteBuffer.allocateDirect(size) : ByteBuffer.allocate(size);
+        bytes.order(random.nextInt(4) == 0 ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
+        return new Data(shape, shape.element().view(bytes), bytes, length);
+    }
+
+    static Data inNativeOrder(SplittableRandom random, Shape shape, int elements) {
         Element element = shape.element();
         int length = shape.span(elements) + GUARD;
         int size = length * element.bytes;
@@ -58,7 +74,24 @@ final class Data {
 
     /** How many of the buffer's own units one element takes. */
     int unit() {
-        return bytes == null ? 1 : element.bytes;
+        return buffer instanceof ByteBuffer ? element.bytes : 1;
+    }
+
+    /** The same memory from an element on, as {@code MPI.slice} or as the JDK makes it. */
+    Object from(int place, boolean byBraid) {
+        Buffer whole = buffer instanceof Buffer nio ? nio : element.wrap(buffer);
+        int start = place * unit();
+        if (!byBraid) {
+            Buffer part = whole.slice(start, whole.capacity() - start);
+            return part instanceof ByteBuffer plain ? plain.order(ByteOrder.nativeOrder()) : part;
+        }
+        return switch (whole instanceof ByteBuffer ? Element.BYTE : element) {
+            case BYTE -> MPI.slice((ByteBuffer) whole, start);
+            case SHORT -> MPI.slice((ShortBuffer) whole, start);
+            case INT -> MPI.slice((IntBuffer) whole, start);
+            case LONG -> MPI.slice((LongBuffer) whole, start);
+            case DOUBLE -> MPI.slice((DoubleBuffer) whole, start);
+        };
     }
 
     void set(int place, long value) {

@@ -1,7 +1,12 @@
 package org.braidmpi.system.soak;
 
 import java.lang.reflect.Array;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
 import java.util.SplittableRandom;
 import mpi.Datatype;
 import mpi.MPI;
@@ -51,6 +56,26 @@ enum Element {
 
     Object newArray(int length) {
         return Array.newInstance(component, length);
+    }
+
+    Buffer wrap(Object array) {
+        return switch (this) {
+            case BYTE -> ByteBuffer.wrap((byte[]) array);
+            case SHORT -> ShortBuffer.wrap((short[]) array);
+            case INT -> IntBuffer.wrap((int[]) array);
+            case LONG -> LongBuffer.wrap((long[]) array);
+            case DOUBLE -> DoubleBuffer.wrap((double[]) array);
+        };
+    }
+
+    Buffer view(ByteBuffer memory) {
+        return switch (this) {
+            case BYTE -> memory;
+            case SHORT -> memory.asShortBuffer();
+            case INT -> memory.asIntBuffer();
+            case LONG -> memory.asLongBuffer();
+            case DOUBLE -> memory.asDoubleBuffer();
+        };
     }
 
     long load(Object array, int index) {

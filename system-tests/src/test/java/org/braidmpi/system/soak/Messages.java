@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
@@ -147,8 +148,18 @@ final class Messages {
 
     private void complete() throws MPIException {
         Request[] all = pending.toArray(Request[]::new);
-        switch (step.own.nextInt(3)) {
+        switch (step.own.nextInt(step.usesFutures ? 4 : 3)) {
             case 0 -> Request.waitAll(all);
+            case 3 -> {
+                List<CompletableFuture<?>> stages = new ArrayList<>();
+                for (Request request : all) {
+                    // Each stage blocks until the one before has run, in whatever order the requests end.
+                    CompletableFuture<?> before = stages.size() % 8 == 0 ? null : stages.get(stages.size() - 1);
+                    stages.add(request.toFuture().thenApply(status -> before == null ? status : before.join()));
+                }
+                stages.forEach(CompletableFuture::join);
+                Request.waitAll(all);
+            }
             case 1 -> {
                 int done = 0;
                 while (Request.waitAny(all) != MPI.UNDEFINED) {

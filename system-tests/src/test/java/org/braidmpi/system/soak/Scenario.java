@@ -19,10 +19,12 @@ final class Scenario {
         STOP,
         /** A rank is killed by a signal. */
         KILL,
-        /** A link breaks, or a process dies, in the middle of a send. */
+        /** In the middle of a message a link breaks, a process dies, or the JVM throws an Error. */
         BREAK,
         /** It lasts for the whole soak, and reports what it holds. */
         LONG,
+        /** It runs the same few rounds again and again, so that whatever it holds more of is a leak. */
+        REPEAT,
         /** A short job with the default settings. */
         CYCLE
     }
@@ -34,7 +36,14 @@ final class Scenario {
     final int victim;
     final boolean threads;
     final boolean garbage;
+    final boolean spawns;
+
+    /** Whether the job runs the program in MPJ Express's dialect. */
+    final boolean mpj;
+
+    /** No block of data has more than 2 to this power of bytes. */
     final int largestShift;
+
     final String collector;
     final Map<String, String> settings = new TreeMap<>();
 
@@ -48,15 +57,15 @@ final class Scenario {
         this.purpose = purpose;
         this.seed = seed;
         random = new SplittableRandom(seed);
-        boolean rough = purpose != Purpose.CYCLE && purpose != Purpose.LONG;
+        boolean rough = purpose != Purpose.CYCLE && purpose != Purpose.LONG && purpose != Purpose.REPEAT;
         int fewest = network == Network.MIXED ? 3 : 2;
         ranks = fewest + random.nextInt(rough && network != Network.VERBS ? 4 : 2);
         victim = random.nextInt(ranks);
-        threads = random.nextBoolean() || purpose == Purpose.LONG;
+        threads = random.nextBoolean() || purpose == Purpose.LONG || purpose == Purpose.REPEAT;
         garbage = random.nextBoolean() && rough;
         collector = rough ? pick("Serial", "Parallel", "G1") : "Serial";
         boolean tiny = random.nextBoolean() && rough;
-        largestShift = tiny || purpose == Purpose.CYCLE ? 17 : 20;
+        largestShift = tiny || purpose == Purpose.CYCLE || purpose == Purpose.REPEAT ? 17 : 20;
         if (tiny) {
             shrinkQueues();
         }
@@ -70,9 +79,13 @@ final class Scenario {
         }
         if (purpose == Purpose.BREAK) {
             // The words have one rank, so it alone gets the other faults too.
-            words.addAll(List.of("rank=" + victim, pick("die=", "halt=") + random.nextInt(1, 2000)));
+            words.addAll(
+                    List.of("rank=" + victim, pick("die=", "halt=", "oom=", "overflow=") + random.nextInt(1, 2000)));
         }
         faults = words.isEmpty() ? "" : String.join(",", words) + ",seed=" + seed;
+        mpj = rough && network != Network.FAKE_VERBS && random.nextInt(5) == 0;
+        // Children are reached over the network, and would inherit the faults.
+        spawns = !mpj && !mustFail() && faults.isEmpty() && network != Network.SM && network != Network.FAKE_VERBS;
     }
 
     static Scenario named(String name) {
@@ -126,6 +139,8 @@ final class Scenario {
     }
 
     private void varyPolicies() {
+        maybe("mpi_counter_headroom", "3", "50", "2000");
+        maybe("shm_size_limit", "64g", "64g", "1m");
         maybe("mpi_spin_micros", "0", "50");
         maybe("mpi_async_progress", "false", "true");
         maybe("osc_direct", "true", "false");
@@ -143,6 +158,7 @@ final class Scenario {
     @Override
     public String toString() {
         return name() + ": " + ranks + " ranks, " + collector + " collector" + (garbage ? " under pressure" : "")
-                + (threads ? ", threads" : "") + ", faults {" + faults + "}, settings " + settings;
+                + (mpj ? ", MPJ dialect" : threads ? ", threads" : "") + ", faults {" + faults + "}, settings "
+                + settings;
     }
 }

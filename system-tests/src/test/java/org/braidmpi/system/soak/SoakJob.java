@@ -16,6 +16,7 @@ import org.braidmpi.system.harness.Launch;
 import org.braidmpi.system.harness.Outcome;
 import org.braidmpi.system.harness.Running;
 import org.braidmpi.system.soak.Scenario.Purpose;
+import org.braidmpi.testing.Lab;
 
 /** Starts the job of one scenario, does to it what the scenario says, and judges how it ended. */
 final class SoakJob implements AutoCloseable {
@@ -39,7 +40,10 @@ final class SoakJob implements AutoCloseable {
         String[] arguments = {scenario.name(), Long.toString(time.toMillis()), Long.toString(rounds)};
         List<String> jvm = new ArrayList<>(
                 List.of("-XX:+Use" + scenario.collector + "GC", "-Dsoak.hang=" + Watchdog.LIMIT.toSeconds()));
-        if (scenario.purpose == Purpose.LONG) {
+        if (Boolean.getBoolean(SoakProgram.LEAK)) {
+            jvm.add("-D" + SoakProgram.LEAK + "=true");
+        }
+        if (scenario.purpose == Purpose.LONG || scenario.purpose == Purpose.REPEAT) {
             // With all of the heap resident from the start, growth of the resident size is growth outside it.
             jvm.addAll(List.of("-Xms384m", "-Xmx384m", "-XX:+AlwaysPreTouch"));
         } else if (scenario.garbage) {
@@ -50,11 +54,9 @@ final class SoakJob implements AutoCloseable {
                         .with(jvm.toArray(String[]::new))
                         .with("-cp", System.getProperty("java.class.path"), FakeVerbsJob.class.getName())
                         .with(arguments)
-                : mpirun().javaOptions(jvm.toArray(String[]::new)).java(SoakProgram.class, arguments);
-        if (scenario.purpose == Purpose.LONG) {
-            // Otherwise each of glibc's arenas keeps the largest run of direct buffers that the program ever freed.
-            launch = launch.env("MALLOC_MMAP_THRESHOLD_", "131072");
-        }
+                : scenario.mpj
+                        ? inMpjDialect(jvm).with(arguments)
+                        : mpirun().javaOptions(jvm.toArray(String[]::new)).java(SoakProgram.class, arguments);
         running = launch.limit(time.plus(Watchdog.LIMIT.multipliedBy(2)).plusSeconds(leastRounds))
                 .start();
     }
@@ -63,6 +65,16 @@ final class SoakJob implements AutoCloseable {
         try (SoakJob job = new SoakJob(scenario, time, leastRounds)) {
             return job.finish();
         }
+    }
+
+    /** That program is a source file, since the two dialects cannot share a class path. */
+    private Launch inMpjDialect(List<String> jvm) {
+        return mpirun().with(Launch.java())
+                .with(jvm.toArray(String[]::new))
+                .with("-cp", Launch.locationOf(FaultyProvider.class))
+                .with(Lab.checkout()
+                        .resolve("system-tests/src/test/resources/mpj/MpjSoak.java")
+                        .toString());
     }
 
     private Launch mpirun() {
@@ -160,9 +172,10 @@ final class SoakJob implements AutoCloseable {
                 outcome.err().contains(WrongResult.MARK) || outcome.err().contains(Watchdog.MARK), outcome::toString);
         if (scenario.mustFail()) {
             boolean link = scenario.faults.contains("die=");
-            outcome.assertEnded(link ? 1 : KILLED);
-            if (link) {
-                outcome.assertErrHas("an injected death of the link");
+            boolean error = scenario.faults.contains("oom=") || scenario.faults.contains("overflow=");
+            outcome.assertEnded(link || error ? 1 : KILLED);
+            if (link || error) {
+                outcome.assertErrHas(link ? "an injected death of the link" : "Error: injected");
             } else if (scenario.network != Network.FAKE_VERBS) {
                 outcome.assertErrHas("rank " + scenario.victim);
             }
@@ -171,8 +184,9 @@ final class SoakJob implements AutoCloseable {
         outcome.assertSucceeded();
         String[] done = running.awaitLines(SoakProgram.DONE, 1).get(0).split(" ");
         List<Usage> usage = Usage.in(outcome.out());
-        if (time.toSeconds() >= Usage.SECONDS_TO_JUDGE) {
-            assertEquals(List.of(), Usage.growth(usage), () -> Usage.table(usage) + "\n");
+        boolean repeats = scenario.purpose == Purpose.REPEAT;
+        if (repeats || time.toSeconds() >= Usage.SECONDS_TO_JUDGE) {
+            assertEquals(List.of(), Usage.growth(usage, repeats), () -> Usage.table(usage) + "\n");
         }
         return new Result(Long.parseLong(done[0]), Long.parseLong(done[1]), usage);
     }

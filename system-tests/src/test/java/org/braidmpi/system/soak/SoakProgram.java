@@ -7,14 +7,25 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import mpi.Intercomm;
 import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
+import mpi.Win;
+import org.braidmpi.system.harness.Launch;
 
 /** What each rank of a soak runs: rounds of random steps, each round a function of the seed and its number. */
 public final class SoakProgram {
     static final String READY = "ready ";
     static final String DONE = "done ";
+
+    /** The property that makes the program forget a window and a file in each round. */
+    static final String LEAK = "soak.leak";
+
+    /** The rounds that a {@link Scenario.Purpose#REPEAT} job runs again and again. */
+    static final int LAP = 25;
+
+    private static final int ROUNDS_PER_SPAWN = 100;
 
     private final Scenario scenario;
     private final AtomicLong checkedBytes = new AtomicLong();
@@ -23,11 +34,16 @@ public final class SoakProgram {
         this.scenario = scenario;
     }
 
-    /** Takes the name of a scenario, and the milliseconds and the rounds that must both pass. */
+    /** Takes a scenario's name, and the milliseconds and the rounds that must both pass; in a child, a seed instead. */
     public static void main(String[] arguments) throws Exception {
         Scenario scenario = Scenario.named(arguments[0]);
         MPI.InitThread(new String[0], scenario.threads ? MPI.THREAD_MULTIPLE : MPI.THREAD_SINGLE);
-        new SoakProgram(scenario).run(Long.parseLong(arguments[1]), Long.parseLong(arguments[2]));
+        SoakProgram program = new SoakProgram(scenario);
+        if (Intercomm.getParent().isNull()) {
+            program.run(Long.parseLong(arguments[1]), Long.parseLong(arguments[2]));
+        } else {
+            program.workWith(Intercomm.getParent(), true, Long.parseLong(arguments[1]));
+        }
         MPI.Finalize();
     }
 
@@ -44,7 +60,15 @@ public final class SoakProgram {
         for (long elapsed = 0, samples = 0; elapsed < millis || round < leastRounds; round++) {
             watchdog.enter(round);
             try {
-                round(world, new SplittableRandom(scenario.seed * 1_000_003 + round));
+                long number = scenario.purpose == Scenario.Purpose.REPEAT ? round % LAP : round;
+                round(world, new SplittableRandom(scenario.seed * 1_000_003 + number));
+                if (scenario.spawns && round % ROUNDS_PER_SPAWN == 1) {
+                    spawn(world, scenario.seed + round);
+                }
+                if (Boolean.getBoolean(LEAK)) {
+                    Win.allocate(1 << 20, 1, MPI.INFO_NULL, world);
+                    new mpi.File(MPI.COMM_SELF, "/dev/null", MPI.MODE_RDONLY);
+                }
             } catch (Exception | AssertionError e) {
                 throw new IllegalStateException("rank " + rank + " failed in round " + round + ": " + e, e);
             }
@@ -52,12 +76,28 @@ public final class SoakProgram {
             if (scenario.purpose == Scenario.Purpose.LONG && elapsed * Usage.SAMPLES >= (samples + 1) * millis) {
                 samples += samples < Usage.SAMPLES ? 1 : Integer.MAX_VALUE;
                 System.out.println(Usage.now(rank, elapsed / 1000, round).line());
+            } else if (scenario.purpose == Scenario.Purpose.REPEAT && round % LAP == LAP - 1) {
+                System.out.println(Usage.now(rank, elapsed / 1000, round).line());
             }
         }
         long bytes = world.allReduce(checkedBytes.get(), MPI.SUM);
         if (rank == 0) {
             System.out.println(DONE + round + " " + bytes);
         }
+    }
+
+    private void spawn(Intracomm world, long seed) throws MPIException {
+        String[] arguments = {
+            "-XX:TieredStopAtLevel=1", SoakProgram.class.getName(), scenario.name(), Long.toString(seed)
+        };
+        workWith(world.spawn(Launch.java(), arguments, 1 + (int) (seed & 1), MPI.INFO_NULL, 0, null), false, seed);
+    }
+
+    private void workWith(Intercomm others, boolean high, long seed) throws MPIException {
+        Intracomm all = others.merge(high);
+        steps(all, new SplittableRandom(seed));
+        all.disconnect();
+        others.disconnect();
     }
 
     private void round(Intracomm world, SplittableRandom plan) throws Exception {
@@ -100,10 +140,13 @@ public final class SoakProgram {
                 // Long enough for the others to fall asleep.
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
             }
-            Step step = new Step(comm, plan.nextLong(), scenario.largestShift);
-            switch (plan.nextInt(5)) {
-                case 0 -> WindowLife.run(step);
-                case 1, 2 -> CollectiveCall.run(step);
+            Step step = new Step(comm, plan.nextLong(), scenario.largestShift, scenario.threads);
+            switch (plan.nextInt(13)) {
+                case 0, 1 -> WindowLife.run(step);
+                case 2, 3, 4, 5 -> CollectiveCall.run(step);
+                case 6 -> Overlaps.run(step);
+                case 7 -> FileLife.run(step);
+                case 8 -> ObjectCalls.run(step);
                 default -> Messages.run(step);
             }
             checkedBytes.addAndGet(step.finish());

@@ -2,11 +2,13 @@ package org.braidmpi.system.soak;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.braidmpi.system.soak.Scenario.Purpose;
 import org.braidmpi.testing.Lab;
 import org.braidmpi.testing.Seed;
@@ -34,6 +36,35 @@ class SoakTest {
     }
 
     @Test
+    @Tag(Lab.SLOW)
+    @Timeout(300)
+    void repeatedRoundsLeakNothingAndADeliberateLeakIsFound() {
+        Scenario scenario = new Scenario(Network.MIXED, Purpose.REPEAT, Seed.VALUE);
+        System.out.println(Usage.table(SoakJob.run(scenario, Duration.ZERO, Usage.SAMPLES * SoakProgram.LAP)
+                .usage()));
+        System.setProperty(SoakProgram.LEAK, "true");
+        try {
+            String found = assertThrows(
+                            AssertionError.class, () -> SoakJob.run(scenario, Duration.ZERO, 3 * SoakProgram.LAP))
+                    .getMessage();
+            assertTrue(found.contains("descriptors grew") && found.contains("mapped KiB grew"), found);
+        } finally {
+            System.clearProperty(SoakProgram.LEAK);
+        }
+    }
+
+    @Test
+    @Tag(Lab.SLOW)
+    void theMpjProgramPasses() {
+        Scenario scenario = LongStream.iterate(Seed.VALUE, seed -> seed + 1)
+                .mapToObj(seed -> new Scenario(Network.MIXED, Purpose.RUN, seed))
+                .filter(drawn -> drawn.mpj)
+                .findFirst()
+                .orElseThrow();
+        assertTrue(SoakJob.run(scenario, Duration.ofSeconds(2), 20).checkedBytes() > 0);
+    }
+
+    @Test
     void aNameGivesTheSameJobAgain() {
         Scenario scenario = new Scenario(Network.FAKE_VERBS, Purpose.BREAK, Seed.VALUE);
         assertEquals(scenario.toString(), Scenario.named(scenario.name()).toString());
@@ -58,6 +89,6 @@ class SoakTest {
                 .mapToObj(
                         i -> new Usage(0, i, i, Math.min(i, 3) * 9000, i == 10 ? 99_000 : 1000, 1000, 1000, 20 + i, 9))
                 .toList();
-        assertEquals(List.of("rank 0: descriptors grew from 24 to 28"), Usage.growth(samples));
+        assertEquals(List.of("rank 0: descriptors grew from 24 to 28"), Usage.growth(samples, false));
     }
 }

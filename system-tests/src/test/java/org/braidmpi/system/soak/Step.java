@@ -23,14 +23,17 @@ final class Step {
     /** For choices that concern no other rank. */
     final SplittableRandom own;
 
+    final boolean usesFutures;
+
     private final int largestShift;
     private final List<Shape> shapes = new ArrayList<>();
     private final List<LongSupplier> checks = new ArrayList<>();
 
     /** No block of data has more than 2 to the power of {@code largestShift} bytes. */
-    Step(Intracomm comm, long seed, int largestShift) throws MPIException {
+    Step(Intracomm comm, long seed, int largestShift, boolean usesFutures) throws MPIException {
         this.comm = comm;
         this.largestShift = largestShift;
+        this.usesFutures = usesFutures;
         rank = comm.getRank();
         size = comm.getSize();
         plan = new SplittableRandom(seed);
@@ -65,7 +68,10 @@ final class Step {
     }
 
     Data data(String what, Shape shape, int elements) {
-        Data data = Data.random(own, shape, elements);
+        return checked(what, Data.random(own, shape, elements));
+    }
+
+    Data checked(String what, Data data) {
         checks.add(() -> data.verify(what));
         return data;
     }

@@ -52,7 +52,7 @@ class StrangersTest {
             String port = Intracomm.openPort();
             System.out.println(SoakProgram.READY);
             for (int turn = 0; world.bcast(world.getRank() == 0 && System.in.read() >= 0, 0); turn++) {
-                Step step = new Step(world, Seed.VALUE + turn, 12);
+                Step step = new Step(world, Seed.VALUE + turn, 12, false);
                 Messages.run(step);
                 step.finish();
                 System.out.println(Usage.now(world.getRank(), 0, turn).line());

@@ -33,21 +33,22 @@ record Usage(
     /** In a shorter job, pools and compiled code are still growing to their working size. */
     static final int SECONDS_TO_JUDGE = 300;
 
-    private record Column(String name, ToLongFunction<Usage> value, long slack) {}
+    /** How much it may grow in a job of ever new rounds, and in one that repeats its rounds. */
+    private record Column(String name, ToLongFunction<Usage> value, long slack, long slackIfRepeating) {}
 
     private static final List<Column> COLUMNS = List.of(
-            new Column("heap KiB", Usage::heap, 2 << 10),
-            new Column("direct KiB", Usage::direct, 16 << 10),
-            // Address space, which emptied segments keep. What holds memory is also resident.
-            new Column("mapped KiB", Usage::mapped, 128 << 10),
-            new Column("resident KiB", Usage::resident, 48 << 10),
-            new Column("descriptors", Usage::descriptors, 2),
-            new Column("threads", Usage::threads, 2));
+            new Column("heap KiB", Usage::heap, 2 << 10, 512),
+            new Column("direct KiB", Usage::direct, 16 << 10, 4 << 10),
+            // Address space, which a neighbour's emptied segments keep for a while. What holds memory is also resident.
+            new Column("mapped KiB", Usage::mapped, 128 << 10, 32 << 10),
+            new Column("resident KiB", Usage::resident, 48 << 10, 48 << 10),
+            new Column("descriptors", Usage::descriptors, 2, 2),
+            new Column("threads", Usage::threads, 2, 2));
 
     static Usage now(int rank, long seconds, long round) {
         System.gc();
-        // The memory of a direct buffer goes a moment after the buffer.
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
+        // The memory of a direct buffer goes a moment after the buffer, and an idle thread of futures after 0.5 s.
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(600));
         long heap = ManagementFactory.getMemoryPoolMXBeans().stream()
                 .filter(pool -> pool.getType() == java.lang.management.MemoryType.HEAP)
                 .mapToLong(pool -> pool.getCollectionUsage().getUsed())
@@ -107,7 +108,7 @@ record Usage(
     }
 
     /** Where the least of a rank's last third lies above the least of its middle third by more than the slack. */
-    static List<String> growth(List<Usage> samples) {
+    static List<String> growth(List<Usage> samples, boolean repeating) {
         List<String> found = new ArrayList<>();
         grouped(samples, Usage::rank).forEach((rank, history) -> {
             int third = history.size() / 3;
@@ -120,7 +121,7 @@ record Usage(
                         .mapToLong(column.value)
                         .min()
                         .orElseThrow();
-                if (after > before + column.slack) {
+                if (after > before + (repeating ? column.slackIfRepeating : column.slack)) {
                     found.add("rank " + rank + ": " + column.name + " grew from " + before + " to " + after);
                 }
             }

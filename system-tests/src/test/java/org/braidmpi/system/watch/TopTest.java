@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import mpi.MPI;
 import org.braidmpi.launcher.agent.JobFolder;
+import org.braidmpi.system.harness.Cluster;
 import org.braidmpi.system.harness.Launch;
 import org.braidmpi.system.harness.Running;
 import org.braidmpi.testing.Lab;
@@ -109,6 +110,29 @@ class TopTest {
                     assertTrue(line.length() <= 80, line);
                 }
             }
+        }
+    }
+
+    @Tag(Lab.SLOW)
+    @Test
+    void qLeavesTheLiveView() throws Exception {
+        Lab.requireProgram("script");
+        try (Running job = start(Launch.mpirun("-n", "4").java(Stuck.class))) {
+            job.awaitLines("ready ", 4);
+            String command = "stty cols 80 rows 24; exec " + Launch.bin("braid") + " top --interval 0.1";
+            try (Running top = Launch.command("script", "-qec", command, "/dev/null")
+                    .env("TERM", "xterm")
+                    .env("TMPDIR", tmp.toString())
+                    .stdin(null)
+                    .start()) {
+                Cluster.await(() -> top.out().contains("RANK HOST"), top::out);
+                top.input().write('q');
+                top.input().flush();
+                assertTrue(top.finish().assertSucceeded().out().contains("\033[?1049l"));
+            }
+            assertTrue(job.isAlive());
+            Stuck.release(job);
+            job.finish().assertSucceeded();
         }
     }
 
