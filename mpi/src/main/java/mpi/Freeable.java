@@ -6,8 +6,8 @@ public interface Freeable extends AutoCloseable {
     void free() throws MPIException;
 
     /**
-     * Frees the handle. Those of this package do nothing if they are null or predefined, or if MPI has ended, and never
-     * wait for another rank while an exception unwinds.
+     * Frees the handle. Those of this package do nothing if they are null or predefined, or if MPI has ended. Only
+     * a window waits for the other ranks.
      */
     @Override
     default void close() throws MPIException {

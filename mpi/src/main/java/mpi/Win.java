@@ -99,7 +99,8 @@ public final class Win implements Freeable {
     // ---- Memory
 
     /**
-     * This rank's part of an allocated or shared window, as a new view in native order. It is void after {@link #free}.
+     * This rank's part of an allocated or shared window, as a new view in native order. {@link #free} takes its memory
+     * back, so copy what you need first.
      */
     public ByteBuffer getBuffer() throws MPIException {
         return call("getBuffer", window::ownBuffer);

@@ -193,7 +193,7 @@ public class Comm {
         send("Send", SendMode.STANDARD, buf, offset, count, datatype, dest, tag);
     }
 
-    /** Starts {@link #Send}. */
+    /** Starts {@link #Send} of a copy of the data, so the array may be changed at once. */
     public Request Isend(@Nullable Object buf, int offset, int count, Datatype datatype, int dest, int tag)
             throws MPIException {
         return startSend("Isend", SendMode.STANDARD, buf, offset, count, datatype, dest, tag);
@@ -319,7 +319,7 @@ public class Comm {
         }
     }
 
-    /** Starts {@link #Recv}. */
+    /** Starts {@link #Recv}. The array is written by the Wait or Test that completes the request. */
     public Request Irecv(@Nullable Object buf, int offset, int count, Datatype datatype, int source, int tag)
             throws MPIException {
         Communicator comm = enter("Irecv");

@@ -106,8 +106,8 @@ final class Messages {
     }
 
     /**
-     * With {@code copying}, the buffer is the program's again when this returns. MPJ Express copies what Isend is given,
-     * so its programs get away with changing the buffer before Wait.
+     * With {@code copying}, the buffer is the program's again when this returns. MPJ Express copies what Isend is
+     * given, so its programs get away with changing the buffer before Wait.
      */
     static Operation startSend(
             Communicator comm,

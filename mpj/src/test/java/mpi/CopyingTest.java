@@ -37,6 +37,23 @@ class CopyingTest {
     }
 
     @Test
+    void aPersistentSendCopiesAtEachStart() {
+        Jobs.run(1, () -> {
+            int[] out = new int[300_000];
+            int[] in = new int[out.length];
+            Prequest send = Jobs.world().Send_init(out, 0, out.length, MPI.INT, 0, 0);
+            for (int value = 1; value <= 2; value++) {
+                Arrays.fill(out, value);
+                send.Start();
+                Arrays.fill(out, 0);
+                Jobs.world().Recv(in, 0, in.length, MPI.INT, 0, 0);
+                send.Wait();
+                assertEquals(value, in[in.length - 1]);
+            }
+        });
+    }
+
+    @Test
     void aSendsStatusHasItsTagAndAnEmptyTypeCountsAsAsked() {
         Jobs.run(1, () -> {
             Intracomm world = Jobs.world();

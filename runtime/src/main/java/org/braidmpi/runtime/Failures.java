@@ -110,8 +110,8 @@ public final class Failures implements Runnable, Consumer<MpiError> {
     }
 
     /**
-     * Runs a call that programs put in {@code finally} blocks, and that waits for other ranks. If the rank is {@linkplain
-     * #letGo let go}, the call returns as if it were done.
+     * Runs a call that programs put in {@code finally} blocks, and that waits for other ranks. If the rank is
+     * {@linkplain #letGo let go}, the call returns as if it were done.
      */
     @SuppressWarnings("ReferenceEquality")
     public void closeCollectively(Runnable call) {

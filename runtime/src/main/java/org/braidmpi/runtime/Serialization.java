@@ -12,8 +12,10 @@ import org.braidmpi.core.error.JobFailed;
 import org.braidmpi.core.error.MpiError;
 import org.jspecify.annotations.Nullable;
 
-/** Java serialization with MPI's errors. The JVM's serialization filter applies to all that is read. It runs the program's
- * own code, so call it {@linkplain Rank#outsideGate outside the gate}. */
+/**
+ * Java serialization with MPI's errors. The JVM's serialization filter applies to all that is read. It runs the
+ * program's own code, so call it {@linkplain Rank#outsideGate outside the gate}.
+ */
 public final class Serialization {
     private Serialization() {}
 

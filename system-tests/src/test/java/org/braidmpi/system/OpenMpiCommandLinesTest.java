@@ -78,7 +78,8 @@ class OpenMpiCommandLinesTest {
             delimiter = '|',
             value = {
                 "--app roles | [0] first,[1] second",
-                "-n 1 -x R=first printenv R : -n 1 -x R=second printenv R : -n 1 printenv R | [0] first,[1] second,[2] first",
+                "-n 1 -x R=first printenv R : -n 1 -x R=second printenv R : -n 1 printenv R | [0] first,[1]"
+                        + " second,[2] first",
                 "-n 1 --tune variables printenv COLOUR SHAPE | [0] red,[0] round",
                 "-n 1 --timeout 60 --get-stack-traces --report-state-on-timeout -bootstrap-exec-args -v echo a | [0] a"
             })

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code delay=P}, {@code refuse=P}, {@code short=P}: the chance that arrivals are held up for a moment, that a
  *       send is refused, and that a payload is cut short
  *   <li>{@code die=N}, {@code halt=N}: after N fragments sent, the link breaks, or the process ends as if killed
- *   <li>{@code oom=N}, {@code overflow=N}: the Nth fragment to arrive meets an OutOfMemoryError, or a StackOverflowError
+ *   <li>{@code oom=N}, {@code overflow=N}: the Nth fragment to arrive meets an OutOfMemoryError, or a
+ * StackOverflowError
  *   <li>{@code seed=N}
  * </ul>
  */

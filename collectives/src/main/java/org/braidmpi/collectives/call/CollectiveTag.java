@@ -9,8 +9,9 @@ package org.braidmpi.collectives.call;
  *    | sequence     |  root     |  kind  | form | crossing |
  * </pre>
  *
- * The tag has the low bits of the root and of the call's number; the message's context has the number's other bits. "Crossing" marks a message between the groups of an intercommunicator,
- * whose sender's rank could otherwise be taken for one of the receiver's own group.
+ * The tag has the low bits of the root and of the call's number; the message's context has the number's other bits.
+ * "Crossing" marks a message between the groups of an intercommunicator, whose sender's rank could otherwise be taken
+ * for one of the receiver's own group.
  */
 public final class CollectiveTag {
     public static final long CROSSING = 1;

@@ -1,8 +1,8 @@
 package org.braidmpi.collectives.shm;
 
 /**
- * Where things lie in a communicator's segment. Each rank has an outbox that only it writes, so no record needs an atomic
- * operation. The control parts of all ranks come first, then their rings.
+ * Where things lie in a communicator's segment. Each rank has an outbox that only it writes, so no record needs an
+ * atomic operation. The control parts of all ranks come first, then their rings.
  *
  * <pre>
  * control part                          cell

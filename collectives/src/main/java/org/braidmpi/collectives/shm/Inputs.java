@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Brings each rank's input to its readers. Usually it is copied into records. A large buffer that lies in a shared
- * segment that all readers have mapped is instead exposed for the call and read where it is, which saves one of the two copies; its records are then
- * empty. Each writer decides for itself.
+ * segment that all readers have mapped is instead exposed for the call and read where it is, which saves one of the two
+ * copies; its records are then empty. Each writer decides for itself.
  */
 final class Inputs {
     static final int ALL_BLOCKS = -1;

@@ -11,7 +11,8 @@ public final class BootstrapSettings implements SettingGroup {
     public static final Setting<Boolean> FINALIZE_IS_OPTIONAL = Setting.flag(
             "orte_allowed_exit_without_sync",
             false,
-            "Whether a job under mpirun succeeds when ranks exit with 0 and no Finalize. It is true in the MPJ dialect.");
+            "Whether a job under mpirun succeeds when ranks exit with 0 and no Finalize. It is true in the MPJ"
+                    + " dialect.");
     static final Setting<Integer> PMI_TIMEOUT = Setting.integer(
             "bootstrap_pmi_timeout",
             300,

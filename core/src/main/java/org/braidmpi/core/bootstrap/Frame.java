@@ -58,11 +58,13 @@ public record Frame(Kind kind, int rank, int number, byte[] body) {
         INPUT_WRITTEN,
         /** Something for the user that does not end the job. */
         NOTICE,
-        /** A signal, named in the body, for an agent's ranks. From an agent: 1 if they have it, 0 if it got one itself. */
+        /**
+         * A signal, named in the body, for an agent's ranks. From an agent: 1 if they have it, 0 if it got one itself.
+         */
         SIGNAL,
         /**
-         * Ends an agent's ranks, if any are left, and then the agent. After a failure the number is the milliseconds that
-         * they get between SIGTERM and SIGKILL; otherwise it is -1.
+         * Ends an agent's ranks, if any are left, and then the agent. After a failure the number is the milliseconds
+         * that they get between SIGTERM and SIGKILL; otherwise it is -1.
          */
         STOP,
         /** The agent has cleaned its host. */

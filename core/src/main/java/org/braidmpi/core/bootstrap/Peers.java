@@ -91,7 +91,9 @@ public final class Peers {
         return peer;
     }
 
-    /** Drops all that is known of a guest. Its number is not given out again, since the program's groups may hold it. */
+    /**
+     * Drops all that is known of a guest. Its number is not given out again, since the program's groups may hold it.
+     */
     public synchronized void forget(int peer) {
         Entry entry = guests.remove(peer);
         OtherJob other = entry == null ? null : otherJobs.get(entry.guest().job());

@@ -98,7 +98,9 @@ public final class Cursor {
         return this;
     }
 
-    /** Whether the bytes are one run of a direct buffer, and lie there as they travel, so that a device can move them. */
+    /**
+     * Whether the bytes are one run of a direct buffer, and lie there as they travel, so that a device can move them.
+     */
     public boolean isDeviceReadable() {
         return !scattered && storage instanceof Buffer nio && nio.isDirect() && !Storage.isSwapped(kind, nio);
     }

@@ -18,8 +18,8 @@ public final class Views {
     private Views() {}
 
     /**
-     * The first buffer that Braid saw of some memory. The reference is weak, so that no note keeps memory alive. The JDK
-     * has every view hold the buffer that was allocated, so one of Braid's own lasts as long as any of its slices.
+     * The first buffer that Braid saw of some memory. The reference is weak, so that no note keeps memory alive. The
+     * JDK has every view hold the buffer that was allocated, so one of Braid's own lasts as long as any of its slices.
      */
     public static final class Allocation extends WeakReference<Buffer> {
         private final boolean own;

@@ -16,7 +16,8 @@ public final class SharedMemorySettings implements SettingGroup {
             "64g",
             0,
             Long.MAX_VALUE,
-            "The most shared memory that a rank uses for buffers, windows and collectives, beyond which they are slower."
+            "The most shared memory that a rank uses for buffers, windows and collectives, beyond which they are"
+                    + " slower."
                     + " All ranks of a host together take at most half of the free space.");
     public static final Setting<Integer> MAPPINGS = Setting.integer(
             "shm_mapping_limit",

@@ -15,7 +15,8 @@ class VerdictTest {
             value = {
                 "END:0:0 END:1:0 EXITED:0:0 EXITED:1:0 | 0 | ''",
                 "ABORT:0:1 VANISHED:1:0 EXITED:1:137 | 137 | rank 1 on b was killed by signal 9 (SIGKILL), status 137",
-                "READY:1:0 VANISHED:1:0 ABORT:0:1 EXITED:0:1 EXITED:1:3 | 3 | rank 1 on b exited with status 3 without calling"
+                "READY:1:0 VANISHED:1:0 ABORT:0:1 EXITED:0:1 EXITED:1:3 | 3 | rank 1 on b exited with status 3"
+                        + " without calling"
                         + " MPI.Finalize",
                 "READY:1:0 ABORT:0:7 VANISHED:1:0 EXITED:1:0 | 7 | aborted",
                 "READY:1:0 VANISHED:1:0 EXITED:1:0 | 0 | ''",

@@ -17,8 +17,9 @@ import org.braidmpi.runtime.Rank;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Each rank's part in finding a deadlock. A rank that has stood still for a while says so, once, to the lowest rank that has
- * not exited, and answers if the {@link Judge} there asks again. A rank that computes, or is stopped, says nothing, and so counts as running.
+ * Each rank's part in finding a deadlock. A rank that has stood still for a while says so, once, to the lowest rank
+ * that has not exited, and answers if the {@link Judge} there asks again. A rank that computes, or is stopped, says
+ * nothing, and so counts as running.
  *
  * <p>A question is the number of its round. A statement is that number or 0, a {@link Standstill}, and, in an answer,
  * an {@link Account}. A verdict is {@link #LET_GO} and the report.

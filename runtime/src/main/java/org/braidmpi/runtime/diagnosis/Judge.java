@@ -13,8 +13,9 @@ import org.braidmpi.runtime.Rank;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The lowest rank's thread that declares a deadlock. Statements are made at different times, so when they suggest one, it asks
- * those ranks again. If nothing has happened in any of them, there was a moment at which all stood still together.
+ * The lowest rank's thread that declares a deadlock. Statements are made at different times, so when they suggest one,
+ * it asks those ranks again. If nothing has happened in any of them, there was a moment at which all stood still
+ * together.
  */
 final class Judge implements Runnable {
 

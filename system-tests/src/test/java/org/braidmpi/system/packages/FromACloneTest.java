@@ -162,11 +162,17 @@ class FromACloneTest {
             <dependency><groupId>org.ow2.asm</groupId><artifactId>asm</artifactId><version>4.1</version></dependency>
             """;
         String heading = "Testing MPI programs";
-        Path project = project(
-                "tests", old + Manual.blocks("docs/testing.md", heading, "xml").get(0));
+        Path project = user.home.resolve("tests");
+        String pom = Manual.blocks("docs/testing.md", heading, "xml").get(0);
+        write(project.resolve("pom.xml"), pom);
         write(
                 project.resolve("src/test/java/SumTest.java"),
                 Manual.blocks("docs/testing.md", heading, "java").get(0));
+        user.give(project);
+        Outcome exact = shell("mvn -B -ntp test").in(project).run().assertSucceeded();
+        assertTrue(exact.out().contains("Tests run: 2, Failures: 0, Errors: 0, Skipped: 0"), exact::toString);
+
+        write(project.resolve("pom.xml"), pom.replace("<dependencies>", "<dependencies>" + old));
         write(project.resolve("src/test/java/OwnLibrariesTest.java"), """
             import static org.junit.jupiter.api.Assertions.*;
 

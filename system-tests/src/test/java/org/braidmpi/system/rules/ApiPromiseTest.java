@@ -27,8 +27,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Nothing that is listed in config/api/ may disappear. With -Dregenerate this test adds what is new to the lists; it
- * never removes a line.
+ * A line of config/api/ may disappear from the product only if CHANGELOG.md quotes it. With -Dregenerate this test adds
+ * what is new to the lists; it never removes a line.
  */
 class ApiPromiseTest {
     @ParameterizedTest
@@ -122,8 +122,22 @@ class ApiPromiseTest {
             Files.write(file, promised);
         }
         assertFalse(promised.isEmpty(), file + " is empty");
-        promised.removeAll(usable);
-        assertEquals(Set.of(), promised, "promised in " + file + ", but gone");
+        String changelog = Files.readString(Lab.checkout().resolve("CHANGELOG.md"));
+        assertEquals(List.of(), broken(promised, usable, changelog), "promised in " + file + ", but gone");
+    }
+
+    private static List<String> broken(Set<String> promised, Set<String> usable, String changelog) {
+        return promised.stream()
+                .filter(line -> !usable.contains(line) && !changelog.contains("Removed: `" + line + "`"))
+                .toList();
+    }
+
+    @Test
+    void aLineMayGoOnlyIfTheChangelogNamesItAsRemoved() {
+        Set<String> promised = new TreeSet<>(List.of("--kept", "--mentioned", "--old", "--old-too"));
+        assertEquals(
+                List.of("--mentioned", "--old-too"),
+                broken(promised, Set.of("--kept"), "`--mentioned` is faster. Removed: `--old`. Use `--kept`."));
     }
 
     /** What a hidden superclass declares counts as the type's own; with {@code inherited}, what any other does too. */
