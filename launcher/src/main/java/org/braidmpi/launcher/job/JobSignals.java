@@ -87,7 +87,7 @@ final class JobSignals implements ObjIntConsumer<String> {
             suspendedHosts.drainPermits();
             suspended.set(true);
             tellAgents(Frame.of(Kind.SIGNAL, 0, 0, "STOP"));
-            boolean unused = suspendedHosts.tryAcquire(links.size(), SUSPEND_MS, TimeUnit.MILLISECONDS);
+            suspendedHosts.tryAcquire(links.size(), SUSPEND_MS, TimeUnit.MILLISECONDS);
             if (suspended.get()) {
                 Signals.send("STOP", List.of(ProcessHandle.current()));
             } else {
