@@ -147,6 +147,24 @@ class JobEndTest {
         assertEquals(2, job.sortedLines().stream().filter("saved 2"::equals).count());
     }
 
+    public static final class NoHandler {
+        public static void main(String[] arguments) throws Exception {
+            MPI.Init(arguments);
+            System.out.println("up");
+            Thread.sleep(Long.MAX_VALUE);
+        }
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aSignalWithNoHandlerEndsARankAndDoesNotCrashItsJvm() {
+        try (Running job = Launch.mpirun("-n", "1").java(NoHandler.class).start()) {
+            job.awaitLines("up", 1);
+            Running.signal(job.pid(), "USR2");
+            job.finish().assertFailed(140, "signal 12");
+        }
+    }
+
     @Test
     void userSignalsAreForwardedAndSigtermLeavesHooksTheirTime() {
         try (Running job = hooked().java(Endless.class, "2500").start()) {

@@ -158,6 +158,10 @@ final class RankCommands {
                 environment.remove(name);
             }
         }
+        if (System.getProperty("os.name", "").equals("Linux")) {
+            // The JVM keeps SIGUSR2 for itself unless it is given another signal, and crashes when mpirun forwards one.
+            environment.putIfAbsent("_JAVA_SR_SIGNUM", "60");
+        }
         environment.put(AgentBootstrap.SOCKET_VARIABLE, folder.socket().toString());
         // For a java that a script starts.
         environment.put("BRAID_CLASSPATH", Installation.rankClassPath());
