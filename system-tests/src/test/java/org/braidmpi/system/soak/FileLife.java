@@ -7,6 +7,8 @@ import mpi.MPIException;
 
 /** A file from opening to deletion. Each rank writes its part in one of several ways, and reads its neighbour's. */
 final class FileLife {
+    static final String PREFIX = "soak-";
+
     private FileLife() {}
 
     static void run(Step step) throws MPIException {
@@ -16,7 +18,7 @@ final class FileLife {
         int form = step.plan.nextInt(5);
         int next = (step.rank + 1) % step.size;
         // The parts of a split communicator follow one plan, so its name comes from elsewhere.
-        String name = "soak-" + step.comm.bcast(ThreadLocalRandom.current().nextLong(), 0);
+        String name = PREFIX + step.comm.bcast(ThreadLocalRandom.current().nextLong(), 0);
         Data out = buffer(step, "the source of a write", element, length)
                 .fill(0, length, Step.values(element, key, step.rank));
         Data in = buffer(step, "a read after write " + form, element, length)

@@ -107,7 +107,7 @@ final class SoakJob implements AutoCloseable {
     Result finish() {
         try {
             disturb();
-            return judge(running.finish());
+            return judge(withoutOpenFiles(running.finish()));
         } catch (AssertionError e) {
             long reached = ROUND.matcher(running.err())
                     .results()
@@ -165,6 +165,14 @@ final class SoakJob implements AutoCloseable {
 
     private static void pause(long millis) {
         LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
+    }
+
+    /** A job that is made to fail leaves the files that its program had open, as any program would. */
+    private Outcome withoutOpenFiles(Outcome outcome) {
+        List<String> left = outcome.leftovers().stream()
+                .filter(leftover -> !scenario.mustFail() || !leftover.contains("/work/" + FileLife.PREFIX))
+                .toList();
+        return new Outcome(outcome.command(), outcome.status(), outcome.outBytes(), outcome.err(), left);
     }
 
     private Result judge(Outcome outcome) {
