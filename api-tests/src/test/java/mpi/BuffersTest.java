@@ -158,6 +158,22 @@ class BuffersTest {
     }
 
     @MpiTest(ranks = 1)
+    void nonblockingFileCallsTakeArrays(Intracomm world) throws MPIException {
+        try (File file = new File(world, folder.resolve("data").toString(), MPI.MODE_CREATE | MPI.MODE_RDWR)) {
+            file.iWriteAll(new int[] {0, 2}, 2, MPI.INT).waitFor();
+            file.iWriteShared(new int[] {1}, 1, MPI.INT).waitFor();
+            file.iWriteAtAll(8, new int[] {3}, 1, MPI.INT).waitFor();
+            file.seek(0, MPI.SEEK_SET);
+            int[][] got = new int[4][1];
+            file.iRead(got[0], 1, MPI.INT).waitFor();
+            file.iReadAll(got[1], 1, MPI.INT).waitFor();
+            file.iReadShared(got[2], 1, MPI.INT).waitFor();
+            file.iReadAtAll(8, got[3], 1, MPI.INT).waitFor();
+            assertArrayEquals(new int[][] {{1}, {2}, {2}, {3}}, got);
+        }
+    }
+
+    @MpiTest(ranks = 1)
     void aTypeReachesBackFromASliceWhateverTheLimitOfItsParent(Intracomm world) throws MPIException {
         Datatype backwards = Datatype.createVector(4, 1, -1, MPI.INT);
         backwards.commit();

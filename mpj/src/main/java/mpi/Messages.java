@@ -202,7 +202,7 @@ final class Messages {
         if (slots != null && done instanceof ParcelTransfer transfer) {
             Parcel parcel = transfer.received();
             if (parcel != null) {
-                slots.write(parcel.open(transfer.rank(), transfer.source()));
+                slots.write(parcel.open(transfer.communicator(), transfer.source()));
             }
         }
     }

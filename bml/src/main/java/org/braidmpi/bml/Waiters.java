@@ -76,7 +76,12 @@ final class Waiters {
         Parked self = new Parked(condition, timed, since);
         parked.add(self);
         int held = gate.release();
-        LockSupport.parkNanos(condition, nanos);
+        if (timed) {
+            LockSupport.parkNanos(condition, nanos);
+        } else {
+            // A virtual thread's timer would count as a thread that may yet send.
+            LockSupport.park(condition);
+        }
         gate.resume(held);
         parked.remove(self);
     }

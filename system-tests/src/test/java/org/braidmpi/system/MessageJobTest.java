@@ -1,6 +1,7 @@
 package org.braidmpi.system;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import java.io.IOException;
 import java.io.Serializable;
@@ -86,9 +87,22 @@ class MessageJobTest {
                 case "filter" -> WORLD.bcastObject(new ArrayList<>(), 0);
                 case "flood" -> flood(me);
                 case "huge" -> huge(me);
-                default -> assertEquals(ROWS, WORLD.bcastObject(new Endless(), 0).rows);
+                default -> objects(me);
             }
             MPI.Finalize();
+        }
+
+        private static void objects(int me) throws MPIException {
+            assertEquals(ROWS, WORLD.bcastObject(new Endless(), 0).rows);
+            WORLD.setErrhandler(MPI.ERRORS_RETURN);
+            if (me == 0) {
+                Object broken = new Object[] {new long[1 << 20], new Object()};
+                assertThrows(MPIException.class, () -> WORLD.sendObject(broken, 1, 0));
+                WORLD.sendObject(new Object[] {new long[1 << 20], "whole"}, 1, 0);
+            } else {
+                assertThrows(MPIException.class, () -> WORLD.recvObject(0, 0));
+                assertEquals("whole", WORLD.<Object[]>recvObject(0, 0)[1]);
+            }
         }
 
         private static void flood(int me) throws MPIException {

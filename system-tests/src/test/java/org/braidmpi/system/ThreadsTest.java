@@ -172,7 +172,7 @@ class ThreadsTest {
             });
             rank.progress().post(() -> {
                 other.start();
-                while (other.getState() != Thread.State.WAITING) {
+                while (other.getState() != Thread.State.TIMED_WAITING) {
                     Thread.yield();
                 }
                 for (int i = 0; i < 50 && !entered.get(); i++) {

@@ -1,5 +1,6 @@
 package org.braidmpi.runtime.objects;
 
+import java.io.SequenceInputStream;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,6 +10,7 @@ import java.util.Set;
 import org.braidmpi.core.datatype.Type;
 import org.braidmpi.core.error.ErrorClass;
 import org.braidmpi.core.error.MpiError;
+import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.Rank;
 import org.braidmpi.runtime.Serialization;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,10 @@ public final class Parcel {
     private static final int BYTES_AT = 5;
     private static final int SERIALIZED = -1;
     private static final int FAILED = -2;
+
+    /** The parts follow as a {@link ParcelStream}, whose id stands in place of the serialized bytes. */
+    private static final int STREAMED = -3;
+
     private static final int SHARED_PART_BYTES = 16 << 10;
 
     private static final List<Class<?>> ELEMENTS = List.of(
@@ -92,6 +98,17 @@ public final class Parcel {
         return new Parcel(FAILED, 0);
     }
 
+    /** Announces one object that follows as a stream. */
+    static Parcel streamed(long id) {
+        Parcel parcel = new Parcel(STREAMED, 1);
+        putLong(parcel.manifest, BYTES_AT, id);
+        return parcel;
+    }
+
+    long streamContext() {
+        return getLong(manifest, BYTES_AT) * Rank.CONTEXT_STEP + Communicator.SIDE_CONTEXT;
+    }
+
     /** The number of objects, from the length of the message that a probe or a status saw. */
     public static long objectsIn(long messageBytes) {
         return Math.max(0, messageBytes / Integer.BYTES - HEADER);
@@ -104,7 +121,8 @@ public final class Parcel {
     /** With empty parts, to receive into. */
     static Parcel announcedBy(int[] manifest, long bytes) {
         Parcel parcel = new Parcel(manifest, (int) objectsIn(bytes));
-        for (long left = getLong(manifest, BYTES_AT); left > 0; left -= SerializedParts.PART_BYTES) {
+        long serialized = parcel.kind() == SERIALIZED ? getLong(manifest, BYTES_AT) : 0;
+        for (long left = serialized; left > 0; left -= SerializedParts.PART_BYTES) {
             parcel.parts.add(new byte[(int) Math.min(left, SerializedParts.PART_BYTES)]);
         }
         for (int first = 0, end; parcel.kind() >= 0 && first < parcel.count; first = end) {
@@ -124,7 +142,18 @@ public final class Parcel {
     }
 
     /** The objects. Long rows are the parts themselves. */
-    public @Nullable Object[] open(Rank rank, int sender) {
+    public @Nullable Object[] open(Communicator comm, int sender) {
+        Rank rank = comm.rank();
+        if (kind() == STREAMED) {
+            ParcelStream.Reader parts =
+                    new ParcelStream.Reader(rank, comm.remote().peer(sender), streamContext());
+            try {
+                return rank.outsideGate(
+                        () -> Serialization.read("an object from rank " + sender, new SequenceInputStream(parts), 1));
+            } finally {
+                parts.drain();
+            }
+        }
         if (kind() == FAILED) {
             throw new MpiError(
                     ErrorClass.OTHER,

@@ -147,7 +147,7 @@ public final class ParcelCollectives {
     /** Never fails: the error is kept for the end of the call. */
     private void deliver(Parcel parcel, int sender, Delivery delivery) {
         try {
-            delivery.accept(sender, parcel.open(comm.rank(), sender));
+            delivery.accept(sender, parcel.open(comm, sender));
         } catch (MpiError e) {
             note(e);
         }
@@ -155,8 +155,8 @@ public final class ParcelCollectives {
 
     private Parcel combine(Parcel lower, int lowerRank, Parcel higher, int higherRank, Combiner combiner) {
         try {
-            @Nullable Object[] left = lower.open(comm.rank(), lowerRank);
-            @Nullable Object[] right = higher.open(comm.rank(), higherRank);
+            @Nullable Object[] left = lower.open(comm, lowerRank);
+            @Nullable Object[] right = higher.open(comm, higherRank);
             if (lower.count() != higher.count()) {
                 throw new MpiError(
                         ErrorClass.COUNT,

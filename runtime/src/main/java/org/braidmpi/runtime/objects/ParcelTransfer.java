@@ -94,6 +94,10 @@ public final class ParcelTransfer extends Operation implements Operation.Listene
         return error() == null ? received : null;
     }
 
+    public Communicator communicator() {
+        return comm;
+    }
+
     public Rank rank() {
         return comm.rank();
     }
@@ -113,7 +117,8 @@ public final class ParcelTransfer extends Operation implements Operation.Listene
         for (Slice slice : slices) {
             SendRequest send = rank().pml().newSend();
             send.data().bindBytes(slice.part(), slice.offset(), slice.bytes());
-            send.start(peer, partContext(manifest), partKey(rank().layout().rank()), false);
+            send.start(
+                    peer, partContext(manifest), partKey(rank(), rank().layout().rank()), false);
             follow(send);
         }
         starting = false;
@@ -204,7 +209,7 @@ public final class ParcelTransfer extends Operation implements Operation.Listene
         for (Slice slice : slices) {
             RecvRequest receive = rank().pml().newReceive();
             receive.data().bindBytes(slice.part(), slice.offset(), slice.bytes());
-            receive.start(peer, partContext(manifest), partKey(peer));
+            receive.start(peer, partContext(manifest), partKey(rank(), peer));
             follow(receive);
         }
     }
@@ -244,8 +249,8 @@ public final class ParcelTransfer extends Operation implements Operation.Listene
     }
 
     /** Names the sender by its job and its rank there, since each rank counts its own parcels. */
-    private long partKey(int sender) {
-        Peers peers = rank().bml().peers();
+    static long partKey(Rank rank, int sender) {
+        Peers peers = rank.bml().peers();
         return Key.of(peers.rank(sender), PART_TAG | (peers.job(sender) & (PART_TAG / 2 - 1)));
     }
 

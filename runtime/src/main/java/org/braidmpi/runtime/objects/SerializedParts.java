@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** A serialized stream as a list of arrays, so that it may exceed 2 GiB and is never copied to grow. */
 final class SerializedParts extends OutputStream {
@@ -17,6 +18,19 @@ final class SerializedParts extends OutputStream {
     private final List<Object> full = new ArrayList<>();
     private byte[] last = new byte[256];
     private int length;
+    private final long mostHeld;
+    private final Consumer<byte[]> overflow;
+    private long overflowed;
+
+    SerializedParts() {
+        this(Long.MAX_VALUE, part -> {});
+    }
+
+    /** Once the stream is longer than {@code mostHeld}, every full part goes to {@code overflow} and is not kept. */
+    SerializedParts(long mostHeld, Consumer<byte[]> overflow) {
+        this.mostHeld = mostHeld;
+        this.overflow = overflow;
+    }
 
     static InputStream read(List<Object> parts) {
         return new SequenceInputStream(Collections.enumeration(parts.stream()
@@ -36,6 +50,11 @@ final class SerializedParts extends OutputStream {
                 full.add(last);
                 last = new byte[PART_BYTES];
                 length = 0;
+                if (size() > mostHeld) {
+                    full.forEach(part -> overflow.accept((byte[]) part));
+                    overflowed += full.size();
+                    full.clear();
+                }
             } else if (length == last.length) {
                 last = Arrays.copyOf(last, 4 * length);
             }
@@ -47,7 +66,7 @@ final class SerializedParts extends OutputStream {
     }
 
     long size() {
-        return (long) full.size() * PART_BYTES + length;
+        return (overflowed + full.size()) * PART_BYTES + length;
     }
 
     /** Ends the stream. */

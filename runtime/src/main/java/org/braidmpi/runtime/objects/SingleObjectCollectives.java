@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.core.datatype.Type;
@@ -42,8 +43,17 @@ public final class SingleObjectCollectives {
         boolean isRoot = comm.isRoot(root);
         plain.bcast(CallForm.BLOCKING, comm, null, 0, 0, Type.BYTE, root);
         ParcelCollectives call = new ParcelCollectives(comm, CollectiveKind.BCAST);
-        call.bcast(isRoot ? wrap(call, value) : null, 1, root, this::keep);
-        return isRoot ? value : results[root];
+        if (!isRoot) {
+            call.bcast(null, 1, root, this::keep);
+            return results[root];
+        }
+        int[] others = IntStream.range(0, size)
+                .filter(rank -> rank != own)
+                .map(comm.local()::peer)
+                .toArray();
+        new ParcelStream(comm.rank(), others, parcel -> call.bcast(parcel, 1, root, this::keep))
+                .send("object", value, 0);
+        return value;
     }
 
     /** Null away from the root. */

@@ -1,7 +1,6 @@
 package org.braidmpi.runtime.objects;
 
 import java.util.Objects;
-import org.braidmpi.core.error.MpiError;
 import org.braidmpi.runtime.Communicator;
 import org.braidmpi.runtime.PointToPoint;
 import org.braidmpi.runtime.Probe;
@@ -22,19 +21,13 @@ public final class SingleObjects {
         if (dest == Communicator.PROC_NULL) {
             return;
         }
-        comm.peer("dest", dest);
+        int[] peer = {comm.peer("dest", dest)};
         PointToPoint messages = comm.rank().pointToPoint();
-        SerializedParts stream = new SerializedParts();
-        Parcel parcel;
-        try {
-            parcel = Parcel.of(comm.rank(), "object", new @Nullable Object[] {value}, stream);
-        } catch (MpiError e) {
-            if (stream.size() > TOLD_FROM_BYTES) {
-                messages.await(ParcelTransfer.send(comm, Parcel.failed(), dest, tag, false));
-            }
-            throw e;
-        }
-        messages.await(ParcelTransfer.send(comm, parcel, dest, tag, false));
+        new ParcelStream(
+                        comm.rank(),
+                        peer,
+                        parcel -> messages.await(ParcelTransfer.send(comm, parcel, dest, tag, false)))
+                .send("object", value, TOLD_FROM_BYTES);
     }
 
     /** Receives the message that a matched probe holds; null from PROC_NULL. */
@@ -44,6 +37,6 @@ public final class SingleObjects {
         }
         ParcelTransfer transfer = ParcelTransfer.receive(claimed);
         transfer.rank().pointToPoint().await(transfer);
-        return Objects.requireNonNull(transfer.received()).open(transfer.rank(), claimed.source())[0];
+        return Objects.requireNonNull(transfer.received()).open(claimed.communicator(), claimed.source())[0];
     }
 }

@@ -178,7 +178,7 @@ class WindowLifeTest {
             Comm world = MPI.COMM_WORLD;
             boolean wrong = world.getRank() == 1;
             Info none = MPI.INFO_NULL;
-            assertFails(MPI.ERR_SIZE, () -> new Win(new int[2], wrong ? 3 : 2, 1, none, world), "at rank 1", "is 3");
+            assertFails(MPI.ERR_SIZE, () -> new Win(new int[2], wrong ? -3 : 2, 1, none, world), "at rank 1", "is -3");
             assertFails(MPI.ERR_DISP, () -> new Win(new int[2], 2, wrong ? 0 : 1, none, world));
             assertFails(MPI.ERR_BUFFER, () -> new Win(wrong ? "text" : new int[2], 2, 1, none, world));
             assertFails(MPI.ERR_SIZE, () -> Win.allocate(wrong ? -1 : 8, 1, none, world));

@@ -137,7 +137,9 @@ class ArchiveTest {
     }
 
     private static String man(String page) {
-        Outcome shown = inTheManualsShell("unset MANPATH; LC_ALL=C.UTF-8 MANWIDTH=100 man --warnings " + page);
+        Outcome shown =
+                inTheManualsShell((page.startsWith("mpi") ? "export MANPATH=\"$PWD/share/man\"" : "unset MANPATH")
+                        + "; LC_ALL=C.UTF-8 MANWIDTH=100 man --warnings " + page);
         assertEquals("", shown.err());
         return shown.out();
     }
