@@ -80,6 +80,7 @@ final class ParcelStream {
     }
 
     /** What the peer streams in this context. */
+    @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing else.
     static final class Reader implements Enumeration<InputStream> {
         private final Rank rank;
         private final int peer;
