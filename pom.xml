@@ -16,29 +16,31 @@
   </licenses>
 
   <modules>
-    <module>test-support</module>
-    <module>core</module>
+    <module>tests/support</module>
+    <module>base</module>
+    <module>datatype</module>
+    <module>rte</module>
     <module>bml</module>
-    <module>btl-testkit</module>
+    <module>tests/btl-kit</module>
     <module>btl-sm</module>
     <module>btl-tcp</module>
     <module>btl-openib</module>
     <module>pml</module>
     <module>collectives</module>
-    <module>rma</module>
+    <module>osc</module>
     <module>runtime</module>
-    <module>mpi</module>
-    <module>mpj</module>
-    <module>mpi-junit</module>
+    <module>api/mpi</module>
+    <module>api/mpj</module>
     <module>launcher</module>
-    <module>api-tests</module>
+    <module>api/junit</module>
+    <module>tests/api</module>
     <module>bench</module>
     <module>examples</module>
     <module>dist</module>
-    <module>packages</module>
-    <module>stress-tests</module>
-    <module>fuzz-tests</module>
-    <module>system-tests</module>
+    <module>dist/packages</module>
+    <module>tests/stress</module>
+    <module>tests/fuzz</module>
+    <module>tests/system</module>
   </modules>
 
   <properties>
@@ -47,7 +49,7 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <braid.root>${maven.multiModuleProjectDirectory}</braid.root>
     <junit.version>5.14.5</junit.version>
-    <!-- The modules are internal. What users depend on is installed by the module "packages". -->
+    <!-- The modules are internal. What users depend on is installed by dist/packages. -->
     <maven.install.skip>true</maven.install.skip>
     <!-- Tests tagged "slow" or "lab" run in the profile "full". -->
     <excludedGroups>slow,lab</excludedGroups>
@@ -64,7 +66,17 @@
       </dependency>
       <dependency>
         <groupId>org.braidmpi</groupId>
-        <artifactId>braid-core</artifactId>
+        <artifactId>braid-base</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.braidmpi</groupId>
+        <artifactId>braid-datatype</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.braidmpi</groupId>
+        <artifactId>braid-rte</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -104,7 +116,7 @@
       </dependency>
       <dependency>
         <groupId>org.braidmpi</groupId>
-        <artifactId>braid-rma</artifactId>
+        <artifactId>braid-osc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -168,6 +180,11 @@
         <groupId>info.picocli</groupId>
         <artifactId>picocli</artifactId>
         <version>4.7.7</version>
+      </dependency>
+      <dependency>
+        <groupId>org.ow2.asm</groupId>
+        <artifactId>asm</artifactId>
+        <version>9.11.1</version>
       </dependency>
       <dependency>
         <groupId>com.google.code.gson</groupId>

@@ -22,7 +22,7 @@ find_java() {
 # A folder's time changes when a file in it is removed.
 is_stale() {
   [ -f "$lib/braid.jar" ] && [ -f "$lib/mpj.jar" ] && [ -f "$lib/braid-tools.jar" ] || return 0
-  [ -n "$(find "$home/pom.xml" "$home"/*/pom.xml "$home"/*/src/main -newer "$lib/braid-tools.jar" -print -quit)" ]
+  [ -n "$(find "$home/pom.xml" "$home"/*/pom.xml "$home"/api/*/pom.xml "$home"/*/src/main "$home"/api/*/src/main -newer "$lib/braid-tools.jar" -print -quit)" ]
 }
 
 # Of several commands that start at once, one builds and the others wait for it.

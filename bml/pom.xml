@@ -14,7 +14,11 @@
   <dependencies>
     <dependency>
       <groupId>org.braidmpi</groupId>
-      <artifactId>braid-core</artifactId>
+      <artifactId>braid-datatype</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
+      <artifactId>braid-rte</artifactId>
     </dependency>
     <dependency>
       <groupId>org.braidmpi</groupId>

@@ -14,10 +14,6 @@
   <dependencies>
     <dependency>
       <groupId>org.braidmpi</groupId>
-      <artifactId>braid-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.braidmpi</groupId>
       <artifactId>braid-bml</artifactId>
     </dependency>
     <dependency>

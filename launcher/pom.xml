@@ -14,23 +14,25 @@
   <dependencies>
     <dependency>
       <groupId>org.braidmpi</groupId>
-      <artifactId>braid-core</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.braidmpi</groupId>
-      <artifactId>braid-bml</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.braidmpi</groupId>
-      <artifactId>braid-mpi</artifactId>
+      <artifactId>braid-rte</artifactId>
     </dependency>
     <dependency>
       <groupId>com.lmax</groupId>
       <artifactId>disruptor</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.hdrhistogram</groupId>
-      <artifactId>HdrHistogram</artifactId>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
+      <!-- The tests read the settings of a real rank. -->
+      <artifactId>braid-runtime</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.braidmpi</groupId>

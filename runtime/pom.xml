@@ -37,15 +37,11 @@
     </dependency>
     <dependency>
       <groupId>org.braidmpi</groupId>
-      <artifactId>braid-rma</artifactId>
+      <artifactId>braid-osc</artifactId>
     </dependency>
     <dependency>
       <groupId>com.lmax</groupId>
       <artifactId>disruptor</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.hdrhistogram</groupId>
-      <artifactId>HdrHistogram</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -8,13 +8,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.base.settings.Setting;
 import org.braidmpi.bench.cases.Benchmark;
-import org.braidmpi.bench.driver.Field;
+import org.braidmpi.bench.driver.Contenders;
 import org.braidmpi.bench.driver.MpjTwin;
 import org.braidmpi.bench.driver.Setup;
 import org.braidmpi.bench.results.Subject;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.settings.Setting;
 import org.braidmpi.launcher.options.LaunchError;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -92,7 +92,7 @@ final class CellOptions {
     @Nullable
     Path json;
 
-    Field inDialect(Field field) {
+    Contenders inDialect(Contenders field) {
         return mpj ? field.inMpj() : field;
     }
 

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.braidmpi.bench.driver.Field;
+import org.braidmpi.bench.driver.Contenders;
 import org.braidmpi.bench.driver.Peer;
 import org.braidmpi.bench.driver.PeerFinder;
 import picocli.CommandLine.Option;
@@ -28,7 +28,7 @@ final class PeerOptions {
             names = "--against",
             paramLabel = "OPTIONS",
             description = "Compare with Braid under further mpirun options, and with no peer unless one is named:"
-                    + " --against='--mca pml_eager_limit 0'.")
+                    + " --against='--mca pml_eager_limit 0'. Or with the Braid that is built in another folder.")
     private List<String> variants = new ArrayList<>();
 
     @Option(
@@ -36,13 +36,13 @@ final class PeerOptions {
             description = "Show every contender's figure in every round.")
     boolean verbose;
 
-    Field field(RunOptions run) throws IOException, InterruptedException {
+    Contenders field(RunOptions run) throws IOException, InterruptedException {
         return field(run, false);
     }
 
     /** With {@code againstMpi}, Braid itself is a rival, with no further options. */
-    Field field(RunOptions run, boolean againstMpi) throws IOException, InterruptedException {
-        List<List<String>> rivals = new ArrayList<>(againstMpi ? List.of(Field.PLAIN) : List.of());
+    Contenders field(RunOptions run, boolean againstMpi) throws IOException, InterruptedException {
+        List<List<String>> rivals = new ArrayList<>(againstMpi ? List.of(Contenders.PLAIN) : List.of());
         variants.forEach(text -> rivals.add(RunOptions.words(List.of(text))));
         boolean alone = names.equals(List.of("none")) || (names.isEmpty() && !rivals.isEmpty());
         List<Peer> peers = alone ? List.of() : PeerFinder.find(homes, names);

@@ -9,10 +9,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.braidmpi.bench.driver.Arena;
 import org.braidmpi.bench.driver.Budget;
 import org.braidmpi.bench.driver.Contender;
-import org.braidmpi.bench.driver.Field;
+import org.braidmpi.bench.driver.Contenders;
+import org.braidmpi.bench.driver.Interleaver;
 import org.braidmpi.bench.driver.Setup;
 import org.braidmpi.bench.report.Report;
 import org.braidmpi.bench.results.Cell;
@@ -23,14 +23,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One run of a command: it measures cells, shows each at once, and saves all so far. */
 final class Run {
-    private final Field field;
+    private final Contenders field;
     private final Budget budget;
     private final Report report;
     private final @Nullable Path json;
     private final Results results = new Results(new LinkedHashMap<>(), new LinkedHashMap<>(), new ArrayList<>());
     private boolean failed;
 
-    Run(Field field, Budget budget, Report report, @Nullable Path json) throws IOException, InterruptedException {
+    Run(Contenders field, Budget budget, Report report, @Nullable Path json) throws IOException, InterruptedException {
         this.field = field;
         this.budget = budget;
         this.report = report;
@@ -66,13 +66,13 @@ final class Run {
     }
 
     void measure(Setup setup, List<Subject> subjects) throws IOException, InterruptedException {
-        try (Arena arena = new Arena(contenders(setup), budget)) {
+        try (Interleaver interleaver = new Interleaver(contenders(setup), budget)) {
             int failures = 0;
             for (Subject subject : subjects) {
                 Cell cell = switch (subject.operation()) {
-                    case CellOptions.MEMORY -> arena.memory(subject);
-                    case CellOptions.IDLE -> arena.idle(subject);
-                    default -> arena.measure(subject);
+                    case CellOptions.MEMORY -> interleaver.memory(subject);
+                    case CellOptions.IDLE -> interleaver.idle(subject);
+                    default -> interleaver.measure(subject);
                 };
                 add(cell);
                 failures = cell.braid().isEmpty() ? failures + 1 : 0;

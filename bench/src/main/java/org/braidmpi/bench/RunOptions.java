@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.braidmpi.bench.driver.Budget;
-import org.braidmpi.bench.driver.Field;
+import org.braidmpi.bench.driver.Contenders;
 import org.braidmpi.bench.driver.Peer;
 import org.braidmpi.launcher.options.LaunchError;
 import picocli.CommandLine.Option;
@@ -48,7 +48,7 @@ final class RunOptions {
                 Commands.atLeast(0, "--warmup", warmMillis));
     }
 
-    Field field(List<List<String>> variants, List<Peer> peers) {
+    Contenders field(List<List<String>> variants, List<Peer> peers) {
         if (!Files.isExecutable(javaHome.resolve("bin/java"))) {
             throw new LaunchError("--java-home is " + javaHome + ", which has no bin/java");
         }
@@ -56,7 +56,7 @@ final class RunOptions {
         for (int i = 0; i < settings.size(); i += 2) {
             options.addAll(List.of("--mca", settings.get(i), settings.get(i + 1)));
         }
-        return new Field(javaHome.toAbsolutePath(), options, words(jvm), variants, peers, false);
+        return new Contenders(javaHome.toAbsolutePath(), options, words(jvm), variants, peers, false);
     }
 
     static List<String> words(List<String> texts) {

@@ -10,10 +10,10 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.braidmpi.bench.driver.Budget;
-import org.braidmpi.bench.driver.Field;
+import org.braidmpi.bench.driver.Contenders;
 import org.braidmpi.bench.driver.Program;
-import org.braidmpi.bench.driver.Races;
 import org.braidmpi.bench.driver.Setup;
+import org.braidmpi.bench.driver.WholeJobTimer;
 import org.braidmpi.bench.report.Markdown;
 import org.braidmpi.bench.report.Pages;
 import org.braidmpi.bench.report.Ratios;
@@ -74,7 +74,7 @@ final class TableCommand implements Callable<Integer> {
                 : rows.stream().distinct().toList();
         List<Integer> bytes = CellOptions.parseSizes(sizes.isEmpty() ? List.of("8", "1k", "64k", "1m", "16m") : sizes);
         Budget budget = options.budget();
-        Field field = peers.field(options);
+        Contenders field = peers.field(options);
         Files.createDirectories(out);
         Ratios progress = new Ratios(System.out, peers.verbose);
         Run run = new Run(field, budget, progress, out.resolve("results.json"));
@@ -116,11 +116,11 @@ final class TableCommand implements Callable<Integer> {
             case STARTUP -> {
                 Setup four = new Setup(4, "sm", 0);
                 Subject subject = subject(row, four, Subject.UNTOUCHED).withOperation("startup");
-                run.add(new Races(run.contenders(four)).startup(subject, rounds));
+                run.add(new WholeJobTimer(run.contenders(four)).startup(subject, rounds));
             }
             case FIRST -> {
                 int warmMillis = run.budget().warmMillis() / 3;
-                for (Cell cell : new Races(run.contenders(PAIR)).firstAllReduces(plain, rounds, warmMillis)) {
+                for (Cell cell : new WholeJobTimer(run.contenders(PAIR)).firstAllReduces(plain, rounds, warmMillis)) {
                     run.add(cell);
                 }
             }
@@ -136,7 +136,8 @@ final class TableCommand implements Callable<Integer> {
             case SOLVERS -> {
                 for (Program program : List.of(Program.STENCIL, Program.CG)) {
                     Subject subject = plain.withOperation(program.toString());
-                    run.add(new Races(run.contenders(PAIR)).solver(subject, program, (rounds + 2) / 3, solverSeconds));
+                    run.add(new WholeJobTimer(run.contenders(PAIR))
+                            .solver(subject, program, (rounds + 2) / 3, solverSeconds));
                 }
             }
             case FOOTPRINT ->

@@ -7,13 +7,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.braidmpi.bench.driver.Arena;
-import org.braidmpi.bench.driver.Field;
+import org.braidmpi.bench.driver.Contenders;
+import org.braidmpi.bench.driver.Interleaver;
 import org.braidmpi.bench.driver.Setup;
 import org.braidmpi.bench.report.Units;
 import org.braidmpi.bench.results.Cell;
 import org.braidmpi.bench.results.Subject;
-import org.braidmpi.bench.tune.Knob;
+import org.braidmpi.bench.tune.Tunable;
 import org.braidmpi.launcher.Subcommand;
 import org.braidmpi.launcher.options.LaunchError;
 import picocli.CommandLine.Command;
@@ -74,22 +74,23 @@ public final class TuneCommand implements Subcommand {
             Setup setup = new Setup(Commands.atLeast(2, "-n", ranks), "sm", 0);
             Commands.requireWritable(out);
             StringBuilder file = new StringBuilder("# Written by braid tune, for " + ranks + " ranks.\n");
-            for (Knob knob : knobs()) {
-                System.out.printf("%-22s", knob.setting());
+            for (Tunable tunable : tunables()) {
+                System.out.printf("%-22s", tunable.setting());
                 System.out.flush();
                 // The best of several noisy figures flatters itself, so a second trial must agree.
-                Optional<Knob.Advice> advice = trial(knob, setup);
+                Optional<Tunable.Advice> advice = trial(tunable, setup);
                 if (advice.isPresent()) {
                     long value = advice.get().value();
-                    Knob again = new Knob(knob.setting(), List.of("" + value), knob.operations(), knob.sizes(), null);
+                    Tunable again = new Tunable(
+                            tunable.setting(), List.of("" + value), tunable.operations(), tunable.sizes(), null);
                     advice = trial(again, setup);
                 }
-                String verdict = advice.map(
+                String conclusion = advice.map(
                                 best -> best.value() + " takes " + Units.ratio(best.ratio()) + " of the time")
                         .orElse("no other value is clearly better");
-                System.out.println(verdict);
-                file.append("# " + knob.setting() + ": " + verdict + "\n");
-                advice.ifPresent(best -> file.append(knob.setting() + " = " + best.value() + "\n"));
+                System.out.println(conclusion);
+                file.append("# " + tunable.setting() + ": " + conclusion + "\n");
+                advice.ifPresent(best -> file.append(tunable.setting() + " = " + best.value() + "\n"));
             }
             Files.writeString(out, file);
             System.out.println("Wrote " + out + ". Use it with `mpirun --tune " + out
@@ -97,36 +98,36 @@ public final class TuneCommand implements Subcommand {
             return 0;
         }
 
-        private List<Knob> knobs() {
-            List<String> known = Knob.all().stream().map(Knob::setting).toList();
+        private List<Tunable> tunables() {
+            List<String> known = Tunable.all().stream().map(Tunable::setting).toList();
             for (String name : names) {
                 if (!known.contains(name)) {
                     throw new LaunchError("braid tune cannot tune \"" + name + "\", only " + String.join(", ", known));
                 }
             }
-            return Knob.all().stream()
-                    .filter(knob -> names.isEmpty() || names.contains(knob.setting()))
+            return Tunable.all().stream()
+                    .filter(tunable -> names.isEmpty() || names.contains(tunable.setting()))
                     .toList();
         }
 
-        private Optional<Knob.Advice> trial(Knob knob, Setup setup) throws IOException, InterruptedException {
-            Field field = options.field(
-                            knob.values().stream().map(knob::options).toList(), List.of())
-                    .with(knob.conditions());
+        private Optional<Tunable.Advice> trial(Tunable tunable, Setup setup) throws IOException, InterruptedException {
+            Contenders field = options.field(
+                            tunable.values().stream().map(tunable::options).toList(), List.of())
+                    .with(tunable.conditions());
             List<Cell> cells = new ArrayList<>();
-            try (Arena arena = new Arena(field.contenders(setup), options.budget())) {
-                for (String operation : knob.operations()) {
-                    for (int size : knob.sizes()) {
-                        Cell cell = arena.measure(
+            try (Interleaver interleaver = new Interleaver(field.contenders(setup), options.budget())) {
+                for (String operation : tunable.operations()) {
+                    for (int size : tunable.sizes()) {
+                        Cell cell = interleaver.measure(
                                 new Subject("", operation, size, ranks, "sm", Subject.REWRITTEN, Subject.ARRAYS));
                         if (!cell.failures().isEmpty()) {
-                            throw new IOException("a trial of " + knob.setting() + " failed: " + cell.failures());
+                            throw new IOException("a trial of " + tunable.setting() + " failed: " + cell.failures());
                         }
                         cells.add(cell);
                     }
                 }
             }
-            return knob.advise(cells);
+            return tunable.advise(cells);
         }
     }
 }

@@ -8,18 +8,23 @@ import java.util.Objects;
 import java.util.ServiceLoader;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.braidmpi.core.bootstrap.Bootstrap;
-import org.braidmpi.core.bootstrap.BootstrapSettings;
-import org.braidmpi.core.bootstrap.Peers;
-import org.braidmpi.core.error.JobFailed;
-import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.memory.BlockPool;
-import org.braidmpi.core.memory.Region;
-import org.braidmpi.core.net.ControlPlane;
-import org.braidmpi.core.net.SocketControlPlane;
-import org.braidmpi.core.settings.Settings;
-import org.braidmpi.core.shm.SegmentFolder;
-import org.braidmpi.core.shm.SegmentPool;
+import org.braidmpi.base.Warnings;
+import org.braidmpi.base.error.JobFailed;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.host.SegmentFiles;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.bml.btl.Btl;
+import org.braidmpi.bml.btl.BtlProvider;
+import org.braidmpi.bml.progress.Condition;
+import org.braidmpi.bml.progress.Progress;
+import org.braidmpi.bml.route.Route;
+import org.braidmpi.datatype.memory.BlockPool;
+import org.braidmpi.datatype.shm.SegmentPool;
+import org.braidmpi.rte.bootstrap.Bootstrap;
+import org.braidmpi.rte.bootstrap.BootstrapSettings;
+import org.braidmpi.rte.bootstrap.Peers;
+import org.braidmpi.rte.control.ControlPlane;
+import org.braidmpi.rte.control.SocketControlPlane;
 import org.jspecify.annotations.Nullable;
 
 /** The transports of one rank, from opening to closing, and the way in and out of them. */
@@ -31,10 +36,10 @@ public final class Bml implements AutoCloseable {
     private final SegmentPool segments;
     private final BlockPool blocks = new BlockPool();
     private final SelfBtl self = new SelfBtl(this);
-    private final Guests guests = new Guests(this);
-    private final Exits exits = new Exits(this);
-    private final List<Transport> transports = new ArrayList<>();
-    private final @Nullable Receiver[] receivers = new Receiver[Protocol.COUNT];
+    private final ConnectedPeers connectedPeers = new ConnectedPeers(this);
+    private final ExitedRanks exits = new ExitedRanks(this);
+    private final List<OpenBtl> transports = new ArrayList<>();
+    private final @Nullable FragmentHandler[] receivers = new FragmentHandler[Protocol.COUNT];
     private @Nullable ControlPlane control;
     private @Nullable Router router;
     private @Nullable Route[] routes;
@@ -49,7 +54,7 @@ public final class Bml implements AutoCloseable {
         segments = new SegmentPool(settings, peers.self());
         routes = new Route[peers.count()];
         received = new long[peers.count()];
-        receivers[Protocol.GUESTS] = guests;
+        receivers[Protocol.CONNECTED_PEERS] = connectedPeers;
         progress = new Progress(settings, peers.layout());
     }
 
@@ -80,15 +85,15 @@ public final class Bml implements AutoCloseable {
     }
 
     private void start(List<BtlProvider> providers) {
-        Selection selection = new Selection(settings, providers);
+        BtlSelection selection = new BtlSelection(settings, providers);
         bootstrap.onAbort(new AbortListener());
         exits.listenTo(bootstrap);
         if (peers.layout().localRanks()[0] == peers.self()) {
-            SegmentFolder.sweep(settings);
+            SegmentFiles.sweep(settings);
         }
         control = SocketControlPlane.open(bootstrap, peers, settings);
-        Card card = openTransports(providers, selection);
-        Router chooser = new Router(this, bootstrap, transports, card);
+        BtlAddresses published = openTransports(providers, selection);
+        Router chooser = new Router(this, bootstrap, transports, published);
         router = chooser;
         control().listen(ControlPlane.Service.ROUTING, chooser);
         DeathWatch watch = new DeathWatch(this, bootstrap);
@@ -96,12 +101,12 @@ public final class Bml implements AutoCloseable {
         new JobBarrier(progress).passStill(bootstrap);
         watch.start();
         if (transports.isEmpty() && selection.isDemand()) {
-            failWithoutTransport(card);
+            failWithoutTransport(published);
         }
         chooser.meetNeighbours(bootstrap);
         new JobBarrier(progress).passStill(bootstrap);
         List<Btl> polled = new ArrayList<>(List.of(self));
-        for (Transport transport : transports) {
+        for (OpenBtl transport : transports) {
             transport.btl().attach();
             polled.add(transport.btl());
         }
@@ -109,30 +114,30 @@ public final class Bml implements AutoCloseable {
         bootstrap.ready(settings.get(BootstrapSettings.FINALIZE_IS_OPTIONAL));
     }
 
-    private Card openTransports(List<BtlProvider> providers, Selection selection) {
-        Card card = new Card();
+    private BtlAddresses openTransports(List<BtlProvider> providers, BtlSelection selection) {
+        BtlAddresses published = new BtlAddresses();
         for (BtlProvider provider : providers) {
-            Transport transport = new Transport(this, provider.name());
+            OpenBtl transport = new OpenBtl(this, provider.name());
             try {
                 if (!selection.allows(provider.name())) {
                     throw new Unavailable("the setting btl leaves it out");
                 }
                 transport.open(provider);
                 transports.add(transport);
-                card.offer(provider.name(), transport.btl().address());
+                published.offer(provider.name(), transport.btl().address());
             } catch (Unavailable e) {
-                card.refuse(provider.name(), atThisRank(e.reason()));
+                published.refuse(provider.name(), atThisRank(e.reason()));
             }
         }
         Collections.sort(transports);
-        return card;
+        return published;
     }
 
-    private void failWithoutTransport(Card card) {
+    private void failWithoutTransport(BtlAddresses published) {
         if (peers.count() > 1) {
             route(peers.self() == 0 ? 1 : 0);
         }
-        throw new JobFailed("none of the transports in the setting btl is usable: " + card.reasons());
+        throw new JobFailed("none of the transports in the setting btl is usable: " + published.reasons());
     }
 
     /** The route to a peer, chosen on first use. Throws {@link JobFailed} if nothing reaches it. */
@@ -153,12 +158,13 @@ public final class Bml implements AutoCloseable {
     }
 
     /** Sets who takes the fragments of a {@link Protocol}. Do it before the first progress. */
-    public void register(int protocol, Receiver receiver) {
+    public void register(int protocol, FragmentHandler receiver) {
         receivers[protocol] = receiver;
     }
 
-    void deliver(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
-        Receiver receiver = receivers[Protocol.of(kind)];
+    /** Counts a fragment that has arrived, and returns who takes it. */
+    FragmentHandler accept(int peer, int kind) {
+        FragmentHandler receiver = receivers[Protocol.of(kind)];
         if (receiver == null) {
             throw brokenProtocol(peer, "a fragment of the unknown kind " + kind);
         }
@@ -166,7 +172,7 @@ public final class Bml implements AutoCloseable {
             received = Arrays.copyOf(received, peers.count());
         }
         received[peer]++;
-        receiver.onFragment(peer, kind, h0, h1, h2, data, offset, length);
+        return receiver;
     }
 
     /** Held against the peer's {@link #fragmentsReceived}, this shows whether anything is on its way. */
@@ -198,23 +204,23 @@ public final class Bml implements AutoCloseable {
     }
 
     void peerFailed(int peer, String btl, String reason) {
-        if (!peersMayLeave && !(peers.isGuest(peer) ? guests.onLost(peer) : exits.explainsFailure(peer))) {
+        if (!peersMayLeave && !(peers.isOfOtherJob(peer) ? connectedPeers.onLost(peer) : exits.explainsFailure(peer))) {
             // A launcher that tells of exits has just had its time to name a deeper cause.
-            boolean symptom = peers.isGuest(peer) || !exits.expectsNews();
+            boolean symptom = peers.isOfOtherJob(peer) || !exits.expectsNews();
             progress.fail(new JobFailed("lost " + peers.describe(peer) + " over " + btl + ": " + reason, symptom));
         }
     }
 
-    /** Drops all that is kept about a guest, but a few words in tables. */
+    /** Drops all that is kept about a connected peer, but a few words in tables. */
     void forget(int peer) {
         if (peer < routes.length) {
             routes[peer] = null;
         }
         router().forget(peer);
-        for (Transport transport : transports) {
+        for (OpenBtl transport : transports) {
             transport.btl().forget(peer);
         }
-        for (Receiver receiver : receivers) {
+        for (FragmentHandler receiver : receivers) {
             if (receiver != null) {
                 receiver.forget(peer);
             }
@@ -224,7 +230,7 @@ public final class Bml implements AutoCloseable {
     }
 
     boolean mayDeliver(int peer) {
-        for (Transport transport : transports) {
+        for (OpenBtl transport : transports) {
             if (transport.btl().mayDeliver(peer)) {
                 return true;
             }
@@ -242,16 +248,18 @@ public final class Bml implements AutoCloseable {
         new JobBarrier(progress).pass(bootstrap, Progress.FOREVER);
         if (settings.get(BmlSettings.REPORT)) {
             for (String line : router().report()) {
-                System.err.println("braid: " + line);
+                Warnings.print(line);
             }
         }
-        long limit = TimeUnit.SECONDS.toNanos(settings.get(BmlSettings.DRAIN_SECONDS));
+        long limit = TimeUnit.SECONDS.toNanos(settings.get(BootstrapSettings.FINALIZE_TIMEOUT));
         if (!progress.await(new Drained(), limit)) {
-            warn("the transports did not drain within " + BmlSettings.DRAIN_SECONDS.name() + "; closing them anyway");
+            peers.warn("the transports did not drain within " + BootstrapSettings.FINALIZE_TIMEOUT.name()
+                    + "; closing them anyway");
         }
         peersMayLeave = true;
         if (!new JobBarrier(progress).pass(bootstrap, 2 * limit)) {
-            throw new JobFailed("another rank did not finish closing within twice " + BmlSettings.DRAIN_SECONDS.name());
+            throw new JobFailed(
+                    "another rank did not finish closing within twice " + BootstrapSettings.FINALIZE_TIMEOUT.name());
         }
         // The barrier may have overtaken the last fragments, which the checks of Finalize should see.
         int events = 1;
@@ -271,11 +279,11 @@ public final class Bml implements AutoCloseable {
         progress.stopHelper();
         progress.setBtls(List.of());
         progress.fail(new JobFailed("the rank has been finalized"));
-        for (Transport transport : transports) {
+        for (OpenBtl transport : transports) {
             try {
                 transport.btl().close();
             } catch (RuntimeException e) {
-                warn("closing " + transport.name() + " failed: " + e);
+                peers.warn("closing " + transport.name() + " failed: " + e);
             }
         }
         if (control != null) {
@@ -293,11 +301,11 @@ public final class Bml implements AutoCloseable {
         return peers;
     }
 
-    public Guests guests() {
-        return guests;
+    public ConnectedPeers connectedPeers() {
+        return connectedPeers;
     }
 
-    public Exits exits() {
+    public ExitedRanks exits() {
         return exits;
     }
 
@@ -309,18 +317,13 @@ public final class Bml implements AutoCloseable {
         return segments;
     }
 
-    /** The rank's scratch memory, for use inside the gate. */
+    /** The rank's scratch memory, for use inside the rank's lock. */
     public BlockPool blocks() {
         return blocks;
     }
 
     public ControlPlane control() {
         return Objects.requireNonNull(control);
-    }
-
-    /** From any thread: tells the user something that does not stop the job. */
-    public void warn(String message) {
-        System.err.println("braid: " + peers.describe(peers.self()) + ": " + message);
     }
 
     String atThisRank(String reason) {
@@ -336,10 +339,10 @@ public final class Bml implements AutoCloseable {
         private boolean queuesEmptied;
 
         @Override
-        public boolean isMet() {
+        public boolean isDone() {
             queuesEmptied |= progress.backlog().isEmpty();
             boolean drained = queuesEmptied;
-            for (Transport transport : transports) {
+            for (OpenBtl transport : transports) {
                 drained &= queuesEmptied && transport.btl().drain();
             }
             return drained;
@@ -351,7 +354,7 @@ public final class Bml implements AutoCloseable {
         public void accept(String message) {
             progress.fail(new JobFailed(message));
             segments.close();
-            SegmentFolder.sweep(settings);
+            SegmentFiles.sweep(settings);
         }
     }
 }

@@ -1,10 +1,16 @@
 package org.braidmpi.bml;
 
+import java.util.ArrayList;
 import java.util.List;
-import org.braidmpi.core.settings.Setting;
-import org.braidmpi.core.settings.SettingGroup;
+import java.util.ServiceLoader;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.settings.Setting;
+import org.braidmpi.base.settings.SettingGroup;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.bml.btl.BtlProvider;
 
-/** Which transports are used, and how a rank waits. */
+/** Which transports are used. */
 public final class BmlSettings implements SettingGroup {
     public static final Setting<String> BTL = Setting.text(
             "btl",
@@ -14,36 +20,33 @@ public final class BmlSettings implements SettingGroup {
             "btl_base_report",
             false,
             "At Finalize, print which transport each pair of ranks used, and why a better one was not.");
-    public static final Setting<Integer> SPIN_MICROS = Setting.integer(
-            "mpi_spin_micros",
-            2000,
-            0,
-            Integer.MAX_VALUE,
-            "How many microseconds a waiting rank keeps polling before it sleeps.");
-    public static final Setting<Boolean> YIELD = Setting.flag(
-            "mpi_yield_when_idle",
-            false,
-            "Hand the core over between polls. Unless set, a rank does so when its host has more ranks than cores.");
-    public static final Setting<Integer> SLEEP_MILLIS = Setting.integer(
-            "mpi_sleep_millis",
-            500,
-            1,
-            Integer.MAX_VALUE,
-            "The longest sleep of a waiting rank. Messages wake it at once; this is only a safety net.");
-    public static final Setting<Integer> DRAIN_SECONDS = Setting.integer(
-            "mpi_finalize_timeout",
-            30,
-            1,
-            Integer.MAX_VALUE,
-            "Once all ranks are in Finalize, the seconds that each step of closing the transports may take.");
-
-    public static final Setting<Boolean> ASYNC_PROGRESS = Setting.flag(
-            "mpi_async_progress",
-            false,
-            "Keep large nonblocking sends and collectives moving, with a helper thread, while the program computes.");
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(BTL, REPORT, SPIN_MICROS, YIELD, SLEEP_MILLIS, DRAIN_SECONDS, ASYNC_PROGRESS);
+        return List.of(BTL, REPORT);
+    }
+
+    @Override
+    public List<String> warnings(Settings given) {
+        return !BtlSelection.isOverruled(given)
+                ? List.of()
+                : List.of("the setting btl is \"" + given.get(BTL) + "\" beside pml "
+                        + given.given().get("pml")
+                        + ", which asks Open MPI to use another library. Braid ignores both, and picks its transports");
+    }
+
+    @Override
+    public List<String> findings(Settings given) {
+        List<String> lines = new ArrayList<>();
+        for (BtlProvider provider : ServiceLoader.load(BtlProvider.class)) {
+            try {
+                List<String> details = provider.describe(given);
+                lines.add(provider.name() + ": usable");
+                details.forEach(detail -> lines.add("    " + detail));
+            } catch (Unavailable | MpiError e) {
+                lines.add(provider.name() + ": not usable: " + e.getMessage());
+            }
+        }
+        return lines;
     }
 }

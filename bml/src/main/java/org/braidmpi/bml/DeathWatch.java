@@ -1,8 +1,8 @@
 package org.braidmpi.bml;
 
-import org.braidmpi.core.bootstrap.Bootstrap;
-import org.braidmpi.core.bootstrap.Peers;
-import org.braidmpi.core.net.ControlPlane;
+import org.braidmpi.rte.bootstrap.Bootstrap;
+import org.braidmpi.rte.bootstrap.Peers;
+import org.braidmpi.rte.control.ControlPlane;
 
 /**
  * Ends the job when a rank dies under a launcher that would let the others wait for ever, as srun does. Each rank keeps

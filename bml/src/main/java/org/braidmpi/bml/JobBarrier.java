@@ -1,7 +1,10 @@
 package org.braidmpi.bml;
 
 import java.util.concurrent.locks.LockSupport;
-import org.braidmpi.core.bootstrap.Bootstrap;
+import org.braidmpi.bml.progress.Condition;
+import org.braidmpi.bml.progress.Needs;
+import org.braidmpi.bml.progress.Progress;
+import org.braidmpi.rte.bootstrap.Bootstrap;
 
 /** One passage through the bootstrap's barrier. It also hears of an abort, which must end the wait. */
 public final class JobBarrier implements Condition, Runnable {
@@ -41,7 +44,7 @@ public final class JobBarrier implements Condition, Runnable {
     }
 
     @Override
-    public boolean isMet() {
+    public boolean isDone() {
         return released;
     }
 

@@ -9,7 +9,7 @@ public final class Protocol {
     public static final int REMOTE_MEMORY = 1;
     public static final int WINDOWS = 2;
     public static final int COLLECTIVES = 3;
-    public static final int GUESTS = 8;
+    public static final int CONNECTED_PEERS = 8;
 
     public static final int COUNT = 16;
     public static final int TYPE_SHIFT = 4;

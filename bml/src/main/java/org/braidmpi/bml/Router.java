@@ -6,54 +6,58 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.braidmpi.core.bootstrap.Bootstrap;
-import org.braidmpi.core.bootstrap.Peers;
-import org.braidmpi.core.error.JobFailed;
-import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.net.ControlPlane;
+import org.braidmpi.base.error.JobFailed;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.bml.btl.Btl;
+import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.route.DeadEndpoint;
+import org.braidmpi.bml.route.Route;
+import org.braidmpi.rte.bootstrap.Bootstrap;
+import org.braidmpi.rte.bootstrap.Peers;
+import org.braidmpi.rte.control.ControlPlane;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses the route to each peer. Both ends read the same two cards and sort alike, so they choose alike; whatever one
- * end learns later, it tells the other over the control plane.
+ * Chooses the route to each peer. Both ends read the same two lists of addresses and sort alike, so they choose alike;
+ * whatever one end learns later, it tells the other over the control plane.
  */
 final class Router implements ControlPlane.Handler {
-    private static final String CARD_KEY = "btl";
+    private static final String PUBLISHED_KEY = "btl";
     private static final String NEIGHBOURS_KEY = "btl-neighbours";
 
     private final Bml bml;
     private final Peers peers;
-    private final List<Transport> transports;
-    private final Card ownCard;
+    private final List<OpenBtl> transports;
+    private final BtlAddresses ownPublished;
     private final Map<Integer, Pair> pairs = new TreeMap<>();
 
     /** What is known about the way to one peer. */
     private static final class Pair {
-        final Card card;
+        final BtlAddresses published;
         final Map<String, List<Endpoint>> reached = new HashMap<>();
         final Map<String, String> dropped = new LinkedHashMap<>();
 
         @Nullable
         Route route;
 
-        Pair(Card card) {
-            this.card = card;
+        Pair(BtlAddresses published) {
+            this.published = published;
         }
     }
 
-    /** Publishes the card. {@code transports} are sorted, the best first. */
-    Router(Bml bml, Bootstrap bootstrap, List<Transport> transports, Card ownCard) {
+    /** Publishes the list of addresses. {@code transports} are sorted, the best first. */
+    Router(Bml bml, Bootstrap bootstrap, List<OpenBtl> transports, BtlAddresses ownPublished) {
         this.bml = bml;
         this.peers = bml.peers();
         this.transports = transports;
-        this.ownCard = ownCard;
-        bootstrap.put(CARD_KEY, ownCard.encode());
+        this.ownPublished = ownPublished;
+        bootstrap.put(PUBLISHED_KEY, ownPublished.encode());
     }
 
     /** Tries the host-local transports on every neighbour, and publishes the failures for the other end to see. */
     void meetNeighbours(Bootstrap bootstrap) {
-        Card failures = new Card();
-        for (Transport transport : transports) {
+        BtlAddresses failures = new BtlAddresses();
+        for (OpenBtl transport : transports) {
             for (int peer : transport.btl().hostLocal() ? peers.layout().localRanks() : new int[0]) {
                 String failure = peer == peers.self() ? null : reach(transport, peer, pair(peer));
                 if (failure != null) {
@@ -82,7 +86,7 @@ final class Router implements ControlPlane.Handler {
     void abandon(int peer) {
         Route route = existingRoute(peer);
         if (route != null) {
-            route.relink(Nowhere.links(route.btl()));
+            route.relink(DeadEndpoint.links(route.btl()));
         }
     }
 
@@ -94,14 +98,14 @@ final class Router implements ControlPlane.Handler {
 
     /** What a process of another job must know to route to this rank. */
     Map<String, byte[]> published() {
-        return Map.of(CARD_KEY, ownCard.encode());
+        return Map.of(PUBLISHED_KEY, ownPublished.encode());
     }
 
     private Pair pair(int peer) {
         Pair pair = pairs.get(peer);
         if (pair == null) {
-            pair = new Pair(Card.decode(peers.lookup(peer, CARD_KEY)));
-            pair.dropped.putAll(ownCard.reasons());
+            pair = new Pair(BtlAddresses.decode(peers.lookup(peer, PUBLISHED_KEY)));
+            pair.dropped.putAll(ownPublished.reasons());
             pairs.put(peer, pair);
         }
         return pair;
@@ -109,11 +113,11 @@ final class Router implements ControlPlane.Handler {
 
     private Route.Links choose(int peer, Pair pair) {
         if (bml.exits().contains(peer)) {
-            return Nowhere.links("none");
+            return DeadEndpoint.links("none");
         }
-        Transport best = null;
+        OpenBtl best = null;
         List<Endpoint> rails = new ArrayList<>();
-        for (Transport transport : transports) {
+        for (OpenBtl transport : transports) {
             if (best != null
                     && transport.btl().traits().exclusivity()
                             < best.btl().traits().exclusivity()) {
@@ -125,7 +129,7 @@ final class Router implements ControlPlane.Handler {
             }
         }
         if (best == null && pair.route != null && bml.exits().explainsFailure(peer)) {
-            return Nowhere.links("none");
+            return DeadEndpoint.links("none");
         } else if (best == null) {
             JobFailed failure = new JobFailed("no transport joins " + peers.describe(peers.self()) + " and "
                     + peers.describe(peer) + reasons(pair, "\n  "));
@@ -135,7 +139,7 @@ final class Router implements ControlPlane.Handler {
         return new Route.Links(best.name(), best.btl().traits(), rails);
     }
 
-    private boolean isUsable(Transport transport, int peer, Pair pair) {
+    private boolean isUsable(OpenBtl transport, int peer, Pair pair) {
         String name = transport.name();
         if (pair.dropped.containsKey(name)) {
             return false;
@@ -143,13 +147,15 @@ final class Router implements ControlPlane.Handler {
         if (transport.btl().hostLocal()) {
             String failure = !pair.reached.containsKey(name)
                     ? peers.sameHost(peer) ? "the ranks belong to different jobs" : "the ranks are on different hosts"
-                    : Card.decode(peers.lookup(peer, NEIGHBOURS_KEY)).reasons().get(name + "/" + peers.self());
+                    : BtlAddresses.decode(peers.lookup(peer, NEIGHBOURS_KEY))
+                            .reasons()
+                            .get(name + "/" + peers.self());
             if (failure != null) {
                 pair.dropped.put(name, failure);
             }
         } else if (!pair.reached.containsKey(name)) {
             String failure = reach(transport, peer, pair);
-            if (failure != null && pair.card.address(name) != null) {
+            if (failure != null && pair.published.address(name) != null) {
                 tellOfDrop(peer, name, failure);
             }
         }
@@ -157,12 +163,12 @@ final class Router implements ControlPlane.Handler {
     }
 
     /** Notes the endpoints and returns null, or notes and returns the reason why there are none. */
-    private @Nullable String reach(Transport transport, int peer, Pair pair) {
+    private @Nullable String reach(OpenBtl transport, int peer, Pair pair) {
         String name = transport.name();
-        byte[] address = pair.card.address(name);
+        byte[] address = pair.published.address(name);
         String failure;
         if (address == null) {
-            failure = pair.card.reasons().getOrDefault(name, "rank " + peer + " does not have it");
+            failure = pair.published.reasons().getOrDefault(name, "rank " + peer + " does not have it");
         } else {
             try {
                 pair.reached.put(name, new ArrayList<>(transport.btl().reach(peer, address)));
@@ -176,7 +182,7 @@ final class Router implements ControlPlane.Handler {
     }
 
     @SuppressWarnings("ReferenceEquality")
-    void connectFailed(Transport transport, int peer, @Nullable Endpoint endpoint, String reason) {
+    void connectFailed(OpenBtl transport, int peer, @Nullable Endpoint endpoint, String reason) {
         Pair pair = pair(peer);
         String name = transport.name();
         List<Endpoint> endpoints = pair.reached.get(name);
@@ -193,7 +199,7 @@ final class Router implements ControlPlane.Handler {
     }
 
     private void tellOfDrop(int peer, String name, String reason) {
-        Card news = new Card();
+        BtlAddresses news = new BtlAddresses();
         news.refuse(name, reason);
         bml.control().send(peer, ControlPlane.Service.ROUTING, news.encode());
     }
@@ -203,7 +209,9 @@ final class Router implements ControlPlane.Handler {
         if (pair.dropped.putIfAbsent(name, reason) != null) {
             return;
         }
-        if (pair.route != null && pair.route.laneUsed() && pair.route.btl().equals(name)) {
+        if (pair.route != null
+                && pair.route.orderedEndpointUsed()
+                && pair.route.btl().equals(name)) {
             // Going on by another way could lose or reorder what was already sent.
             bml.peerFailed(peer, name, reason);
         } else {
@@ -219,15 +227,15 @@ final class Router implements ControlPlane.Handler {
     }
 
     /**
-     * A message is a card: its reasons are transports that the peer dropped, its addresses are for {@link
+     * A message is a list of addresses: its reasons are transports that the peer dropped, its addresses are for {@link
      * Btl#onControl}.
      */
     @Override
     public void onMessage(int peer, byte[] message) {
         bml.progress().post(() -> {
-            Card news = Card.decode(message);
+            BtlAddresses news = BtlAddresses.decode(message);
             news.reasons().forEach((name, reason) -> drop(peer, name, reason));
-            for (Transport transport : transports) {
+            for (OpenBtl transport : transports) {
                 byte[] forBtl = news.address(transport.name());
                 // A transport that this end has dropped must not finish its handshake with the other.
                 if (forBtl != null && isUsable(transport, peer, pair(peer))) {

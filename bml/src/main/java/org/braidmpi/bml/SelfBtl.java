@@ -1,8 +1,10 @@
 package org.braidmpi.bml;
 
 import java.util.List;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.bml.btl.Btl;
+import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.datatype.pack.Cursor;
 
 /** The transport from a rank to itself: a mailbox of one fragment, emptied during progress. */
 final class SelfBtl extends Endpoint implements Btl {
@@ -47,7 +49,8 @@ final class SelfBtl extends Endpoint implements Btl {
             return 0;
         }
         try {
-            bml.deliver(bml.peers().self(), heldKind, heldH0, heldH1, heldH2, payload, 0, heldLength);
+            int self = bml.peers().self();
+            bml.accept(self, heldKind).onFragment(self, heldKind, heldH0, heldH1, heldH2, payload, 0, heldLength);
         } finally {
             heldLength = EMPTY;
         }

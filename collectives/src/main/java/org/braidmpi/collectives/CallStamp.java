@@ -1,12 +1,12 @@
 package org.braidmpi.collectives;
 
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.collectives.call.Call;
-import org.braidmpi.core.datatype.Type;
-import org.braidmpi.core.datatype.TypeStamp;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.reduce.Operator;
-import org.braidmpi.core.reduce.Reduction;
+import org.braidmpi.datatype.reduce.Operator;
+import org.braidmpi.datatype.reduce.Reduction;
+import org.braidmpi.datatype.type.Type;
+import org.braidmpi.datatype.type.TypeStamp;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,22 +1,24 @@
 package org.braidmpi.collectives;
 
-import java.util.ArrayList;
-import java.util.List;
-import org.braidmpi.bml.Needs;
-import org.braidmpi.bml.Operation;
-import org.braidmpi.bml.Route;
-import org.braidmpi.collectives.algorithm.Table;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.progress.Condition;
+import org.braidmpi.bml.progress.Needs;
+import org.braidmpi.bml.progress.Operation;
+import org.braidmpi.bml.route.Route;
+import org.braidmpi.collectives.algorithm.AlgorithmTable;
 import org.braidmpi.collectives.call.Call;
 import org.braidmpi.collectives.call.CallForm;
-import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.collectives.call.CollectiveTag;
-import org.braidmpi.collectives.schedule.Runner;
+import org.braidmpi.collectives.schedule.MessageCarrier;
 import org.braidmpi.collectives.schedule.Schedule;
-import org.braidmpi.collectives.schedule.Wire;
+import org.braidmpi.collectives.schedule.ScheduleRunner;
 import org.braidmpi.collectives.schedule.Workspace;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.pml.Key;
+import org.braidmpi.pml.MatchKey;
 import org.braidmpi.pml.Pml;
 import org.braidmpi.pml.RecvRequest;
 import org.braidmpi.pml.SendRequest;
@@ -26,15 +28,16 @@ import org.jspecify.annotations.Nullable;
  * One collective of one rank, from its arguments to its end: the request of a nonblocking or a persistent call, and
  * what a blocking one waits for. Its messages go through the PML.
  */
-public final class Collective extends Operation implements CollectiveWait {
+public final class Collective extends Operation {
     private final Collectives owner;
     private final Pml pml;
+    private final Bml bml;
     private final Call call;
     private final Schedule schedule = new Schedule();
     private final Transfers transfers = new Transfers();
-    private final Runner runner;
+    private final ScheduleRunner runner;
     private final Stall stall = new Stall();
-    private Scope scope;
+    private CollectiveState scope;
     private CallForm form = CallForm.BLOCKING;
     private long number;
     private long context;
@@ -43,12 +46,13 @@ public final class Collective extends Operation implements CollectiveWait {
     /** It is advancing or queued to, so a transfer that ends need not queue it. */
     private boolean attended;
 
-    Collective(Collectives owner, Pml pml, Workspace workspace, Scope scope) {
+    Collective(Collectives owner, Pml pml, Bml bml, Workspace workspace, CollectiveState scope) {
+        this.bml = bml;
         this.owner = owner;
         this.pml = pml;
         this.scope = scope;
         this.call = new Call(scope.teams());
-        this.runner = new Runner(workspace, schedule, call, transfers);
+        this.runner = new ScheduleRunner(workspace, schedule, call, transfers);
     }
 
     /** The arguments, to be filled in before {@link Collectives#run}. */
@@ -56,50 +60,44 @@ public final class Collective extends Operation implements CollectiveWait {
         return call;
     }
 
-    @Override
-    public Scope scope() {
-        return scope;
-    }
-
-    @Override
-    public long number() {
-        return number;
-    }
-
-    @Override
-    public void tellNeeds(Needs needs) {
-        CollectiveWait.super.tellNeeds(needs);
-    }
-
-    @Override
     public long collectiveTag() {
         return tag;
     }
 
+    public CollectiveState scope() {
+        return scope;
+    }
+
     @Override
-    public int[] awaitedPeers() {
-        List<Integer> peers = new ArrayList<>();
-        for (RecvRequest receive : pml.postedReceives()) {
-            if (isOwn(receive.context(), receive.key())) {
-                peers.add(receive.peer());
-            }
-        }
-        for (SendRequest send : pml.unansweredSends()) {
-            if (isOwn(send.context(), send.key())) {
-                peers.add(send.peer());
-            }
-        }
-        return peers.stream().mapToInt(Integer::intValue).distinct().toArray();
+    public void tellNeeds(Needs needs) {
+        IntStream peers = IntStream.concat(
+                ownReceives().mapToInt(RecvRequest::peer), ownSends().mapToInt(SendRequest::peer));
+        needs.collective(scope.context(), number, tag, peers.distinct().toArray());
+    }
+
+    private Stream<RecvRequest> ownReceives() {
+        return pml.postedReceives().stream().filter(receive -> isOwn(receive.context(), receive.key()));
+    }
+
+    private Stream<SendRequest> ownSends() {
+        return pml.unansweredSends().stream().filter(send -> isOwn(send.context(), send.key()));
+    }
+
+    /** It sends nothing more, so that no other rank can finish with data that this one never got. */
+    @Override
+    public void abort(MpiError cause) {
+        runner.abort(cause);
+        Stream.concat(ownReceives(), ownSends()).toList().forEach(transfer -> transfer.abort(cause));
     }
 
     @Override
     public @Nullable Route awaitedRoute() {
-        return lastPeer == RecvRequest.ANY_PEER ? null : pml.bml().route(lastPeer);
+        return lastPeer == RecvRequest.ANY_PEER ? null : bml.route(lastPeer);
     }
 
     /** Starts a persistent collective, which must not be in flight. */
     public Collective start() {
-        call.separateBuffers(pml.bml().blocks());
+        call.separateBuffers(bml.blocks());
         rewind();
         begin();
         advance();
@@ -119,12 +117,12 @@ public final class Collective extends Operation implements CollectiveWait {
         owner.takeBack(this);
     }
 
-    void prepare(Scope newScope, CollectiveKind kind) {
+    void prepare(CollectiveState newScope, CollectiveKind kind) {
         scope = newScope;
         call.begin(newScope.teams(), kind);
     }
 
-    void plan(Table table, CallForm newForm, long newNumber, long newTag) {
+    void plan(AlgorithmTable table, CallForm newForm, long newNumber, long newTag) {
         number = newNumber;
         context = scope.contextOf(newNumber);
         form = newForm;
@@ -137,7 +135,7 @@ public final class Collective extends Operation implements CollectiveWait {
     RuntimeException runToEnd() {
         rewind();
         while (!runner.advance()) {
-            pml.bml().progress().await(stall);
+            bml.progress().await(stall);
         }
         return runner.failure();
     }
@@ -167,10 +165,10 @@ public final class Collective extends Operation implements CollectiveWait {
     }
 
     private boolean isOwn(long messageContext, long key) {
-        return messageContext == context && (Key.tag(key) & ~CollectiveTag.CROSSING) == tag;
+        return messageContext == context && (MatchKey.tag(key) & ~CollectiveTag.CROSSING) == tag;
     }
 
-    private final class Transfers implements Wire, Listener {
+    private final class Transfers implements MessageCarrier, Listener {
         @Override
         public void send(int member, long place, long bytes) {
             SendRequest request = pml.newSend();
@@ -181,7 +179,7 @@ public final class Collective extends Operation implements CollectiveWait {
             int peer = scope.peer(member);
             request.setReceiveIsDue();
             request.start(peer, context, key(call.team().rank(), member), false);
-            if (!request.isMet()) {
+            if (!request.isDone()) {
                 lastPeer = peer;
             }
             request.whenDone(this);
@@ -198,14 +196,14 @@ public final class Collective extends Operation implements CollectiveWait {
         }
 
         private long key(int source, int member) {
-            return Key.of(source, member < call.team().size() ? tag : tag | CollectiveTag.CROSSING);
+            return MatchKey.of(source, member < call.team().size() ? tag : tag | CollectiveTag.CROSSING);
         }
 
         @Override
         public void onDone(Operation transfer) {
             MpiError error = transfer.error();
             if (error != null && error.errorClass() != ErrorClass.TRUNCATE) {
-                runner.fail(error);
+                abort(error);
             }
             if (transfer instanceof RecvRequest receive) {
                 MpiError differing =
@@ -214,7 +212,9 @@ public final class Collective extends Operation implements CollectiveWait {
                     runner.fail(differing);
                 }
                 runner.received(
-                        receive.source(), receive.data().length(), error == null ? receive.bytes() : Runner.MORE);
+                        receive.source(),
+                        receive.data().length(),
+                        error == null ? receive.bytes() : ScheduleRunner.MORE);
             } else {
                 runner.sent();
             }
@@ -227,9 +227,9 @@ public final class Collective extends Operation implements CollectiveWait {
     }
 
     /** What a blocking call waits for between two rounds. */
-    private final class Stall implements CollectiveWait {
+    private final class Stall implements Condition {
         @Override
-        public boolean isMet() {
+        public boolean isDone() {
             return runner.isReady();
         }
 
@@ -239,23 +239,13 @@ public final class Collective extends Operation implements CollectiveWait {
         }
 
         @Override
-        public Scope scope() {
-            return scope;
+        public void abort(MpiError cause) {
+            Collective.this.abort(cause);
         }
 
         @Override
-        public long collectiveTag() {
-            return tag;
-        }
-
-        @Override
-        public int[] awaitedPeers() {
-            return Collective.this.awaitedPeers();
-        }
-
-        @Override
-        public long number() {
-            return number;
+        public void tellNeeds(Needs needs) {
+            Collective.this.tellNeeds(needs);
         }
     }
 }

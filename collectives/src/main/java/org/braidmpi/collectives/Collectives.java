@@ -5,48 +5,49 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import org.braidmpi.bml.Poller;
+import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.base.settings.CounterStart;
+import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.progress.Poller;
+import org.braidmpi.collectives.algorithm.AlgorithmTable;
 import org.braidmpi.collectives.algorithm.Family;
-import org.braidmpi.collectives.algorithm.Table;
 import org.braidmpi.collectives.call.Call;
 import org.braidmpi.collectives.call.CallForm;
-import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.collectives.call.HostMap;
 import org.braidmpi.collectives.call.Teams;
 import org.braidmpi.collectives.schedule.Workspace;
-import org.braidmpi.collectives.shm.Board;
-import org.braidmpi.collectives.shm.BoardSettings;
+import org.braidmpi.collectives.shm.SharedCollectiveSegment;
+import org.braidmpi.collectives.shm.SharedCollectiveSettings;
 import org.braidmpi.collectives.shm.SharedCollectives;
-import org.braidmpi.core.bootstrap.Peers;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.memory.Confinement;
-import org.braidmpi.core.memory.PackedCopy;
-import org.braidmpi.core.reduce.Reducer;
-import org.braidmpi.core.settings.CounterStart;
+import org.braidmpi.datatype.memory.Confinement;
+import org.braidmpi.datatype.reduce.Reducer;
 import org.braidmpi.pml.Pml;
+import org.braidmpi.rte.bootstrap.Peers;
 import org.jspecify.annotations.Nullable;
 
-/** The collectives of one rank. Use it inside the rank's gate. */
+/** The collectives of one rank. Use it inside the rank's lock. */
 public final class Collectives {
     /** More idle collectives than this go to the collector. */
     private static final int MOST_IDLE = 1024;
 
     private final Pml pml;
-    private final Table table;
+    private final Bml bml;
+    private final AlgorithmTable table;
     private final Workspace workspace;
     private final ArrayDeque<Collective> idle = new ArrayDeque<>();
     private final ArrayDeque<Collective> ready = new ArrayDeque<>();
     private final RecentCalls history = new RecentCalls();
     private final Set<Collective> uncompleted = new LinkedHashSet<>();
     private final Poller driver = new Driver();
-    private final List<Scope> withBoards = new ArrayList<>();
-    private final int mostBoardRanks;
-    private final int callsBeforeBoard;
+    private final List<CollectiveState> withSharedSegments = new ArrayList<>();
+    private final int mostSharedSegmentRanks;
+    private final int callsBeforeSharedSegment;
     private final long firstCall;
-    /** A bit for each kind that boards offer and that has no algorithm forced on it. */
-    private final int boardKinds;
+    /** A bit for each kind that shared segments offer and that has no algorithm forced on it. */
+    private final int sharedSegmentKinds;
 
-    private @Nullable BoardSetUp boardSetUp;
+    private @Nullable SharedSegmentSetUp sharedSegmentSetUp;
     private @Nullable Listener listener;
     private boolean driving;
 
@@ -55,18 +56,19 @@ public final class Collectives {
         void onCall(Call call, long context, long tag);
     }
 
-    public Collectives(Pml pml) {
+    public Collectives(Pml pml, Bml bml) {
         this.pml = pml;
-        this.table = new Table(pml.bml().settings());
-        this.workspace = new Workspace(pml.bml().blocks(), new Reducer());
-        this.mostBoardRanks = pml.isObserved() ? 0 : pml.bml().settings().get(BoardSettings.MOST_RANKS);
-        this.callsBeforeBoard = pml.bml().settings().get(BoardSettings.AFTER_CALLS);
-        this.firstCall = CounterStart.below(Board.CALLS_IN_A_LIFE, pml.bml().settings());
+        this.bml = bml;
+        this.table = new AlgorithmTable(bml.settings());
+        this.workspace = new Workspace(bml.blocks(), new Reducer());
+        this.mostSharedSegmentRanks = bml.settings().get(SharedCollectiveSettings.MOST_RANKS);
+        this.callsBeforeSharedSegment = bml.settings().get(SharedCollectiveSettings.AFTER_CALLS);
+        this.firstCall = CounterStart.below(SharedCollectiveSegment.CALLS_IN_A_LIFE, bml.settings());
         int kinds = 0;
         for (CollectiveKind kind : CollectiveKind.values()) {
             kinds |= SharedCollectives.offers(kind) && !table.isForced(Family.of(kind)) ? 1 << kind.ordinal() : 0;
         }
-        this.boardKinds = kinds;
+        this.sharedSegmentKinds = kinds;
     }
 
     /**
@@ -75,18 +77,18 @@ public final class Collectives {
      * @param context one that nothing else uses
      * @param remoteSize 0 unless it is an intercommunicator
      */
-    public Scope open(long context, int rank, int size, int remoteSize, Scope.Members members) {
-        Peers peers = pml.bml().peers();
+    public CollectiveState open(long context, int rank, int size, int remoteSize, CollectiveState.Members members) {
+        Peers peers = bml.peers();
         int[] nodes = new int[size];
         boolean oneHost = true;
         for (int member = 0; member < size; member++) {
             nodes[member] = peers.node(members.peer(member));
             oneHost &= nodes[member] == nodes[0];
         }
-        Scope scope = new Scope(
+        CollectiveState scope = new CollectiveState(
                 context, members, new Teams(rank, size, remoteSize, oneHost ? null : new HostMap(nodes)), firstCall);
-        if (oneHost && remoteSize == 0 && size > 1 && size <= mostBoardRanks) {
-            scope.boardDue = callsBeforeBoard;
+        if (oneHost && remoteSize == 0 && size > 1 && size <= mostSharedSegmentRanks && !pml.isObserved()) {
+            scope.sharedSegmentDue = callsBeforeSharedSegment;
         }
         return scope;
     }
@@ -96,22 +98,18 @@ public final class Collectives {
      *
      * @throws MpiError if it turns out that the ranks made different calls
      */
-    public void close(Scope scope) {
+    public void close(CollectiveState scope) {
         SharedCollectives shared = scope.shared;
         scope.shared = null;
-        scope.boardDue = Long.MAX_VALUE;
+        scope.sharedSegmentDue = Long.MAX_VALUE;
         if (shared != null) {
-            withBoards.remove(scope);
-            shared.board().leave();
+            withSharedSegments.remove(scope);
+            shared.sharedSegment().leave();
         }
     }
 
     public void setListener(Listener newListener) {
         listener = newListener;
-    }
-
-    public PackedCopy newCopy() {
-        return new PackedCopy(pml.bml().blocks());
     }
 
     public RecentCalls history() {
@@ -120,16 +118,16 @@ public final class Collectives {
 
     /** At Finalize: {@linkplain #close closes} what is still open. */
     public void finish() {
-        while (!withBoards.isEmpty()) {
-            close(withBoards.get(withBoards.size() - 1));
+        while (!withSharedSegments.isEmpty()) {
+            close(withSharedSegments.get(withSharedSegments.size() - 1));
         }
     }
 
     /** Begins a call. Fill in its {@link Collective#call() arguments} and {@link #run} it, or just drop it. */
-    public Collective prepare(Scope scope, CollectiveKind kind) {
+    public Collective prepare(CollectiveState scope, CollectiveKind kind) {
         Collective collective = idle.pollLast();
         if (collective == null) {
-            collective = new Collective(this, pml, workspace, scope);
+            collective = new Collective(this, pml, bml, workspace, scope);
         }
         collective.prepare(scope, kind);
         return collective;
@@ -138,17 +136,17 @@ public final class Collectives {
     /** Runs a blocking call, starts a nonblocking one, or plans a persistent one. Only the last two leave a request. */
     public Collective run(Collective collective, CallForm form) {
         Call call = collective.call();
-        if (pml.bml().progress().gate().isShared()) {
+        if (bml.progress().lock().isShared()) {
             Confinement.refuse("sendbuf", call.send().buffer());
             Confinement.refuse("recvbuf", call.receive().buffer());
         }
-        boolean onBoard = admit(collective, form);
-        Scope scope = collective.scope();
+        boolean onSharedSegment = admit(collective, form);
+        CollectiveState scope = collective.scope();
         if (form == CallForm.BLOCKING) {
-            call.separateBuffers(pml.bml().blocks());
+            call.separateBuffers(bml.blocks());
         }
         SharedCollectives shared = scope.shared;
-        if (onBoard && shared != null && shared.serves(call)) {
+        if (onSharedSegment && shared != null && shared.serves(call)) {
             shared.run(call, table);
             end(collective, call.lateError());
         } else if (form == CallForm.BLOCKING) {
@@ -171,13 +169,13 @@ public final class Collectives {
         history.markLatestSkipped();
         SharedCollectives shared = collective.scope().shared;
         if (shared != null) {
-            shared.board().end();
+            shared.sharedSegment().end();
         }
     }
 
-    /** Gives the call its place in the communicator's order, and returns whether it is one for a board. */
+    /** Gives the call its place in the communicator's order, and returns whether it is one for a shared segment. */
     private boolean admit(Collective collective, CallForm form) {
-        Scope scope = collective.scope();
+        CollectiveState scope = collective.scope();
         CollectiveKind kind = collective.call().kind();
         long tag = scope.nextTag(collective.call(), form);
         long context = scope.contextOf(scope.nextNumber());
@@ -185,25 +183,25 @@ public final class Collectives {
         if (listener != null) {
             listener.onCall(collective.call(), context, tag);
         }
-        if (scope.nextNumber() % Board.CALLS_IN_A_LIFE == 0 && scope.shared != null) {
+        if (scope.nextNumber() % SharedCollectiveSegment.CALLS_IN_A_LIFE == 0 && scope.shared != null) {
             close(scope);
-            scope.boardDue = 0;
+            scope.sharedSegmentDue = 0;
         }
-        boolean onBoard = form == CallForm.BLOCKING && (boardKinds >>> kind.ordinal() & 1) != 0;
-        if (onBoard && scope.shared == null && scope.isBoardDue(kind)) {
-            setUpBoard(scope, tag);
+        boolean onSharedSegment = form == CallForm.BLOCKING && (sharedSegmentKinds >>> kind.ordinal() & 1) != 0;
+        if (onSharedSegment && scope.shared == null && scope.isSharedSegmentDue(kind)) {
+            setUpSharedSegment(scope, tag);
         }
         scope.admit(tag);
-        return onBoard;
+        return onSharedSegment;
     }
 
-    private void setUpBoard(Scope scope, long tag) {
-        if (boardSetUp == null) {
-            boardSetUp = new BoardSetUp(this, pml.bml(), workspace.reducer());
+    private void setUpSharedSegment(CollectiveState scope, long tag) {
+        if (sharedSegmentSetUp == null) {
+            sharedSegmentSetUp = new SharedSegmentSetUp(this, bml, workspace.reducer());
         }
-        boardSetUp.attempt(scope, tag);
+        sharedSegmentSetUp.attempt(scope, tag);
         if (scope.shared != null) {
-            withBoards.add(scope);
+            withSharedSegments.add(scope);
         }
     }
 
@@ -237,7 +235,7 @@ public final class Collectives {
         ready.addLast(collective);
         if (!driving) {
             driving = true;
-            pml.bml().progress().add(driver);
+            bml.progress().add(driver);
         }
     }
 
@@ -251,7 +249,7 @@ public final class Collectives {
             }
             if (ready.isEmpty()) {
                 driving = false;
-                pml.bml().progress().remove(this);
+                bml.progress().remove(this);
             }
             return turns;
         }

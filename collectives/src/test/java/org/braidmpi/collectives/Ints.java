@@ -7,8 +7,8 @@ import java.nio.ByteOrder;
 import java.nio.IntBuffer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
-import org.braidmpi.core.datatype.Type;
-import org.braidmpi.core.datatype.Types;
+import org.braidmpi.datatype.type.Type;
+import org.braidmpi.datatype.type.Types;
 
 /** Some ints in one sort of storage, with guards round them and in the gaps of a strided layout. */
 final class Ints {

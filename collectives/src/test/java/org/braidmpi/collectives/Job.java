@@ -6,14 +6,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.bml.Bml;
-import org.braidmpi.bml.BmlSettings;
+import org.braidmpi.bml.progress.ProgressSettings;
 import org.braidmpi.collectives.call.Call;
 import org.braidmpi.collectives.call.CallForm;
-import org.braidmpi.collectives.call.CollectiveKind;
-import org.braidmpi.core.bootstrap.InProcessJob;
-import org.braidmpi.core.settings.Settings;
 import org.braidmpi.pml.Pml;
+import org.braidmpi.rte.bootstrap.InProcessJob;
 
 /** Ranks as threads, over real transports, with one communicator for all: an intercommunicator if it has two groups. */
 final class Job {
@@ -28,21 +28,21 @@ final class Job {
         final int rank;
         final Bml bml;
         final Collectives collectives;
-        final Scope scope;
+        final CollectiveState scope;
         private final int size;
         private final int ranks;
 
         private Member(Bml bml, int size, int ranks) {
             this.bml = bml;
             this.rank = bml.peers().self();
-            this.collectives = new Collectives(new Pml(bml));
+            this.collectives = new Collectives(new Pml(bml), bml);
             this.size = size;
             this.ranks = ranks;
             this.scope = open(1);
         }
 
         /** Another communicator of the same ranks. */
-        Scope open(long context) {
+        CollectiveState open(long context) {
             int first = rank < size ? 0 : size;
             int own = rank < size ? size : ranks - size;
             return collectives.open(context, rank - first, own, ranks - own, member -> (first + member) % ranks);
@@ -52,7 +52,7 @@ final class Job {
             check(scope, scenario, form);
         }
 
-        void check(Scope in, Scenario scenario, CallForm form) {
+        void check(CollectiveState in, Scenario scenario, CallForm form) {
             Collective collective = collectives.prepare(in, scenario.kind);
             Scenario.Part part = scenario.part(rank, collective.call());
             collectives.run(collective, form);
@@ -75,7 +75,7 @@ final class Job {
         }
 
         /** A blocking call whose arguments {@code fill} gives. */
-        void call(Scope in, CollectiveKind kind, Consumer<Call> fill) {
+        void call(CollectiveState in, CollectiveKind kind, Consumer<Call> fill) {
             Collective collective = collectives.prepare(in, kind);
             fill.accept(collective.call());
             collectives.run(collective, CallForm.BLOCKING);
@@ -97,9 +97,9 @@ final class Job {
         new InProcessJob(hosts).run(bootstrap -> {
             Settings settings = settingsOfRank.apply(bootstrap.layout().rank());
             // Pretend hosts share this machine's cores.
-            Settings shared = settings.isGiven(BmlSettings.YIELD)
+            Settings shared = settings.isGiven(ProgressSettings.YIELD)
                     ? settings
-                    : settings.with(BmlSettings.YIELD.name(), nodes.length > 2);
+                    : settings.with(ProgressSettings.YIELD.name(), nodes.length > 2);
             try (Bml bml = Bml.open(bootstrap, shared)) {
                 Member member = new Member(bml, size, nodes.length);
                 body.run(member);

@@ -4,11 +4,11 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.collectives.algorithm.Algorithm;
 import org.braidmpi.collectives.algorithm.AlgorithmSettings;
 import org.braidmpi.collectives.algorithm.Family;
-import org.braidmpi.collectives.call.CollectiveKind;
-import org.braidmpi.core.settings.Settings;
 
 /** Ways to put ranks on hosts. */
 final class Layouts {

@@ -6,12 +6,12 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.Set;
 import java.util.stream.Stream;
+import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.collectives.algorithm.Algorithm;
 import org.braidmpi.collectives.algorithm.Family;
 import org.braidmpi.collectives.call.Call;
-import org.braidmpi.collectives.call.CollectiveKind;
-import org.braidmpi.core.datatype.Type;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.datatype.type.Type;
 import org.braidmpi.testing.Lab;
 import org.braidmpi.testing.Seed;
 import org.junit.jupiter.api.Tag;

@@ -1,9 +1,9 @@
 package org.braidmpi.collectives;
 
-import static org.braidmpi.collectives.call.CollectiveKind.ALL_GATHER;
-import static org.braidmpi.collectives.call.CollectiveKind.ALL_GATHERV;
-import static org.braidmpi.collectives.call.CollectiveKind.GATHERV;
-import static org.braidmpi.collectives.call.CollectiveKind.SCATTERV;
+import static org.braidmpi.base.CollectiveKind.ALL_GATHER;
+import static org.braidmpi.base.CollectiveKind.ALL_GATHERV;
+import static org.braidmpi.base.CollectiveKind.GATHERV;
+import static org.braidmpi.base.CollectiveKind.SCATTERV;
 
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
@@ -15,15 +15,15 @@ import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import org.braidmpi.base.CollectiveKind;
 import org.braidmpi.collectives.algorithm.Family;
 import org.braidmpi.collectives.call.Blocks;
 import org.braidmpi.collectives.call.Call;
-import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.collectives.call.Neighbors;
-import org.braidmpi.core.datatype.Type;
-import org.braidmpi.core.reduce.Operator;
-import org.braidmpi.core.reduce.Reduction;
-import org.braidmpi.core.reduce.UserOperation;
+import org.braidmpi.datatype.reduce.Operator;
+import org.braidmpi.datatype.reduce.Reduction;
+import org.braidmpi.datatype.reduce.UserOperation;
+import org.braidmpi.datatype.type.Type;
 
 /**
  * One collective call of all ranks, and the plain reference for its result. Ranks are numbered through both groups of

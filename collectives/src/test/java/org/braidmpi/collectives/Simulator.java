@@ -11,21 +11,21 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.collectives.algorithm.Algorithm;
-import org.braidmpi.collectives.algorithm.Table;
+import org.braidmpi.collectives.algorithm.AlgorithmTable;
 import org.braidmpi.collectives.call.Call;
-import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.collectives.call.HostMap;
 import org.braidmpi.collectives.call.Teams;
-import org.braidmpi.collectives.schedule.Runner;
+import org.braidmpi.collectives.schedule.MessageCarrier;
 import org.braidmpi.collectives.schedule.Schedule;
-import org.braidmpi.collectives.schedule.Wire;
+import org.braidmpi.collectives.schedule.ScheduleRunner;
 import org.braidmpi.collectives.schedule.Workspace;
-import org.braidmpi.core.memory.BlockPool;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.memory.Region;
-import org.braidmpi.core.reduce.Reducer;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.datatype.memory.BlockPool;
+import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.datatype.reduce.Reducer;
 
 /**
  * Runs the schedules of all ranks in one thread, with the real runner and real data. Every send is synchronous, so a
@@ -34,7 +34,7 @@ import org.braidmpi.core.settings.Settings;
 final class Simulator {
     private static final Region SCRATCH = Region.allocate(4096);
 
-    private final Table table;
+    private final AlgorithmTable table;
     private final Workspace workspace = new Workspace(new BlockPool(), new Reducer());
     private final int size;
     private final int[] nodes;
@@ -63,7 +63,7 @@ final class Simulator {
 
     /** {@code nodes} has a host for each rank; those from {@code size} on are the second group. */
     Simulator(Settings settings, int size, int[] nodes) {
-        this.table = new Table(settings);
+        this.table = new AlgorithmTable(settings);
         this.size = size;
         this.nodes = nodes;
         this.ranks = new Node[nodes.length];
@@ -129,11 +129,11 @@ final class Simulator {
         return cost;
     }
 
-    private final class Node implements Wire {
+    private final class Node implements MessageCarrier {
         final int rank;
         final Call call;
         final Schedule schedule = new Schedule();
-        final Runner runner;
+        final ScheduleRunner runner;
         final BitSet peers = new BitSet();
         /** In a barrier: the ranks that this one knows to have entered. */
         BitSet heardOf = new BitSet();
@@ -148,7 +148,7 @@ final class Simulator {
         Node(int rank, Teams teams) {
             this.rank = rank;
             this.call = new Call(teams);
-            this.runner = new Runner(workspace, schedule, call, this);
+            this.runner = new ScheduleRunner(workspace, schedule, call, this);
         }
 
         void start() {

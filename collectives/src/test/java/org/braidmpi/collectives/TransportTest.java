@@ -6,12 +6,12 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.collectives.algorithm.Algorithm;
 import org.braidmpi.collectives.algorithm.AlgorithmSettings;
 import org.braidmpi.collectives.algorithm.Family;
 import org.braidmpi.collectives.call.CallForm;
-import org.braidmpi.collectives.call.CollectiveKind;
-import org.braidmpi.core.settings.Settings;
 import org.braidmpi.pml.PmlSettings;
 import org.braidmpi.testing.Lab;
 import org.braidmpi.testing.Seed;
@@ -103,13 +103,13 @@ class TransportTest {
         int size = 5;
         Job.run(size, Settings.DEFAULTS.with(PmlSettings.EAGER_LIMIT.name(), 64), member -> {
             Random same = Seed.random();
-            Scope[] scopes =
-                    IntStream.range(0, 7).mapToObj(i -> member.open(5 + 4L * i)).toArray(Scope[]::new);
+            CollectiveState[] scopes =
+                    IntStream.range(0, 7).mapToObj(i -> member.open(5 + 4L * i)).toArray(CollectiveState[]::new);
             List<Runnable> ends = new ArrayList<>();
             for (int i = 0; i < 600; i++) {
                 CollectiveKind kind = CollectiveKind.values()[same.nextInt(CollectiveKind.values().length)];
                 Scenario scenario = Scenario.random(kind, size, 0, same.nextInt(40), same);
-                Scope scope = scopes[same.nextInt(scopes.length)];
+                CollectiveState scope = scopes[same.nextInt(scopes.length)];
                 if (i % 50 == 49) {
                     member.check(scope, scenario, CallForm.BLOCKING);
                     continue;

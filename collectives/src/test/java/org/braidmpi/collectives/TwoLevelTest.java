@@ -5,10 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.collectives.algorithm.Algorithm;
 import org.braidmpi.collectives.call.CallForm;
-import org.braidmpi.collectives.call.CollectiveKind;
-import org.braidmpi.core.settings.Settings;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -64,7 +64,7 @@ class TwoLevelTest {
         int[] nodes = Layouts.roundRobin(6, 2);
         Job.run(6, nodes, Settings.DEFAULTS, member -> {
             Set<Integer> far = new HashSet<>();
-            Scope scope = member.collectives.open(5, member.rank, 6, 0, peer -> {
+            CollectiveState scope = member.collectives.open(5, member.rank, 6, 0, peer -> {
                 if (nodes[peer] != nodes[member.rank]) {
                     far.add(peer);
                 }

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
-import org.braidmpi.core.bootstrap.Bootstraps;
+import org.braidmpi.base.Warnings;
 import org.braidmpi.launcher.jvm.Installation;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.Words;
@@ -22,7 +22,7 @@ public final class BraidCommand {
         try {
             status = run(commands, List.of(arguments));
         } catch (LaunchError e) {
-            System.err.println(Bootstraps.signed(e.getMessage()));
+            Warnings.print(e.getMessage());
             status = e.status();
         }
         System.out.flush();

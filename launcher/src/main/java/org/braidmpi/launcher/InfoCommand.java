@@ -1,14 +1,10 @@
 package org.braidmpi.launcher;
 
 import java.util.List;
-import java.util.ServiceLoader;
-import org.braidmpi.bml.BtlProvider;
-import org.braidmpi.core.bootstrap.Bootstraps;
-import org.braidmpi.core.bootstrap.ThisHost;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.settings.Setting;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.Warnings;
+import org.braidmpi.base.host.ThisHost;
+import org.braidmpi.base.settings.Setting;
+import org.braidmpi.base.settings.SettingGroup;
 import org.braidmpi.launcher.jvm.Installation;
 import org.braidmpi.launcher.options.CommandLine;
 import org.braidmpi.launcher.options.GivenSettings;
@@ -41,15 +37,15 @@ public final class InfoCommand implements Subcommand {
         }
         GivenSettings given =
                 new GivenSettings(CommandLine.parseOptions("braid info", arguments), Installation.userEnvironment());
-        given.warnings().forEach(warning -> System.err.println(Bootstraps.signed("warning: " + warning)));
+        given.warnings().forEach(warning -> Warnings.print("warning: " + warning));
         System.out.printf(
                 "Braid %s on Java %s, host %s with %d processors%n%nTransports%n",
                 Installation.version(),
                 Runtime.version(),
                 ThisHost.name(),
                 Runtime.getRuntime().availableProcessors());
-        for (BtlProvider provider : ServiceLoader.load(BtlProvider.class)) {
-            printTransport(provider, given.settings());
+        for (SettingGroup group : SettingsCatalog.load().groups()) {
+            group.findings(given.settings()).forEach(line -> System.out.println("  " + line));
         }
         System.out.println("\nSettings");
         for (Setting<?> setting : SettingsCatalog.load().all()) {
@@ -61,16 +57,6 @@ public final class InfoCommand implements Subcommand {
             printWrapped(setting.help());
         }
         return 0;
-    }
-
-    private static void printTransport(BtlProvider provider, Settings settings) {
-        try {
-            List<String> lines = provider.describe(settings);
-            System.out.println("  " + provider.name() + ": usable");
-            lines.forEach(text -> System.out.println(INDENT + text));
-        } catch (Unavailable | MpiError e) {
-            System.out.println("  " + provider.name() + ": not usable: " + e.getMessage());
-        }
     }
 
     private static String shown(String value) {

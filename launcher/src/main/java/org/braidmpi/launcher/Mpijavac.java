@@ -6,7 +6,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
-import org.braidmpi.core.bootstrap.Bootstraps;
+import org.braidmpi.base.Warnings;
 import org.braidmpi.launcher.jvm.ClassPathSurvey;
 import org.braidmpi.launcher.jvm.Dialect;
 import org.braidmpi.launcher.jvm.JavaCommand;
@@ -35,7 +35,7 @@ public final class Mpijavac {
             }
             System.exit(SourceProgram.compiler().run(null, null, null, completed.toArray(new String[0])));
         } catch (LaunchError e) {
-            System.err.println(Bootstraps.signed(e.getMessage()));
+            Warnings.print(e.getMessage());
             System.exit(e.status());
         }
     }

@@ -1,7 +1,7 @@
 package org.braidmpi.launcher;
 
 import java.util.List;
-import org.braidmpi.core.bootstrap.Bootstraps;
+import org.braidmpi.base.Warnings;
 import org.braidmpi.launcher.agent.RankServer;
 import org.braidmpi.launcher.job.Job;
 import org.braidmpi.launcher.job.JobPlan;
@@ -37,7 +37,7 @@ public final class Mpirun {
             }
             JobPlan plan = new JobPlan(line, Installation.userEnvironment());
             for (String warning : plan.warnings()) {
-                System.err.println(Bootstraps.signed("warning: " + warning));
+                Warnings.print("warning: " + warning);
             }
             if (line.options().has(Option.DO_NOT_LAUNCH)) {
                 System.out.print(plan.preview());
@@ -51,7 +51,7 @@ public final class Mpirun {
             }
             return status;
         } catch (LaunchError e) {
-            System.err.println(Bootstraps.signed(e.getMessage()));
+            Warnings.print(e.getMessage());
             return e.status();
         }
     }

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import org.braidmpi.core.bootstrap.Bootstraps;
+import org.braidmpi.base.Warnings;
 import org.braidmpi.launcher.jvm.JavaCommand;
 import org.braidmpi.launcher.jvm.MpjArguments;
 import org.braidmpi.launcher.options.LaunchError;
@@ -68,7 +68,7 @@ public final class Mpjrun {
                 Mpirun.main(line.toArray(new String[0]));
             }
         } catch (LaunchError e) {
-            System.err.println(Bootstraps.signed(e.getMessage()));
+            Warnings.print(e.getMessage());
             System.exit(e.status());
         }
     }

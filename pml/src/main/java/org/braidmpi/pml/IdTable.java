@@ -3,8 +3,8 @@ package org.braidmpi.pml;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
 import org.jspecify.annotations.Nullable;
 
 /** Gives small numbers to requests, by which a peer can name them. */
@@ -19,9 +19,9 @@ final class IdTable<T> {
             items.set(id, item);
             return id;
         }
-        if (items.size() == Wire.MOST_IDS) {
+        if (items.size() == PmlHeaders.MOST_IDS) {
             throw new MpiError(
-                    ErrorClass.NO_MEM, "more than " + Wire.MOST_IDS + " messages are waiting for their peers");
+                    ErrorClass.NO_MEM, "more than " + PmlHeaders.MOST_IDS + " messages are waiting for their peers");
         }
         items.add(item);
         return items.size() - 1;

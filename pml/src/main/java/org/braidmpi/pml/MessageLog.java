@@ -1,22 +1,23 @@
 package org.braidmpi.pml;
 
 import java.util.Arrays;
-import org.braidmpi.bml.Operation;
+import org.braidmpi.bml.FragmentHandler;
 import org.braidmpi.bml.Protocol;
-import org.braidmpi.bml.Receiver;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.bml.progress.Operation;
+import org.braidmpi.datatype.memory.Region;
 
 /**
- * Gives both ends of a message the same number, with nothing added on the wire: the lane is ordered, so each end counts
- * the pair's envelopes. It stands in front of {@link Inbound}, and so costs nothing where there is none.
+ * Gives both ends of a message the same number, with nothing added on the wire: messages keep their order, so
+ * each end counts the pair's envelopes. It stands in front of {@link PmlHandler}, and so costs nothing where there is
+ * none.
  */
-public final class MessageLog implements Receiver, Pml.Observer {
+public final class MessageLog implements FragmentHandler, Pml.Observer {
     private final Pml pml;
-    private final Inbound inbound;
+    private final PmlHandler inbound;
     private final Reader reader;
     private long[] sent = new long[0];
 
-    /** Runs inside the gate. */
+    /** Runs inside the rank's lock. */
     public interface Reader {
         /** Whether the messages of this context are counted and told. All ranks must agree. */
         boolean follows(long context);
@@ -27,7 +28,7 @@ public final class MessageLog implements Receiver, Pml.Observer {
         void onReceive(RecvRequest receive, long number);
     }
 
-    MessageLog(Pml pml, Inbound inbound, Reader reader) {
+    MessageLog(Pml pml, PmlHandler inbound, Reader reader) {
         this.pml = pml;
         this.inbound = inbound;
         this.reader = reader;
@@ -45,8 +46,8 @@ public final class MessageLog implements Receiver, Pml.Observer {
     @Override
     public void onFragment(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
         int type = Protocol.type(kind);
-        if ((type == Wire.EAGER || type == Wire.OFFER || type == Wire.EXPOSED) && reader.follows(h0)) {
-            pml.conversation(peer).stamp++;
+        if ((type == PmlHeaders.EAGER || type == PmlHeaders.RTS || type == PmlHeaders.EXPOSED) && reader.follows(h0)) {
+            pml.peerState(peer).stamp++;
         }
         inbound.onFragment(peer, kind, h0, h1, h2, data, offset, length);
     }
@@ -59,7 +60,7 @@ public final class MessageLog implements Receiver, Pml.Observer {
             }
         } else if (done instanceof SendRequest send && send.isCancelled() && reader.follows(send.context())) {
             // Its envelope may never have left, which would put the peer's count behind for good.
-            pml.notify(send.peer(), Wire.STAMP, sent[send.peer()], 0, 0);
+            pml.notify(send.peer(), PmlHeaders.STAMP, sent[send.peer()], 0, 0);
         }
     }
 }

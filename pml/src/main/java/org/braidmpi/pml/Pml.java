@@ -1,21 +1,27 @@
 package org.braidmpi.pml;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.bml.Bml;
-import org.braidmpi.bml.Operation;
 import org.braidmpi.bml.Protocol;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.bml.progress.Operation;
+import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.rte.report.Snapshot;
 import org.jspecify.annotations.Nullable;
 
-/** The matched messages of one rank. Use it inside the rank's gate. */
+/** The matched messages of one rank. Use it inside the rank's lock. */
 public final class Pml {
     /** More would not speed a stream up; it is enough for 64 KiB in messages of one byte. */
     private static final long LARGEST_WINDOW = 6 << 20;
 
-    /** A guest's window follows from its own job's size and settings, so this is all that either end knows of it. */
-    private static final long LEAST_GUEST_WINDOW = 256 << 10;
+    /**
+     * A connected peer's window follows from its own job's size and settings, so this is all that either end knows of
+     * it.
+     */
+    private static final long LEAST_CONNECTED_PEER_WINDOW = 256 << 10;
 
     final Bml bml;
     final PostedReceives posted = new PostedReceives();
@@ -24,9 +30,9 @@ public final class Pml {
     final IdTable<RecvRequest> cleared = new IdTable<>();
     final Pool<SendRequest> sends = new Pool<>();
     final Pool<RecvRequest> receives = new Pool<>();
-    final Pool<Notice> notices = new Pool<>();
+    final Pool<ControlFragment> notices = new Pool<>();
     final Cursor nothing = new Cursor();
-    final Exposed exposed = new Exposed();
+    final RdmaSource exposed = new RdmaSource();
 
     /** A message shorter than this may be eager. */
     final int eagerBelow;
@@ -37,16 +43,13 @@ public final class Pml {
     @Nullable
     Observer observer;
 
-    private final Inbound inbound = new Inbound(this);
-    private final Pool<Arrival> arrivals = new Pool<>();
+    private final PmlHandler inbound = new PmlHandler(this);
+    private final Pool<UnexpectedMessage> messages = new Pool<>();
     private final long[] words = new long[2];
     private final Cursor wordsCursor = new Cursor();
     private final long window;
-    private @Nullable Conversation[] conversations;
+    private @Nullable PeerState[] peerStates;
     private @Nullable MessageLog log;
-
-    /** The bytes of all messages so far, and the lengths of the queues. */
-    public record Gauges(long bytesSent, long bytesReceived, int posted, int unexpected, int unanswered) {}
 
     /** Sees each request just before it goes back to its pool. */
     public interface Observer {
@@ -61,13 +64,43 @@ public final class Pml {
                 / Math.max(1, bml.peers().count() - 1);
         long capped = settings.isGiven(PmlSettings.UNEXPECTED_LIMIT) ? share : Math.min(share, LARGEST_WINDOW);
         eagerBelow = limit == 0 ? 0 : limit + 1;
-        window = Math.max(4L * (limit + Wire.ENVELOPE_CREDIT), capped);
-        conversations = new Conversation[bml.peers().count()];
+        window = Math.max(4L * (limit + PmlHeaders.ENVELOPE_CREDIT), capped);
+        peerStates = new PeerState[bml.peers().count()];
         bml.register(Protocol.POINT_TO_POINT, inbound);
     }
 
-    public Bml bml() {
-        return bml;
+    /**
+     * The peer is dead, and nothing more of it will arrive. Every request that needs it ends with the error, now and
+     * from now on. Its messages that arrived whole can still be received.
+     */
+    public void failPeer(int peer, MpiError cause) {
+        PeerState state = peerState(peer);
+        state.failure = cause;
+        state.credit = Long.MIN_VALUE / 2;
+        for (UnexpectedMessage message : unexpected.snapshot()) {
+            if (message.peer() == peer && message.arrived < message.length()) {
+                unexpected.remove(message);
+                discard(message);
+            }
+        }
+        List<RecvRequest> receives = new ArrayList<>(posted.snapshot());
+        receives.addAll(cleared.snapshot());
+        if (state.headRequest != null) {
+            receives.add(state.headRequest);
+        }
+        state.headRequest = null;
+        state.headMessage = null;
+        bml.progress().failures().addPeer(peer, cause);
+        for (RecvRequest receive : receives) {
+            if (receive.peer() == peer) {
+                receive.onPeerFailed(cause);
+            }
+        }
+        for (SendRequest send : offered.snapshot()) {
+            if (send.peer() == peer && !send.isDone()) {
+                send.onPeerFailed(cause);
+            }
+        }
     }
 
     /** From now on every message carries the stamp that its sender {@linkplain SendRequest#setStamp set}. */
@@ -91,13 +124,13 @@ public final class Pml {
         if (log != null) {
             log.onStart(send);
         } else {
-            notify(send.peer(), Wire.STAMP, stamp, 0, 0);
+            notify(send.peer(), PmlHeaders.STAMP, stamp, 0, 0);
         }
     }
 
     /** From any thread, for reports. While the rank is busy the numbers may be slightly off. */
-    public Gauges gauges() {
-        return new Gauges(bytesSent, bytesReceived, posted.count(), unexpected.count(), offered.count());
+    public Snapshot.Messages gauges() {
+        return new Snapshot.Messages(bytesSent, bytesReceived, posted.count(), unexpected.count(), offered.count());
     }
 
     /** A request from the pool. It may be started any number of times before it is recycled. */
@@ -113,13 +146,16 @@ public final class Pml {
     }
 
     /** The message that a receive would get now, or null. It is valid until the next receive or progress. */
-    public @Nullable Arrival peek(long context, long wanted) {
+    public @Nullable UnexpectedMessage peek(long context, long wanted) {
         return unexpected.find(context, wanted);
     }
 
-    /** As {@link #peek}, but no other receive can get the message: pass it to {@link RecvRequest#start(Arrival)}. */
-    public @Nullable Arrival claim(long context, long wanted) {
-        Arrival message = unexpected.find(context, wanted);
+    /**
+     * As {@link #peek}, but no other receive can get the message: pass it to {@link RecvRequest#start(Unexpected
+     * message)}.
+     */
+    public @Nullable UnexpectedMessage claim(long context, long wanted) {
+        UnexpectedMessage message = unexpected.find(context, wanted);
         if (message != null) {
             unexpected.remove(message);
         }
@@ -127,7 +163,7 @@ public final class Pml {
     }
 
     /** For reports: the messages that have no receive, the oldest first. */
-    public List<Arrival> unexpectedMessages() {
+    public List<UnexpectedMessage> unexpectedMessages() {
         return unexpected.snapshot();
     }
 
@@ -143,65 +179,65 @@ public final class Pml {
 
     /** For reports: whether any receive is matched but not yet whole. */
     public boolean isReceiving() {
-        for (Conversation conversation : conversations) {
-            if (conversation != null && conversation.headRequest != null) {
+        for (PeerState peerState : peerStates) {
+            if (peerState != null && peerState.headRequest != null) {
                 return true;
             }
         }
         return !cleared.snapshot().isEmpty();
     }
 
-    Conversation conversation(int peer) {
-        Conversation conversation = peer < conversations.length ? conversations[peer] : null;
-        return conversation != null ? conversation : addConversation(peer);
+    PeerState peerState(int peer) {
+        PeerState peerState = peer < peerStates.length ? peerStates[peer] : null;
+        return peerState != null ? peerState : addPeerState(peer);
     }
 
     void forget(int peer) {
-        if (peer < conversations.length) {
-            conversations[peer] = null;
+        if (peer < peerStates.length) {
+            peerStates[peer] = null;
         }
     }
 
-    private Conversation addConversation(int peer) {
-        if (peer >= conversations.length) {
-            conversations = Arrays.copyOf(conversations, bml.peers().count());
+    private PeerState addPeerState(int peer) {
+        if (peer >= peerStates.length) {
+            peerStates = Arrays.copyOf(peerStates, bml.peers().count());
         }
-        Conversation conversation = bml.peers().isGuest(peer)
-                ? new Conversation(peer, Math.max(window, LEAST_GUEST_WINDOW), LEAST_GUEST_WINDOW / 4)
-                : new Conversation(peer, window, window / 4);
-        conversations[peer] = conversation;
-        return conversation;
+        PeerState peerState = bml.peers().isOfOtherJob(peer)
+                ? new PeerState(peer, Math.max(window, LEAST_CONNECTED_PEER_WINDOW), LEAST_CONNECTED_PEER_WINDOW / 4)
+                : new PeerState(peer, window, window / 4);
+        peerStates[peer] = peerState;
+        return peerState;
     }
 
     /** Pays for a head, if there is credit. */
-    boolean spend(Conversation conversation, int head) {
-        int charge = head + Wire.ENVELOPE_CREDIT;
-        if (conversation.credit < charge) {
+    boolean spend(PeerState peerState, int head) {
+        int charge = head + PmlHeaders.ENVELOPE_CREDIT;
+        if (peerState.credit < charge) {
             // A rank that only sends has had no reason to read the credit that came back.
             bml.progress().poll();
-            if (conversation.credit < charge) {
+            if (peerState.credit < charge) {
                 return false;
             }
         }
-        conversation.credit -= charge;
+        peerState.credit -= charge;
         return true;
     }
 
     /** A message no longer takes this rank's memory. Credit goes back in batches. */
-    void refund(Conversation conversation, int head, int sendId) {
-        if (head > 0 || sendId == Wire.NO_ID) {
-            conversation.owed += head + Wire.ENVELOPE_CREDIT;
-            if (conversation.owed >= conversation.refundBatch) {
-                long owed = conversation.owed;
-                conversation.owed = 0;
-                notify(conversation.peer, Wire.CREDIT, owed, 0, 0);
+    void refund(PeerState peerState, int head, int sendId) {
+        if (head > 0 || sendId == PmlHeaders.NO_ID) {
+            peerState.owed += head + PmlHeaders.ENVELOPE_CREDIT;
+            if (peerState.owed >= peerState.refundBatch) {
+                long owed = peerState.owed;
+                peerState.owed = 0;
+                notify(peerState.peer, PmlHeaders.CREDIT, owed, 0, 0);
             }
         }
     }
 
     void notify(int peer, int kind, long h0, long h1, long h2) {
-        Notice notice = notices.take();
-        bml.route(peer).submit((notice != null ? notice : new Notice(this)).set(kind, h0, h1, h2));
+        ControlFragment notice = notices.take();
+        bml.route(peer).submit((notice != null ? notice : new ControlFragment(this)).set(kind, h0, h1, h2));
     }
 
     Cursor words(long first, long second) {
@@ -210,9 +246,9 @@ public final class Pml {
         return wordsCursor.bindBytes(words, 0, 2 * Long.BYTES);
     }
 
-    Arrival keep(Conversation from, long context, long key, long length, int head, int sendId) {
-        Arrival message = arrivals.take();
-        message = message != null ? message : new Arrival();
+    UnexpectedMessage keep(PeerState from, long context, long key, long length, int head, int sendId) {
+        UnexpectedMessage message = messages.take();
+        message = message != null ? message : new UnexpectedMessage();
         message.set(from.peer, context, key, length);
         message.stamp = from.stamp;
         message.head = head;
@@ -224,11 +260,11 @@ public final class Pml {
         return message;
     }
 
-    void discard(Arrival message) {
+    void discard(UnexpectedMessage message) {
         if (message.payload != null) {
             bml.blocks().give(message.payload);
             message.payload = null;
         }
-        arrivals.give(message);
+        messages.give(message);
     }
 }

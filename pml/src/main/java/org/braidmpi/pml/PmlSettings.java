@@ -1,8 +1,8 @@
 package org.braidmpi.pml;
 
 import java.util.List;
-import org.braidmpi.core.settings.Setting;
-import org.braidmpi.core.settings.SettingGroup;
+import org.braidmpi.base.settings.Setting;
+import org.braidmpi.base.settings.SettingGroup;
 
 /** When a send waits for its receive. */
 public final class PmlSettings implements SettingGroup {
@@ -20,13 +20,8 @@ public final class PmlSettings implements SettingGroup {
             "The payload that a rank holds for messages with no receive yet, divided among its peers. Each peer may"
                     + " have at least four times pml_eager_limit; past its share, its sends wait for their receives.");
 
-    public static final Setting<Boolean> CHECK = Setting.flag(
-            "mpi_check",
-            false,
-            "Look for what works only by luck, at a cost in speed. It is what mpirun --check sets.");
-
     @Override
     public List<Setting<?>> settings() {
-        return List.of(EAGER_LIMIT, UNEXPECTED_LIMIT, CHECK);
+        return List.of(EAGER_LIMIT, UNEXPECTED_LIMIT);
     }
 }

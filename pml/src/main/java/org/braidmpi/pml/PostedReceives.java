@@ -14,7 +14,7 @@ final class PostedReceives {
     private static final int MOST_COUNTED = 10_000_000;
 
     private final MatchTable<RecvRequest> table = new MatchTable<>();
-    private final int[] countOfPattern = new int[Key.PATTERNS];
+    private final int[] countOfPattern = new int[MatchKey.PATTERNS];
     private @Nullable RecvRequest first;
     private @Nullable RecvRequest last;
     private long hashed;
@@ -35,7 +35,7 @@ final class PostedReceives {
             return request;
         }
         request = first;
-        if (request.context() == context && Key.matches(request.key(), key)) {
+        if (request.context() == context && MatchKey.matches(request.key(), key)) {
             dequeue(request);
             return request;
         }
@@ -56,16 +56,16 @@ final class PostedReceives {
         for (RecvRequest request = first; request != null; request = first) {
             dequeue(request);
             request.order = hashed++;
-            countOfPattern[Key.pattern(request.key())]++;
+            countOfPattern[MatchKey.pattern(request.key())]++;
             table.add(request.entry, request.context(), request.key());
         }
     }
 
     private @Nullable RecvRequest takeFromTable(long context, long key) {
         RecvRequest oldest = null;
-        for (int pattern = 0; pattern < Key.PATTERNS; pattern++) {
+        for (int pattern = 0; pattern < MatchKey.PATTERNS; pattern++) {
             MatchTable.Entry<RecvRequest> entry =
-                    countOfPattern[pattern] == 0 ? null : table.oldest(context, Key.widen(key, pattern));
+                    countOfPattern[pattern] == 0 ? null : table.oldest(context, MatchKey.widen(key, pattern));
             if (entry != null && (oldest == null || entry.owner.order < oldest.order)) {
                 oldest = entry.owner;
             }
@@ -82,11 +82,14 @@ final class PostedReceives {
     }
 
     private void unhash(RecvRequest request) {
-        countOfPattern[Key.pattern(request.key())]--;
+        countOfPattern[MatchKey.pattern(request.key())]--;
         table.remove(request.entry);
     }
 
-    /** Safe outside the gate, where the queue may change under it: each link is read once, and the walk is bounded. */
+    /**
+     * Safe outside the rank's lock, where the queue may change under it: each link is read once, and the walk is
+     * bounded.
+     */
     int count() {
         int count = Arrays.stream(countOfPattern).sum();
         for (RecvRequest request = first; request != null && count < MOST_COUNTED; request = request.nextPosted) {

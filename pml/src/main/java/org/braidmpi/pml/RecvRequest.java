@@ -1,23 +1,24 @@
 package org.braidmpi.pml;
 
 import java.util.Objects;
-import org.braidmpi.bml.Endpoint;
-import org.braidmpi.bml.Needs;
-import org.braidmpi.bml.Operation;
-import org.braidmpi.bml.Outgoing;
-import org.braidmpi.bml.Route;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.JobFailed;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.memory.PackedCopy;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.JobFailed;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.progress.Needs;
+import org.braidmpi.bml.progress.Operation;
+import org.braidmpi.bml.route.Outgoing;
+import org.braidmpi.bml.route.Route;
+import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.datatype.pack.GrowingBuffer;
+import org.braidmpi.datatype.pack.PackedCopy;
 import org.jspecify.annotations.Nullable;
 
 /** One receive. Bind {@link #data()}, then start it. It writes nothing past the message. */
 public final class RecvRequest extends Operation {
     /** For {@link #start}: the sender is not known. */
-    public static final int ANY_PEER = -1;
+    public static final int ANY_PEER = Needs.ANY_PEER;
 
     final MatchTable.Entry<RecvRequest> entry = new MatchTable.Entry<>(this);
     long order;
@@ -35,8 +36,8 @@ public final class RecvRequest extends Operation {
     private boolean deferred;
 
     private @Nullable Answer answer;
-    private @Nullable Fetch fetch;
-    private @Nullable Growing growing;
+    private @Nullable RdmaGet fetch;
+    private @Nullable GrowingBuffer growing;
 
     private int peer;
     private long context;
@@ -45,18 +46,9 @@ public final class RecvRequest extends Operation {
     private long accepted;
     private long headPosition;
     private long missing;
-    private int id = Wire.NO_ID;
+    private int id = PmlHeaders.NO_ID;
     private boolean posted;
     private boolean answering;
-
-    /** A buffer that takes the length of its message. */
-    public interface Growing {
-        /** The longest array that every JVM can make. */
-        int LONGEST = Integer.MAX_VALUE - 8;
-
-        /** Drops what it holds, and returns an array of at least this length; null above {@link #LONGEST}. */
-        byte @Nullable [] grow(long length);
-    }
 
     RecvRequest(Pml pml) {
         this.pml = pml;
@@ -87,7 +79,7 @@ public final class RecvRequest extends Operation {
     }
 
     /** In place of binding {@link #data()}. */
-    public void bindGrowing(Growing buffer) {
+    public void bindGrowing(GrowingBuffer buffer) {
         data.bindBytes(new byte[0], 0, 0);
         growing = buffer;
     }
@@ -101,7 +93,7 @@ public final class RecvRequest extends Operation {
         return context;
     }
 
-    /** What is asked for, or once matched, what came; see {@link Key}. */
+    /** What is asked for, or once matched, what came; see {@link MatchKey}. */
     public long key() {
         return key;
     }
@@ -111,10 +103,6 @@ public final class RecvRequest extends Operation {
         return stamp;
     }
 
-    public boolean isMatched() {
-        return !posted;
-    }
-
     /** {@code fromPeer} only says where to look first; {@code wanted} decides what matches. */
     public void start(int fromPeer, long inContext, long wanted) {
         peer = fromPeer;
@@ -122,7 +110,7 @@ public final class RecvRequest extends Operation {
         key = wanted;
         accepted = 0;
         begin();
-        Arrival message = pml.unexpected.find(inContext, wanted);
+        UnexpectedMessage message = pml.unexpected.find(inContext, wanted);
         if (message == null) {
             posted = true;
             pml.posted.add(this);
@@ -133,33 +121,33 @@ public final class RecvRequest extends Operation {
     }
 
     /** Receives a message that {@link Pml#claim} returned. */
-    public void start(Arrival message) {
+    public void start(UnexpectedMessage message) {
         context = message.context();
         begin();
         take(message);
     }
 
     @SuppressWarnings("ReferenceEquality")
-    private void take(Arrival message) {
-        Conversation conversation = pml.conversation(message.peer());
-        match(conversation, message.key(), message.length(), message.head, message.sendId);
+    private void take(UnexpectedMessage message) {
+        PeerState peerState = pml.peerState(message.peer());
+        match(peerState, message.key(), message.length(), message.head, message.sendId);
         stamp = message.stamp;
-        if (conversation.headArrival == message) {
-            conversation.headArrival = null;
-            conversation.headRequest = this;
+        if (peerState.headMessage == message) {
+            peerState.headMessage = null;
+            peerState.headRequest = this;
         }
         if (message.payload != null) {
             storeHead(message.payload.region(), message.payload.offset(), message.arrived);
         }
         int sendId = message.sendId;
-        if (sendId != Wire.NO_ID) {
+        if (sendId != PmlHeaders.NO_ID) {
             answer(sendId, message.head, message.exposed());
         }
         pml.discard(message);
         completeIfWhole();
     }
 
-    void match(Conversation from, long withKey, long length, int head, int sendId) {
+    void match(PeerState from, long withKey, long length, int head, int sendId) {
         long room = data.length();
         posted = false;
         stamp = from.stamp;
@@ -203,7 +191,7 @@ public final class RecvRequest extends Operation {
 
     /** Returns the room that there is now. */
     private long overflow(long length, long room) {
-        if (deferred && growing != null && length <= Growing.LONGEST) {
+        if (deferred && growing != null && length <= GrowingBuffer.LONGEST) {
             return length;
         }
         byte[] grown = growing == null ? null : growing.grow(length);
@@ -218,7 +206,7 @@ public final class RecvRequest extends Operation {
     private MpiError truncation(long length, long room) {
         return new MpiError(
                 ErrorClass.TRUNCATE,
-                "the message from rank " + source() + " with tag " + Key.tag(key) + " has " + length
+                "the message from rank " + source() + " with tag " + MatchKey.tag(key) + " has " + length
                         + " bytes, but the receive buffer's count allows only " + room);
     }
 
@@ -246,7 +234,7 @@ public final class RecvRequest extends Operation {
     }
 
     /** Answers an offer: fetches the bytes if the sender exposed them, or else asks for them. */
-    void answer(int sendId, int head, @Nullable Exposed source) {
+    void answer(int sendId, int head, @Nullable RdmaSource source) {
         if (answer == null) {
             answer = new Answer();
         }
@@ -258,7 +246,7 @@ public final class RecvRequest extends Operation {
         }
         if (source != null && accepted > 0 && route.rdma() != null) {
             if (fetch == null) {
-                fetch = new Fetch(pml, this);
+                fetch = new RdmaGet(pml, this);
             }
             fetch.start(route, sendId, id, source);
         } else {
@@ -283,14 +271,14 @@ public final class RecvRequest extends Operation {
     }
 
     private void releaseId() {
-        if (id != Wire.NO_ID) {
+        if (id != PmlHeaders.NO_ID) {
             pml.cleared.remove(id);
-            id = Wire.NO_ID;
+            id = PmlHeaders.NO_ID;
         }
     }
 
     void completeIfWhole() {
-        if (missing == 0 && !answering && !isMet()) {
+        if (missing == 0 && !answering && !isDone()) {
             releaseId();
             complete();
         }
@@ -301,19 +289,32 @@ public final class RecvRequest extends Operation {
         if (posted) {
             posted = false;
             pml.posted.remove(this);
-            key = Key.of(Key.ANY, Key.ANY);
+            key = MatchKey.of(MatchKey.ANY, MatchKey.ANY);
             completeCancelled();
         }
     }
 
+    /** The rest of the message will never come. */
+    void onPeerFailed(MpiError cause) {
+        if (isDone()) {
+            return;
+        }
+        abort(cause);
+        missing = 0;
+        if (fetch != null) {
+            fetch.onHelped(false);
+        }
+        completeIfWhole();
+    }
+
     @Override
     public int source() {
-        return Key.source(key);
+        return MatchKey.source(key);
     }
 
     @Override
     public int tag() {
-        return (int) Key.tag(key);
+        return (int) MatchKey.tag(key);
     }
 
     @Override
@@ -323,11 +324,16 @@ public final class RecvRequest extends Operation {
 
     @Override
     public void tellNeeds(Needs needs) {
-        if (peer == ANY_PEER) {
-            needs.anySender(context);
+        if (posted) {
+            needs.message(context, peer, key);
         } else {
             needs.peer(peer);
         }
+    }
+
+    @Override
+    public String awaited() {
+        return posted ? "" : "the rest of a message from rank " + peer;
     }
 
     @Override
@@ -359,7 +365,7 @@ public final class RecvRequest extends Operation {
 
         @Override
         protected boolean push(Route route) {
-            return route.sendOrdered(Wire.CLEAR, sendId, id, id == Wire.NO_ID ? 0 : accepted, pml.nothing, 0)
+            return route.sendOrdered(PmlHeaders.CTS, sendId, id, id == PmlHeaders.NO_ID ? 0 : accepted, pml.nothing, 0)
                     != Endpoint.REFUSED;
         }
 

@@ -1,16 +1,16 @@
 package org.braidmpi.pml;
 
-import org.braidmpi.bml.Endpoint;
-import org.braidmpi.bml.Needs;
-import org.braidmpi.bml.Operation;
-import org.braidmpi.bml.Outgoing;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.Protocol;
-import org.braidmpi.bml.Rdma;
-import org.braidmpi.bml.Route;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.memory.PackedCopy;
+import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.btl.Rdma;
+import org.braidmpi.bml.progress.Needs;
+import org.braidmpi.bml.progress.Operation;
+import org.braidmpi.bml.route.Outgoing;
+import org.braidmpi.bml.route.Route;
+import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.datatype.pack.PackedCopy;
 import org.jspecify.annotations.Nullable;
 
 /** One send. Bind {@link #data()}, then {@link #start}; it is done when the buffer may be used again. */
@@ -34,7 +34,7 @@ public final class SendRequest extends Operation implements Rdma.Listener {
     private long context;
     private long key;
     private int envelopeKind;
-    private int id = Wire.NO_ID;
+    private int id = PmlHeaders.NO_ID;
     private int headBytes;
     private int charge;
     private boolean waitsByMode;
@@ -95,20 +95,15 @@ public final class SendRequest extends Operation implements Rdma.Listener {
         return key;
     }
 
-    /** For a send that waits for its receive: whether the caller asked for that. */
-    public boolean isSynchronous() {
-        return waitsByMode;
-    }
-
     /**
      * Sends all the bytes of {@link #data()}.
      *
-     * @param withKey this rank's number in the communicator and the tag; see {@link Key}
+     * @param withKey this rank's number in the communicator and the tag; see {@link MatchKey}
      * @param synchronous whether to complete only once the message is matched
      */
     public void start(int toPeer, long inContext, long withKey, boolean synchronous) {
         Route route = pml.bml.route(toPeer);
-        Conversation conversation = pml.conversation(toPeer);
+        PeerState peerState = pml.peerState(toPeer);
         long length = data.length();
         peer = toPeer;
         context = inContext;
@@ -122,19 +117,25 @@ public final class SendRequest extends Operation implements Rdma.Listener {
         if (pml.observer != null) {
             pml.announce(this, stamp);
         }
-        if (synchronous || length >= pml.eagerBelow || !pml.spend(conversation, (int) length)) {
+        if (synchronous || length >= pml.eagerBelow || !pml.spend(peerState, (int) length)) {
+            if (peerState.failure != null) {
+                begin();
+                fail(peerState.failure);
+                finish();
+                return;
+            }
             waitsByMode = synchronous;
             moveToCopy();
-            offer(route, conversation);
+            offer(route, peerState);
             return;
         }
         begin();
-        int taken = route.trySend(Wire.EAGER, inContext, withKey, length, data, (int) length);
+        int taken = route.trySend(PmlHeaders.EAGER, inContext, withKey, length, data, (int) length);
         if (taken == length && route.flushed()) {
             finish();
         } else {
             moveToCopy();
-            queue(route, Wire.EAGER, (int) length, taken != Endpoint.REFUSED);
+            queue(route, PmlHeaders.EAGER, (int) length, taken != Endpoint.REFUSED);
         }
     }
 
@@ -165,11 +166,12 @@ public final class SendRequest extends Operation implements Rdma.Listener {
         }
     }
 
-    private void offer(Route route, Conversation conversation) {
+    private void offer(Route route, PeerState peerState) {
         long length = data.length();
-        if (length > Wire.LONGEST_MESSAGE) {
+        if (length > PmlHeaders.LONGEST_MESSAGE) {
             throw new MpiError(
-                    ErrorClass.COUNT, "the message has " + length + " bytes, but the most is " + Wire.LONGEST_MESSAGE);
+                    ErrorClass.COUNT,
+                    "the message has " + length + " bytes, but the most is " + PmlHeaders.LONGEST_MESSAGE);
         }
         id = pml.offered.add(this);
         begin();
@@ -180,30 +182,30 @@ public final class SendRequest extends Operation implements Rdma.Listener {
             wanted = (int) length;
         } else if (exposure == null && route.latencyNanos() >= SLOW_LINK_NANOS) {
             // Half the credit stays for the short messages that must not wait for their receive.
-            long affordable = Math.min(conversation.credit / 2, pml.eagerBelow == 0 ? 0 : SLOW_LINK_HEAD);
+            long affordable = Math.min(peerState.credit / 2, pml.eagerBelow == 0 ? 0 : SLOW_LINK_HEAD);
             wanted = (int) (length <= affordable ? length : affordable & -Endpoint.SPLIT_ALIGNMENT);
         }
         int paidFor =
-                wanted > 0 && conversation.credit >= wanted + Wire.ENVELOPE_CREDIT && pml.spend(conversation, wanted)
+                wanted > 0 && peerState.credit >= wanted + PmlHeaders.ENVELOPE_CREDIT && pml.spend(peerState, wanted)
                         ? wanted
                         : 0;
         if (receiveIsDue && paidFor > 0 && paidFor == length && !waitsByMode) {
             // All of it is paid for, and waiting for an answer would only stall a pipeline of segments.
             releaseOffer();
-            queue(route, Wire.EAGER, paidFor, false);
+            queue(route, PmlHeaders.EAGER, paidFor, false);
             return;
         }
-        int exposed = callerWaits ? Wire.EXPOSED_WAITING : Wire.EXPOSED;
-        queue(route, exposure != null ? exposed : Wire.OFFER | paidFor << Protocol.SPARE_SHIFT, paidFor, false);
+        int exposed = callerWaits ? PmlHeaders.EXPOSED_WAITING : PmlHeaders.EXPOSED;
+        queue(route, exposure != null ? exposed : PmlHeaders.RTS | paidFor << Protocol.SPARE_SHIFT, paidFor, false);
     }
 
     private void queue(Route route, int kind, int bytes, boolean alreadySent) {
         envelopeKind = kind;
         headBytes = bytes;
-        charge = kind == Wire.EAGER || bytes > 0 ? bytes + Wire.ENVELOPE_CREDIT : 0;
+        charge = kind == PmlHeaders.EAGER || bytes > 0 ? bytes + PmlHeaders.ENVELOPE_CREDIT : 0;
         envelopeSent = alreadySent;
         headSent = false;
-        answered = kind == Wire.EAGER;
+        answered = kind == PmlHeaders.EAGER;
         cancelAsked = false;
         cancelGranted = false;
         end = 0;
@@ -211,7 +213,7 @@ public final class SendRequest extends Operation implements Rdma.Listener {
     }
 
     /** The receiver has matched the message, and wants its bytes up to {@code upTo}. */
-    void onCleared(long forReceive, long upTo) {
+    void onCts(long forReceive, long upTo) {
         receiveId = forReceive;
         end = Math.min(upTo, data.length());
         onAnswer();
@@ -220,10 +222,10 @@ public final class SendRequest extends Operation implements Rdma.Listener {
     /** Puts the second half of {@code length} bytes into the receive buffer. Returns false if that was not offered. */
     boolean help(long forReceive, long length, long address, long exposedKey) {
         Rdma rdma = pml.bml.route(peer).rdma();
-        if (envelopeKind != Wire.EXPOSED_WAITING || rdma == null || length <= 0 || length > data.length()) {
+        if (envelopeKind != PmlHeaders.EXPOSED_WAITING || rdma == null || length <= 0 || length > data.length()) {
             return false;
         }
-        long middle = Fetch.middle(length);
+        long middle = RdmaGet.middle(length);
         receiveId = forReceive;
         data.seek(middle);
         if (!rdma.usesProcessor() || !rdma.put(address + middle, exposedKey, data, length - middle, this)) {
@@ -239,7 +241,13 @@ public final class SendRequest extends Operation implements Rdma.Listener {
 
     private void reportHelp(boolean succeeded) {
         data.seek(0);
-        pml.notify(peer, Wire.HELPED, receiveId, succeeded ? 1 : 0, 0);
+        pml.notify(peer, PmlHeaders.HELPED, receiveId, succeeded ? 1 : 0, 0);
+    }
+
+    /** No answer to the offer will come. */
+    void onPeerFailed(MpiError cause) {
+        fail(cause);
+        onCancelled();
     }
 
     void onCancelled() {
@@ -254,9 +262,9 @@ public final class SendRequest extends Operation implements Rdma.Listener {
     }
 
     private void releaseOffer() {
-        if (id != Wire.NO_ID) {
+        if (id != PmlHeaders.NO_ID) {
             pml.offered.remove(id);
-            id = Wire.NO_ID;
+            id = PmlHeaders.NO_ID;
         }
         if (exposure != null) {
             exposure.close();
@@ -280,22 +288,22 @@ public final class SendRequest extends Operation implements Rdma.Listener {
     /** A send that has not left is taken back; an offer is taken back if the peer has not matched it. */
     @Override
     public void cancel() {
-        if (isMet() || cancelAsked) {
+        if (isDone() || cancelAsked) {
             return;
         }
         cancelAsked = true;
         if (!envelopeSent && pml.bml.route(peer).withdraw(head)) {
-            pml.conversation(peer).credit += charge;
+            pml.peerState(peer).credit += charge;
             releaseOffer();
             completeCancelled();
         } else if (!answered) {
-            pml.notify(peer, Wire.CANCEL, context, key, id);
+            pml.notify(peer, PmlHeaders.CANCEL, context, key, id);
         }
     }
 
     @Override
     public void tellNeeds(Needs needs) {
-        needs.peer(peer);
+        needs.receipt(context, peer, key, data.length(), waitsByMode);
     }
 
     @Override
@@ -322,7 +330,7 @@ public final class SendRequest extends Operation implements Rdma.Listener {
         protected boolean push(Route route) {
             envelopeSent = envelopeSent || pushEnvelope(route) != Endpoint.REFUSED;
             while (envelopeSent && data.position() < headBytes) {
-                if (route.sendOrdered(Wire.MORE, 0, 0, 0, data, headBytes - (int) data.position())
+                if (route.sendOrdered(PmlHeaders.MORE, 0, 0, 0, data, headBytes - (int) data.position())
                         == Endpoint.REFUSED) {
                     return false;
                 }
@@ -331,10 +339,10 @@ public final class SendRequest extends Operation implements Rdma.Listener {
         }
 
         private int pushEnvelope(Route route) {
-            long h2 = envelopeKind == Wire.EAGER ? data.length() : Wire.idAndLength(id, data.length());
+            long h2 = envelopeKind == PmlHeaders.EAGER ? data.length() : PmlHeaders.idAndLength(id, data.length());
             if (exposure != null) {
                 Cursor location = pml.words(exposure.address(), exposure.key());
-                return route.sendOrdered(envelopeKind, context, key, h2, location, Wire.EXPOSED_BYTES);
+                return route.sendOrdered(envelopeKind, context, key, h2, location, PmlHeaders.EXPOSED_BYTES);
             }
             return route.sendOrdered(envelopeKind, context, key, h2, data, headBytes);
         }
@@ -351,7 +359,7 @@ public final class SendRequest extends Operation implements Rdma.Listener {
         protected boolean push(Route route) {
             for (int i = 0; i < FRAGMENTS_A_TURN && data.position() < end; i++) {
                 int length = (int) Math.min(end - data.position(), LONGEST_FRAGMENT);
-                if (route.sendBulk(Wire.DATA, receiveId, data.position(), 0, data, length) == Endpoint.REFUSED) {
+                if (route.sendBulk(PmlHeaders.DATA, receiveId, data.position(), 0, data, length) == Endpoint.REFUSED) {
                     break;
                 }
             }

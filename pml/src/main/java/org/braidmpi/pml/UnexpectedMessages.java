@@ -7,26 +7,26 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Messages that wait for a receive, in order of arrival. Most are received in that order and are never hashed. The
- * first receive that wants another builds an index for its pattern of wildcards, which is kept until no message is
- * left.
+ * Messages that wait for a receive, in order of arrival. Most are received in that order and are never
+ * hashed. The first receive that wants another builds an index for its pattern of wildcards, which is kept until no
+ * message is left.
  */
 final class UnexpectedMessages {
     private static final int MOST_COUNTED = 10_000_000;
 
-    private final List<MatchTable<Arrival>> indexes = new ArrayList<>();
-    private @Nullable Arrival oldest;
-    private @Nullable Arrival newest;
+    private final List<MatchTable<UnexpectedMessage>> indexes = new ArrayList<>();
+    private @Nullable UnexpectedMessage oldest;
+    private @Nullable UnexpectedMessage newest;
     private int indexedPatterns;
-    private @Nullable Map<Long, Arrival> offers;
+    private @Nullable Map<Long, UnexpectedMessage> offers;
 
     UnexpectedMessages() {
-        for (int pattern = 0; pattern < Key.PATTERNS; pattern++) {
+        for (int pattern = 0; pattern < MatchKey.PATTERNS; pattern++) {
             indexes.add(new MatchTable<>());
         }
     }
 
-    void add(Arrival message) {
+    void add(UnexpectedMessage message) {
         message.older = newest;
         if (newest == null) {
             oldest = message;
@@ -44,32 +44,32 @@ final class UnexpectedMessages {
 
     /** The oldest message that fits. */
     @Nullable
-    Arrival find(long context, long wanted) {
-        Arrival message = oldest;
-        if (message == null || (message.context() == context && Key.matches(wanted, message.key()))) {
+    UnexpectedMessage find(long context, long wanted) {
+        UnexpectedMessage message = oldest;
+        if (message == null || (message.context() == context && MatchKey.matches(wanted, message.key()))) {
             return message;
         }
         return message.newer == null ? null : findInIndex(context, wanted);
     }
 
-    private @Nullable Arrival findInIndex(long context, long wanted) {
-        int pattern = Key.pattern(wanted);
+    private @Nullable UnexpectedMessage findInIndex(long context, long wanted) {
+        int pattern = MatchKey.pattern(wanted);
         if ((indexedPatterns & (1 << pattern)) == 0) {
             indexedPatterns |= 1 << pattern;
-            for (Arrival message = oldest; message != null; message = message.newer) {
+            for (UnexpectedMessage message = oldest; message != null; message = message.newer) {
                 index(message, pattern);
             }
         }
-        MatchTable.Entry<Arrival> entry = indexes.get(pattern).oldest(context, wanted);
+        MatchTable.Entry<UnexpectedMessage> entry = indexes.get(pattern).oldest(context, wanted);
         return entry == null ? null : entry.owner;
     }
 
     /** Cancelling a send is rare, so the first one builds this index, which is kept until no message is left. */
     @Nullable
-    Arrival findOffer(int peer, int sendId) {
+    UnexpectedMessage findOffer(int peer, int sendId) {
         if (offers == null) {
             offers = new HashMap<>();
-            for (Arrival message = oldest; message != null; message = message.newer) {
+            for (UnexpectedMessage message = oldest; message != null; message = message.newer) {
                 offers.put(offerKey(message.peer(), message.sendId), message);
             }
         }
@@ -80,7 +80,7 @@ final class UnexpectedMessages {
         return (long) peer << Integer.SIZE | Integer.toUnsignedLong(sendId);
     }
 
-    void remove(Arrival message) {
+    void remove(UnexpectedMessage message) {
         for (int patterns = indexedPatterns; patterns != 0; patterns &= patterns - 1) {
             int pattern = Integer.numberOfTrailingZeros(patterns);
             indexes.get(pattern).remove(message.entry(pattern));
@@ -106,24 +106,27 @@ final class UnexpectedMessages {
         }
     }
 
-    /** Safe outside the gate, where the list may change under it: each link is read once, and the walk is bounded. */
+    /**
+     * Safe outside the rank's lock, where the list may change under it: each link is read once, and the walk is
+     * bounded.
+     */
     int count() {
         int count = 0;
-        for (Arrival message = oldest; message != null && count < MOST_COUNTED; message = message.newer) {
+        for (UnexpectedMessage message = oldest; message != null && count < MOST_COUNTED; message = message.newer) {
             count++;
         }
         return count;
     }
 
-    List<Arrival> snapshot() {
-        List<Arrival> all = new ArrayList<>();
-        for (Arrival message = oldest; message != null; message = message.newer) {
+    List<UnexpectedMessage> snapshot() {
+        List<UnexpectedMessage> all = new ArrayList<>();
+        for (UnexpectedMessage message = oldest; message != null; message = message.newer) {
             all.add(message);
         }
         return all;
     }
 
-    private void index(Arrival message, int pattern) {
-        indexes.get(pattern).add(message.entry(pattern), message.context(), Key.widen(message.key(), pattern));
+    private void index(UnexpectedMessage message, int pattern) {
+        indexes.get(pattern).add(message.entry(pattern), message.context(), MatchKey.widen(message.key(), pattern));
     }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.testing.Seed;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -19,8 +19,8 @@ class MatchingTest {
     private record Envelope(long context, int source, int tag, int number) {
         boolean accepts(Envelope message) {
             return context == message.context
-                    && (source == Key.ANY || source == message.source)
-                    && (tag == Key.ANY || tag == message.tag);
+                    && (source == MatchKey.ANY || source == message.source)
+                    && (tag == MatchKey.ANY || tag == message.tag);
         }
     }
 
@@ -29,7 +29,7 @@ class MatchingTest {
     void everyMessageGoesToTheOldestReceiveThatFits(int variety) {
         Member.run(1, "", member -> {
             Random random = Seed.random(variety);
-            Inbound inbound = new Inbound(member.pml);
+            PmlHandler inbound = new PmlHandler(member.pml);
             Region wire = Region.allocate(4);
             List<Envelope> posted = new ArrayList<>();
             List<Envelope> unexpected = new ArrayList<>();
@@ -38,17 +38,18 @@ class MatchingTest {
                 boolean post = random.nextInt(10) < (number / 1000 % 2 == 0 ? 2 : 8);
                 Envelope next = new Envelope(
                         4L * random.nextInt(2),
-                        post && random.nextInt(3) == 0 ? Key.ANY : random.nextInt(variety),
-                        post && random.nextInt(3) == 0 ? Key.ANY : random.nextInt(variety),
+                        post && random.nextInt(3) == 0 ? MatchKey.ANY : random.nextInt(variety),
+                        post && random.nextInt(3) == 0 ? MatchKey.ANY : random.nextInt(variety),
                         number);
                 if (post) {
                     RecvRequest request = member.pml.newReceive();
                     request.data().bindBytes(new int[1], 0, 4);
-                    request.start(RecvRequest.ANY_PEER, next.context, Key.of(next.source, next.tag));
+                    request.start(RecvRequest.ANY_PEER, next.context, MatchKey.of(next.source, next.tag));
                     requests.put(number, request);
                 } else {
                     wire.putInt(0, number);
-                    inbound.onFragment(0, Wire.EAGER, next.context, Key.of(next.source, next.tag), 4, wire, 0, 4);
+                    inbound.onFragment(
+                            0, PmlHeaders.EAGER, next.context, MatchKey.of(next.source, next.tag), 4, wire, 0, 4);
                 }
                 Optional<Envelope> partner = (post ? unexpected : posted)
                         .stream()
@@ -63,7 +64,7 @@ class MatchingTest {
                 if (!posted.isEmpty() && random.nextInt(20) == 0) {
                     RecvRequest victim = requests.remove(posted.remove(random.nextInt(posted.size())).number);
                     victim.cancel();
-                    assertTrue(victim.isMet() && victim.isCancelled());
+                    assertTrue(victim.isDone() && victim.isCancelled());
                     victim.recycle();
                 }
             }
@@ -73,7 +74,7 @@ class MatchingTest {
     }
 
     private static void assertReceived(Envelope message, RecvRequest request) {
-        assertTrue(request.isMet());
+        assertTrue(request.isDone());
         assertEquals(
                 message,
                 new Envelope(

@@ -5,13 +5,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.bml.Bml;
-import org.braidmpi.bml.BtlProvider;
-import org.braidmpi.bml.Condition;
+import org.braidmpi.bml.btl.BtlProvider;
+import org.braidmpi.bml.progress.Condition;
 import org.braidmpi.btl.sm.SmProvider;
 import org.braidmpi.btl.tcp.TcpProvider;
-import org.braidmpi.core.bootstrap.InProcessJob;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.rte.bootstrap.InProcessJob;
 import org.braidmpi.testing.Seed;
 
 /** One rank of a test job, at the level of the PML. */
@@ -63,7 +63,7 @@ final class Member {
     SendRequest send(int dest, long context, long tag, Object buffer, int length, boolean synchronous) {
         SendRequest request = pml.newSend();
         request.data().bindBytes(buffer, 0, length);
-        request.start(dest, context, Key.of(rank, tag), synchronous);
+        request.start(dest, context, MatchKey.of(rank, tag), synchronous);
         return request;
     }
 
@@ -74,7 +74,7 @@ final class Member {
     RecvRequest receive(int source, long context, long tag, byte[] bytes) {
         RecvRequest request = pml.newReceive();
         request.data().bindBytes(bytes, 0, bytes.length);
-        request.start(source, context, Key.of(source, tag));
+        request.start(source, context, MatchKey.of(source, tag));
         return request;
     }
 

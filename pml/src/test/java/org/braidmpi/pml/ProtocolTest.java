@@ -15,15 +15,15 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
-import org.braidmpi.bml.BtlProvider;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.JobFailed;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.btl.sm.SmProvider;
 import org.braidmpi.btl.tcp.TcpProvider;
 import org.braidmpi.btl.testkit.FaultyProvider;
-import org.braidmpi.core.bootstrap.InProcessJob;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.JobFailed;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.rte.bootstrap.InProcessJob;
 import org.braidmpi.testing.Seed;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,7 +76,7 @@ class ProtocolTest {
                         sent % size, Member.CONTEXT, sent / size, bytes, bytes.length, random.nextInt(4) == 0));
                 sent++;
             } else if (receives.size() < each * size) {
-                receives.add(member.receive(Key.ANY, Key.ANY, new byte[300_016]));
+                receives.add(member.receive(MatchKey.ANY, MatchKey.ANY, new byte[300_016]));
             }
             for (int polls = random.nextInt(3); polls > 0; polls--) {
                 member.bml.progress().poll();
@@ -144,7 +144,7 @@ class ProtocolTest {
             }
             member.meet(1 - member.rank);
             if (member.rank == 1) {
-                List<Arrival> waiting = member.pml.unexpectedMessages();
+                List<UnexpectedMessage> waiting = member.pml.unexpectedMessages();
                 assertEquals(count, waiting.size());
                 assertTrue(
                         waiting.stream().mapToLong(message -> message.arrived).sum() <= 1 << 20);
@@ -169,7 +169,7 @@ class ProtocolTest {
                 if (member.rank == 0) {
                     SendRequest unwanted = member.send(1, Member.CONTEXT, 1, new byte[size], size, true);
                     member.bml.progress().poll();
-                    assertFalse(unwanted.isMet(), "a synchronous send waits for its receive");
+                    assertFalse(unwanted.isDone(), "a synchronous send waits for its receive");
                     unwanted.cancel();
                     assertTrue(member.await(unwanted).isCancelled());
                     SendRequest wanted =
@@ -183,7 +183,7 @@ class ProtocolTest {
                 }
             }
             member.meet(1 - member.rank);
-            assertNull(member.pml.peek(Member.CONTEXT, Key.of(Key.ANY, Key.ANY)));
+            assertNull(member.pml.peek(Member.CONTEXT, MatchKey.of(MatchKey.ANY, MatchKey.ANY)));
         });
     }
 
@@ -214,7 +214,7 @@ class ProtocolTest {
                 SendRequest send = member.pml.newSend();
                 send.data().bindBytes(message, 0, message.length);
                 send.setReceiveIsDue();
-                send.start(1, Member.CONTEXT, Key.of(0, 0), false);
+                send.start(1, Member.CONTEXT, MatchKey.of(0, 0), false);
                 member.await(send).recycle();
                 member.meet(1);
             } else {
@@ -244,7 +244,7 @@ class ProtocolTest {
                     SendRequest send = member.pml.newSend();
                     send.data().bindBytes(buffer.put(0, message), 0, length);
                     send.setCallerWaits();
-                    send.start(1, Member.CONTEXT, Key.of(0, round), false);
+                    send.start(1, Member.CONTEXT, MatchKey.of(0, round), false);
                     member.meet(1);
                     member.await(send).recycle();
                 } else {
@@ -253,7 +253,7 @@ class ProtocolTest {
                     if (round % 2 == 0) {
                         member.meet(0);
                     }
-                    receive.start(0, Member.CONTEXT, Key.of(0, round));
+                    receive.start(0, Member.CONTEXT, MatchKey.of(0, round));
                     if (round % 2 != 0) {
                         member.meet(0);
                     }
@@ -269,16 +269,16 @@ class ProtocolTest {
     @Test
     void fragmentsThatNoSoundPeerSendsEndTheJob() {
         long[][] frames = {
-            {Wire.EAGER, 0, 0, -1},
-            {Wire.EAGER, 0, 0, 4},
-            {Wire.EAGER, 0, 0, 1L << 40},
-            {Wire.MORE, 0, 0, 0},
-            {Wire.CLEAR, 5, 0, 0},
-            {Wire.DATA, -1, 0, 0},
-            {Wire.EXPOSED, 0, 0, 0},
-            {Wire.HELP, 0, 0, 8},
-            {Wire.HELPED, 0, 1, 0},
-            {Wire.CANCELLED, 1L << 33, 0, 0},
+            {PmlHeaders.EAGER, 0, 0, -1},
+            {PmlHeaders.EAGER, 0, 0, 4},
+            {PmlHeaders.EAGER, 0, 0, 1L << 40},
+            {PmlHeaders.MORE, 0, 0, 0},
+            {PmlHeaders.CTS, 5, 0, 0},
+            {PmlHeaders.DATA, -1, 0, 0},
+            {PmlHeaders.EXPOSED, 0, 0, 0},
+            {PmlHeaders.HELP, 0, 0, 8},
+            {PmlHeaders.HELPED, 0, 1, 0},
+            {PmlHeaders.CANCELLED, 1L << 33, 0, 0},
             {0xf0, 0, 0, 0}
         };
         for (long[] frame : frames) {
@@ -287,7 +287,7 @@ class ProtocolTest {
                     () -> Member.run(
                             1,
                             "",
-                            member -> new Inbound(member.pml)
+                            member -> new PmlHandler(member.pml)
                                     .onFragment(
                                             0,
                                             (int) frame[0],

@@ -6,11 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
 import java.util.Map;
-import org.braidmpi.bml.BtlProvider;
+import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.btl.sm.SmProvider;
 import org.braidmpi.btl.tcp.TcpProvider;
 import org.braidmpi.btl.testkit.FaultyProvider;
-import org.braidmpi.core.bootstrap.InProcessJob;
+import org.braidmpi.rte.bootstrap.InProcessJob;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

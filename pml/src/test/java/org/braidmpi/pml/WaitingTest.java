@@ -13,23 +13,23 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.braidmpi.bml.Gate;
-import org.braidmpi.core.error.MpiError;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.bml.progress.RankLock;
 import org.braidmpi.testing.Seed;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The gate, the hand-over between waiting threads, and the helper. */
+/** The lock, the hand-over between waiting threads, and the helper. */
 class WaitingTest {
     private static <T> T inside(Member member, Supplier<T> call) {
-        Gate gate = member.bml.progress().gate();
-        gate.enter();
+        RankLock lock = member.bml.progress().lock();
+        lock.enter();
         try {
             return call.get();
         } finally {
-            gate.leave();
+            lock.leave();
         }
     }
 
@@ -38,13 +38,13 @@ class WaitingTest {
     }
 
     @Test
-    void aSecondThreadIsRefusedUntilTheGateIsShared() {
+    void aSecondThreadIsRefusedUntilTheLockIsShared() {
         Member.run(1, "", member -> {
             CompletableFuture<Integer> admitted = inside(member, () -> {
                 Throwable refusal = onNewThread(() -> assertThrows(MpiError.class, () -> inside(member, () -> 0)))
                         .join();
                 assertTrue(refusal.getMessage().contains("THREAD_MULTIPLE"));
-                member.bml.progress().gate().share();
+                member.bml.progress().lock().share();
                 return onNewThread(() -> inside(member, () -> 1));
             });
             assertEquals(1, admitted.join());
@@ -55,7 +55,7 @@ class WaitingTest {
     @CsvSource({"sm,false", "tcp,false", "sm,true", "tcp,true"})
     void manyThreadsWaitAtOnceAndInterruptsHarmNone(String btl, boolean helper) {
         Member.run(2, "btl=" + btl, member -> {
-            member.bml.progress().gate().share();
+            member.bml.progress().lock().share();
             if (helper) {
                 member.bml.progress().startHelper();
             }
@@ -67,7 +67,7 @@ class WaitingTest {
                 member.meet(1 - member.rank);
                 return 0;
             });
-            member.bml.progress().gate().enter();
+            member.bml.progress().lock().enter();
         });
     }
 
@@ -105,7 +105,7 @@ class WaitingTest {
                     return member.send(1, 0, bytes);
                 });
                 received.await();
-                member.bml.progress().gate().enter();
+                member.bml.progress().lock().enter();
                 member.await(send);
             } else {
                 byte[] got = new byte[bytes.length];

@@ -21,7 +21,7 @@ public final class Recordings {
         Path trace = Files.createTempFile("braid-bench", ".json");
         try {
             List<List<String>> variants = List.of(List.of("--stats"), List.of("--trace", trace.toString()));
-            List<Contender> contenders = new Field(javaHome, List.of(), List.of(), variants, List.of(), false)
+            List<Contender> contenders = new Contenders(javaHome, List.of(), List.of(), variants, List.of(), false)
                     .contenders(new Setup(1, "sm", 0));
             double[][] paces = new double[contenders.size()][rounds];
             for (int round = 0; round < rounds; round++) {

@@ -16,8 +16,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.braidmpi.base.host.ThisHost;
 import org.braidmpi.bench.cases.Benchmark;
-import org.braidmpi.core.bootstrap.ThisHost;
 
 /** Builds the C twin with a peer's compiler, and keeps it in the user's cache. */
 final class Twin {

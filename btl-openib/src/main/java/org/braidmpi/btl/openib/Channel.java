@@ -1,7 +1,7 @@
 package org.braidmpi.btl.openib;
 
-import org.braidmpi.bml.BtlContext;
-import org.braidmpi.bml.Endpoint;
+import org.braidmpi.bml.btl.BtlContext;
+import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.btl.openib.queue.BufferPool;
 import org.braidmpi.btl.openib.queue.PortResources;
 import org.braidmpi.btl.openib.queue.Poster;
@@ -12,8 +12,8 @@ import org.braidmpi.btl.openib.queue.Slab;
 import org.braidmpi.btl.openib.verbs.Codes;
 import org.braidmpi.btl.openib.verbs.CompletionStatus;
 import org.braidmpi.btl.openib.verbs.VerbsFailure;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.datatype.pack.Cursor;
 
 /**
  * The messages of one queue pair. A fragment spends one of the credits that the peer granted, and credits come back in
@@ -35,7 +35,7 @@ final class Channel {
 
     private static final int FAREWELL = -2;
 
-    private final Connection connection;
+    private final OpenibEndpoint connection;
     private final Rail rail;
     private final BtlContext context;
     private final int peer;
@@ -60,7 +60,7 @@ final class Channel {
     private boolean waiting;
     private boolean halted;
 
-    Channel(Connection connection, Rail rail, QueuePair qp) {
+    Channel(OpenibEndpoint connection, Rail rail, QueuePair qp) {
         this.connection = connection;
         this.rail = rail;
         this.qp = qp;
@@ -175,7 +175,7 @@ final class Channel {
             probeUnderWay = false;
             connection.handshake().onProbeAcknowledged();
         }
-        Transfers transfers = connection.rdma();
+        RdmaTransfers transfers = connection.rdma();
         if (transfers != null && !transfers.isIdle()) {
             transfers.finishCompleted();
             connection.endIfRefused();
@@ -252,7 +252,7 @@ final class Channel {
     void resume() {
         waiting = false;
         postWhatIsDue();
-        Transfers transfers = connection.rdma();
+        RdmaTransfers transfers = connection.rdma();
         if (transfers != null && !transfers.isIdle()) {
             transfers.postMore();
         }
@@ -275,7 +275,7 @@ final class Channel {
             qp.halt();
         } catch (VerbsFailure e) {
             // The failure that led here is the one to report.
-            System.getLogger(Channel.class.getName()).log(System.Logger.Level.DEBUG, e.getMessage());
+
         }
     }
 

@@ -4,7 +4,7 @@ import com.lmax.disruptor.EventPoller;
 import com.lmax.disruptor.InsufficientCapacityException;
 import com.lmax.disruptor.RingBuffer;
 import java.util.Objects;
-import org.braidmpi.bml.BtlContext;
+import org.braidmpi.bml.btl.BtlContext;
 import org.jspecify.annotations.Nullable;
 
 /** Carries events from the async thread of each rail to the rank, which alone may act on them. */

@@ -1,10 +1,10 @@
 package org.braidmpi.btl.openib;
 
-import org.braidmpi.bml.Endpoint;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.btl.openib.queue.QueuePair;
 import org.braidmpi.btl.openib.queue.Tuning;
 import org.braidmpi.btl.openib.verbs.VerbsFailure;
-import org.braidmpi.core.error.Unavailable;
 
 /**
  * Sets up one connection. Both ends run the same steps, so it does not matter who begins, or if both do:
@@ -27,13 +27,13 @@ final class Handshake {
         OVER
     }
 
-    private final Connection connection;
+    private final OpenibEndpoint connection;
     private final Rail rail;
     private State state = State.IDLE;
     private boolean probeAcknowledged;
     private boolean peerProbeArrived;
 
-    Handshake(Connection connection, Rail rail) {
+    Handshake(OpenibEndpoint connection, Rail rail) {
         this.connection = connection;
         this.rail = rail;
     }
@@ -46,8 +46,8 @@ final class Handshake {
         try {
             QueuePair qp = rail.createQueuePair(connection);
             connection.attach(qp);
-            send(new Greeting(
-                    Greeting.Step.OFFER,
+            send(new HandshakeMessage(
+                    HandshakeMessage.Step.OFFER,
                     connection.ports().remoteIndex(),
                     qp.number(),
                     qp.firstPacket(),
@@ -59,7 +59,7 @@ final class Handshake {
         }
     }
 
-    void onGreeting(Greeting greeting) {
+    void onGreeting(HandshakeMessage greeting) {
         if (rail.isClosed()) {
             return;
         }
@@ -70,7 +70,7 @@ final class Handshake {
         }
     }
 
-    private void onOffer(Greeting offer) {
+    private void onOffer(HandshakeMessage offer) {
         if (state == State.IDLE && rail.isDraining()) {
             // This rank may have said already that it is drained.
             connection.fail("it is in Finalize");
@@ -89,7 +89,7 @@ final class Handshake {
             channel.queuePair().connect(connection.ports(), offer.queuePair(), offer.firstPacket(), tuning);
             channel.setPeerLimits(offer.window(), offer.fragmentBytes());
             state = State.JOINED;
-            send(Greeting.ready(connection.ports().remoteIndex()));
+            send(HandshakeMessage.ready(connection.ports().remoteIndex()));
         } catch (VerbsFailure e) {
             connection.fail(e.getMessage());
         }
@@ -127,14 +127,14 @@ final class Handshake {
     }
 
     void refuse(String reason) {
-        send(Greeting.refusal(connection.ports().remoteIndex(), reason));
+        send(HandshakeMessage.refusal(connection.ports().remoteIndex(), reason));
     }
 
     void end() {
         state = State.OVER;
     }
 
-    private void send(Greeting greeting) {
+    private void send(HandshakeMessage greeting) {
         rail.context().sendControl(connection.peer(), greeting.encode());
     }
 }

@@ -4,12 +4,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.braidmpi.bml.Btl;
-import org.braidmpi.bml.BtlContext;
-import org.braidmpi.bml.Endpoint;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.bml.btl.Btl;
+import org.braidmpi.bml.btl.BtlContext;
+import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.btl.openib.port.PortAddress;
 import org.braidmpi.btl.openib.port.PortPair;
-import org.braidmpi.core.error.Unavailable;
 
 /** The open transport of one rank: a rail for each port, and a connection on each rail that reaches a peer. */
 final class OpenibBtl implements Btl {
@@ -19,7 +19,7 @@ final class OpenibBtl implements Btl {
     private final Rail[] rails;
     private final DeviceEvents events;
     private final List<PortAddress> addresses = new ArrayList<>();
-    private final Map<Integer, List<Connection>> links = new HashMap<>();
+    private final Map<Integer, List<OpenibEndpoint>> links = new HashMap<>();
     private boolean closed;
 
     OpenibBtl(BtlContext context, List<Rail> rails, DeviceEvents events) {
@@ -47,9 +47,9 @@ final class OpenibBtl implements Btl {
             throw new Unavailable("the transport is closed");
         }
         List<PortAddress> remote = PortAddress.decode(address);
-        List<Connection> connections = new ArrayList<>();
+        List<OpenibEndpoint> connections = new ArrayList<>();
         for (PortPair ports : PortPair.match(addresses, remote, context.peers().precedes(peer))) {
-            connections.add(new Connection(rails[ports.localIndex()], peer, ports, connections));
+            connections.add(new OpenibEndpoint(rails[ports.localIndex()], peer, ports, connections));
         }
         if (connections.isEmpty()) {
             throw new Unavailable(
@@ -79,8 +79,8 @@ final class OpenibBtl implements Btl {
 
     @Override
     public void onControl(int peer, byte[] message) {
-        Greeting greeting = Greeting.decode(message);
-        for (Connection connection : links.getOrDefault(peer, List.of())) {
+        HandshakeMessage greeting = HandshakeMessage.decode(message);
+        for (OpenibEndpoint connection : links.getOrDefault(peer, List.of())) {
             if (greeting != null && connection.ports().localIndex() == greeting.port()) {
                 connection.handshake().onGreeting(greeting);
             }
@@ -89,7 +89,7 @@ final class OpenibBtl implements Btl {
 
     @Override
     public void onControlLost(int peer, String reason) {
-        for (Connection connection : links.getOrDefault(peer, List.of())) {
+        for (OpenibEndpoint connection : links.getOrDefault(peer, List.of())) {
             connection.handshake().onControlLost(reason);
         }
     }

@@ -2,11 +2,11 @@ package org.braidmpi.btl.openib;
 
 import java.io.File;
 import java.util.List;
-import org.braidmpi.bml.Btl;
-import org.braidmpi.bml.BtlContext;
-import org.braidmpi.bml.BtlProvider;
-import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.bml.btl.Btl;
+import org.braidmpi.bml.btl.BtlContext;
+import org.braidmpi.bml.btl.BtlProvider;
 
 /** Offers the transport. On a host with no device it looks into one folder and loads nothing else. */
 public final class OpenibProvider implements BtlProvider {

@@ -2,12 +2,12 @@ package org.braidmpi.btl.openib;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.braidmpi.bml.Endpoint;
+import org.braidmpi.base.settings.Setting;
+import org.braidmpi.base.settings.SettingGroup;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.btl.openib.port.PortChoice;
 import org.braidmpi.btl.openib.queue.Tuning;
-import org.braidmpi.core.settings.Setting;
-import org.braidmpi.core.settings.SettingGroup;
-import org.braidmpi.core.settings.Settings;
 
 /** The settings of the transport. Those that Open MPI had keep its names. */
 public final class OpenibSettings implements SettingGroup {

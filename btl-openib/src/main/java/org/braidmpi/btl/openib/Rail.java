@@ -5,7 +5,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.braidmpi.bml.BtlContext;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.bml.btl.BtlContext;
 import org.braidmpi.btl.openib.port.Port;
 import org.braidmpi.btl.openib.port.PortAddress;
 import org.braidmpi.btl.openib.queue.CompletionQueue;
@@ -20,7 +21,6 @@ import org.braidmpi.btl.openib.verbs.Codes;
 import org.braidmpi.btl.openib.verbs.EventType;
 import org.braidmpi.btl.openib.verbs.Verbs;
 import org.braidmpi.btl.openib.verbs.VerbsFailure;
-import org.braidmpi.core.error.Unavailable;
 import org.jspecify.annotations.Nullable;
 
 /** One open port at work: it polls the completion queue and hands each completion to its connection. */
@@ -34,7 +34,7 @@ final class Rail {
     private final RegistrationCache registrations;
     private final Exposures exposures;
     private final ChannelTable channels = new ChannelTable();
-    private final List<Connection> started = new ArrayList<>();
+    private final List<OpenibEndpoint> started = new ArrayList<>();
     private final ArrayDeque<Channel> waiting = new ArrayDeque<>();
     private final Map<String, String> silentPorts = new HashMap<>();
     private @Nullable String failure;
@@ -91,7 +91,7 @@ final class Rail {
     }
 
     /** Makes the queue pair of a connection that is about to be set up. */
-    QueuePair createQueuePair(Connection connection) throws VerbsFailure, Unavailable {
+    QueuePair createQueuePair(OpenibEndpoint connection) throws VerbsFailure, Unavailable {
         if (failure != null) {
             throw new Unavailable(failure);
         }
@@ -183,13 +183,13 @@ final class Rail {
             context.warn(port + " reported the unknown event " + number);
         } else if (type.effect() == EventType.Effect.NONE
                 || (type.namesPort() && element != resources.port().address().number())) {
-            System.getLogger(Rail.class.getName()).log(System.Logger.Level.DEBUG, port + ": " + type.explain());
+            return;
         } else if (type.effect() == EventType.Effect.WARNS || closed) {
             context.warn(port + ": " + type.explain());
         } else if (type.effect() == EventType.Effect.BREAKS_DEVICE) {
             breakDown(type.explain());
         } else {
-            for (Connection connection : started) {
+            for (OpenibEndpoint connection : started) {
                 if (connection.hasQueuePair(element)) {
                     connection.fail(type.explain());
                 }
@@ -223,7 +223,7 @@ final class Rail {
         polling = false;
         List<String> failures = flushQueuePairs();
         failures.addAll(resources.close());
-        for (Connection connection : started) {
+        for (OpenibEndpoint connection : started) {
             connection.onClosed();
         }
         if (failure == null && !failures.isEmpty()) {

@@ -2,18 +2,18 @@ package org.braidmpi.btl.openib;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.braidmpi.bml.Btl;
-import org.braidmpi.bml.BtlContext;
-import org.braidmpi.bml.BtlProvider;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.bml.btl.Btl;
+import org.braidmpi.bml.btl.BtlContext;
+import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.btl.openib.port.Port;
-import org.braidmpi.btl.openib.port.Survey;
+import org.braidmpi.btl.openib.port.PortScan;
 import org.braidmpi.btl.openib.queue.PortResources;
 import org.braidmpi.btl.openib.queue.Tuning;
 import org.braidmpi.btl.openib.verbs.NativeVerbs;
 import org.braidmpi.btl.openib.verbs.ProtectionDomain;
 import org.braidmpi.btl.openib.verbs.Verbs;
-import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.settings.Settings;
 
 /** Opens the transport over a given library, on the best ports that work. */
 public final class VerbsProvider implements BtlProvider {
@@ -36,14 +36,14 @@ public final class VerbsProvider implements BtlProvider {
     public Btl open(BtlContext context) throws Unavailable {
         Tuning tuning = OpenibSettings.tuning(context.settings());
         int mostRails = OpenibSettings.mostPorts(context.settings());
-        Survey survey = new Survey(verbs, OpenibSettings.portChoice(context.settings()));
-        if (survey.usable().isEmpty()) {
-            throw new Unavailable(String.join("; ", survey.skipped()));
+        PortScan scan = new PortScan(verbs, OpenibSettings.portChoice(context.settings()));
+        if (scan.usable().isEmpty()) {
+            throw new Unavailable(String.join("; ", scan.skipped()));
         }
         DeviceEvents events = new DeviceEvents(context);
         List<Rail> rails = new ArrayList<>();
         List<String> failures = new ArrayList<>();
-        for (Port port : survey.usable()) {
+        for (Port port : scan.usable()) {
             try {
                 if (rails.size() < mostRails) {
                     rails.add(Rail.open(verbs, port, tuning, context, events));
@@ -71,11 +71,11 @@ public final class VerbsProvider implements BtlProvider {
     @Override
     public List<String> describe(Settings settings) throws Unavailable {
         Tuning tuning = OpenibSettings.tuning(settings);
-        Survey survey = new Survey(verbs, OpenibSettings.portChoice(settings));
+        PortScan scan = new PortScan(verbs, OpenibSettings.portChoice(settings));
         List<String> lines = new ArrayList<>();
-        List<String> skipped = new ArrayList<>(survey.skipped());
+        List<String> skipped = new ArrayList<>(scan.skipped());
         int chosen = 0;
-        for (Port port : survey.usable()) {
+        for (Port port : scan.usable()) {
             try {
                 PortResources resources = PortResources.open(verbs, port, tuning);
                 boolean isChosen = chosen++ < OpenibSettings.mostPorts(settings);

@@ -1,6 +1,6 @@
 package org.braidmpi.btl.openib;
 
-import org.braidmpi.bml.BtlProvider;
+import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.btl.openib.fake.Fabric;
 import org.junit.jupiter.api.AfterEach;
 

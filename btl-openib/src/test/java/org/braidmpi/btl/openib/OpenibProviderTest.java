@@ -9,8 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.braidmpi.bml.BtlProvider;
-import org.braidmpi.core.error.Unavailable;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.bml.btl.BtlProvider;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 

@@ -8,12 +8,13 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import org.braidmpi.bml.BtlProvider;
-import org.braidmpi.bml.Operation;
-import org.braidmpi.core.bootstrap.InProcessJob;
-import org.braidmpi.core.datatype.Type;
-import org.braidmpi.core.settings.Settings;
-import org.braidmpi.runtime.Rank;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.bml.btl.BtlProvider;
+import org.braidmpi.bml.progress.Operation;
+import org.braidmpi.datatype.type.Type;
+import org.braidmpi.rte.bootstrap.InProcessJob;
+import org.braidmpi.runtime.comm.Rank;
+import org.braidmpi.runtime.instance.Instance;
 
 /** Jobs of whole ranks, as threads, in which every pair exchanges messages and checks them. */
 public final class RankJob {
@@ -23,7 +24,7 @@ public final class RankJob {
     public static List<String> exchange(int size, Settings settings, List<BtlProvider> providers, int... lengths) {
         Set<String> routes = Collections.synchronizedSet(new TreeSet<>());
         InProcessJob.onOneHost(size).run(bootstrap -> {
-            try (Rank rank = Rank.open(bootstrap, settings, providers, Rank.THREAD_SINGLE)) {
+            try (Rank rank = Instance.open(bootstrap, settings, providers, Rank.THREAD_SINGLE)) {
                 int self = bootstrap.layout().rank();
                 rank.enter("test");
                 for (int peer = 0; peer < size; peer++) {
@@ -32,7 +33,8 @@ public final class RankJob {
                             exchange(rank, peer, length);
                         }
                         String pair = Math.min(self, peer) + "-" + Math.max(self, peer);
-                        routes.add(pair + " " + rank.bml().route(peer).btl());
+                        routes.add(pair + " "
+                                + Instance.of(rank).transports().route(peer).btl());
                     }
                 }
                 rank.finish();

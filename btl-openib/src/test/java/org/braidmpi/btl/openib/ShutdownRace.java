@@ -7,17 +7,18 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
-import org.braidmpi.bml.BtlProvider;
-import org.braidmpi.bml.Rdma;
+import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.bml.btl.BtlProvider;
+import org.braidmpi.bml.btl.Rdma;
 import org.braidmpi.collectives.call.CallForm;
-import org.braidmpi.core.bootstrap.InProcessJob;
-import org.braidmpi.core.datatype.Type;
-import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.settings.Settings;
-import org.braidmpi.runtime.Communicator;
-import org.braidmpi.runtime.Rank;
-import org.braidmpi.runtime.SendMode;
+import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.datatype.type.Type;
+import org.braidmpi.rte.bootstrap.InProcessJob;
+import org.braidmpi.runtime.comm.Communicator;
+import org.braidmpi.runtime.comm.Rank;
+import org.braidmpi.runtime.instance.Instance;
 
 /**
  * One life of the job in which Open MPI's Finalize failed now and then: four ranks send to rank 0, gather to it, run
@@ -39,7 +40,7 @@ public final class ShutdownRace {
     public static List<String> cycleOfWholeRanks(BtlProvider provider, long seed) {
         WatchedProvider watched = new WatchedProvider(provider);
         InProcessJob.onOneHost(RANKS).run(bootstrap -> {
-            try (Rank rank = Rank.open(bootstrap, SMALL, List.of(watched), Rank.THREAD_SINGLE)) {
+            try (Rank rank = Instance.open(bootstrap, SMALL, List.of(watched), Rank.THREAD_SINGLE)) {
                 rank.enter("test");
                 communicate(rank, new Random(seed));
                 rank.finish();
@@ -57,16 +58,20 @@ public final class ShutdownRace {
             byte[] got = new byte[all.length];
             long own = (long) self * length;
             if (round == 0) {
-                rank.pointToPoint().send(world, SendMode.STANDARD, all, own, length, Type.BYTE, 0, 0);
+                rank.pointToPoint().send(world, all, own, length, Type.BYTE, 0, 0);
                 for (int from = 0; from < RANKS && self == 0; from++) {
                     rank.pointToPoint().receive(world, got, (long) from * length, length, Type.BYTE, from, 0);
                 }
             } else if (round == 1) {
                 rank.collectives()
-                        .gather(CallForm.BLOCKING, world, all, own, length, Type.BYTE, got, 0, length, Type.BYTE, 0);
+                        .sending(all, own, length, Type.BYTE)
+                        .receiving(got, 0, length, Type.BYTE)
+                        .run(CollectiveKind.GATHER, CallForm.BLOCKING, world, 0);
             } else {
                 rank.collectives()
-                        .allGather(CallForm.BLOCKING, world, all, own, length, Type.BYTE, got, 0, length, Type.BYTE);
+                        .sending(all, own, length, Type.BYTE)
+                        .receiving(got, 0, length, Type.BYTE)
+                        .run(CollectiveKind.ALL_GATHER, CallForm.BLOCKING, world, 0);
             }
             assertTrue(Arrays.equals(all, got) || (round < 2 && self != 0), "round " + round + " at rank " + self);
         }

@@ -9,10 +9,10 @@ import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
-import org.braidmpi.bml.BtlProvider;
-import org.braidmpi.core.bootstrap.InProcessJob;
-import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.bml.btl.BtlProvider;
+import org.braidmpi.rte.bootstrap.InProcessJob;
 
 /**
  * Ranks that take turns on one thread, each with only the transport. A seed chooses whose turn it is and when a control

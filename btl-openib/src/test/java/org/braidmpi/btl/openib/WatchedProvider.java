@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import org.braidmpi.bml.Btl;
-import org.braidmpi.bml.BtlContext;
-import org.braidmpi.bml.BtlProvider;
-import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.bml.btl.Btl;
+import org.braidmpi.bml.btl.BtlContext;
+import org.braidmpi.bml.btl.BtlProvider;
 
 /** Notes each failure and warning that a transport reports, even those that the BML ignores late in Finalize. */
 public final class WatchedProvider implements BtlProvider {

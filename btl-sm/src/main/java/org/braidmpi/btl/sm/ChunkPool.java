@@ -14,7 +14,7 @@ public final class ChunkPool {
     private int first;
     private int count;
 
-    public ChunkPool(Geometry geometry) {
+    public ChunkPool(RingLayout geometry) {
         free = new int[geometry.chunks()];
         for (int chunk = 0; chunk < free.length; chunk++) {
             give(geometry.chunkOffset(chunk));

@@ -7,9 +7,10 @@ import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectionKey;
 import java.util.concurrent.locks.LockSupport;
-import org.braidmpi.bml.BtlContext;
-import org.braidmpi.core.error.JobFailed;
-import org.braidmpi.core.error.Unavailable;
+import org.braidmpi.base.error.JobFailed;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.bml.btl.BtlContext;
+import org.braidmpi.rte.control.Sockets;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,12 +92,6 @@ final class Doorbell implements AutoCloseable {
     }
 
     private static void close(@Nullable DatagramChannel channel) {
-        try {
-            if (channel != null) {
-                channel.close();
-            }
-        } catch (IOException e) {
-            System.getLogger(Doorbell.class.getName()).log(System.Logger.Level.DEBUG, "closing the doorbell", e);
-        }
+        Sockets.discard(channel);
     }
 }

@@ -1,7 +1,7 @@
 package org.braidmpi.btl.sm;
 
-import org.braidmpi.bml.Receiver;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.bml.btl.FragmentSink;
+import org.braidmpi.datatype.memory.Region;
 
 /** The receiving end of a ring. It reports its position only now and then, to keep that line out of the way. */
 public final class RingReader {
@@ -18,7 +18,7 @@ public final class RingReader {
     private int slot;
     private int lap = 1;
 
-    public RingReader(Region segment, Geometry geometry, int ring) {
+    public RingReader(Region segment, RingLayout geometry, int ring) {
         this.segment = segment;
         consumedOffset = geometry.ringOffset(ring);
         slotsOffset = geometry.slotsOffset(ring);
@@ -30,28 +30,28 @@ public final class RingReader {
     }
 
     public boolean hasFragment() {
-        return (segment.getLongAcquire(slot) & Geometry.LAP_MASK) == lap;
+        return (segment.getLongAcquire(slot) & RingLayout.LAP_MASK) == lap;
     }
 
     /** Hands up the fragment that {@link #hasFragment} saw. Returns true if the sender has just been given room. */
-    public boolean consume(int peer, Receiver receiver) {
+    public boolean consume(int peer, FragmentSink sink) {
         int at = slot;
         long control = segment.getLong(at);
         int length = (int) control >>> 2;
-        int offset = at + Geometry.PAYLOAD;
-        if (length > Geometry.INLINE_BYTES) {
+        int offset = at + RingLayout.PAYLOAD;
+        if (length > RingLayout.INLINE_BYTES) {
             offset = segment.getInt(offset);
-            unreportedBytes += offset >= firstChunk ? largestInRing : Geometry.roundToLine(length);
+            unreportedBytes += offset >= firstChunk ? largestInRing : RingLayout.roundToLine(length);
         }
         long next = ++consumed;
-        slot = slotsOffset + ((int) next & (slots - 1)) * Geometry.LINE;
-        lap = (int) ((next >>> slotShift) + 1) & Geometry.LAP_MASK;
-        receiver.onFragment(
+        slot = slotsOffset + ((int) next & (slots - 1)) * RingLayout.LINE;
+        lap = (int) ((next >>> slotShift) + 1) & RingLayout.LAP_MASK;
+        sink.deliver(
                 peer,
                 (int) (control >>> 32),
-                segment.getLong(at + Geometry.H0),
-                segment.getLong(at + Geometry.H1),
-                segment.getLong(at + Geometry.H2),
+                segment.getLong(at + RingLayout.H0),
+                segment.getLong(at + RingLayout.H1),
+                segment.getLong(at + RingLayout.H2),
                 segment,
                 offset,
                 length);

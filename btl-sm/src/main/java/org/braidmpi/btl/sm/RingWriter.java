@@ -1,8 +1,8 @@
 package org.braidmpi.btl.sm;
 
-import org.braidmpi.bml.Endpoint;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.datatype.pack.Cursor;
 
 /** The sending end of a ring. It reads the receiver's position only when it seems to be out of room. */
 public final class RingWriter {
@@ -38,7 +38,7 @@ public final class RingWriter {
 
     private int chunkFilled;
 
-    public RingWriter(Region segment, Geometry geometry, int ring, ChunkPool pool) {
+    public RingWriter(Region segment, RingLayout geometry, int ring, ChunkPool pool) {
         this.segment = segment;
         this.pool = pool;
         consumedOffset = geometry.ringOffset(ring);
@@ -60,23 +60,23 @@ public final class RingWriter {
         if (sent - consumed == slots && !catchUp()) {
             return Endpoint.REFUSED;
         }
-        int slot = slotsOffset + ((int) sent & (slots - 1)) * Geometry.LINE;
+        int slot = slotsOffset + ((int) sent & (slots - 1)) * RingLayout.LINE;
         int taken = length;
-        if (length <= Geometry.INLINE_BYTES) {
-            data.read(segment, slot + Geometry.PAYLOAD, length);
+        if (length <= RingLayout.INLINE_BYTES) {
+            data.read(segment, slot + RingLayout.PAYLOAD, length);
         } else {
             taken = writeOutside(slot, data, length);
             if (taken == Endpoint.REFUSED) {
                 return taken;
             }
         }
-        segment.putLong(slot + Geometry.H0, h0);
-        segment.putLong(slot + Geometry.H1, h1);
-        segment.putLong(slot + Geometry.H2, h2);
+        segment.putLong(slot + RingLayout.H0, h0);
+        segment.putLong(slot + RingLayout.H1, h1);
+        segment.putLong(slot + RingLayout.H2, h2);
         segment.putLongRelease(
-                slot, Geometry.control(kind, taken, (int) ((sent >>> slotShift) + 1) & Geometry.LAP_MASK));
-        if (length > Geometry.INLINE_BYTES && length <= MOST_DATA_OWNED_AHEAD) {
-            ownDataAhead(Geometry.roundToLine(length));
+                slot, RingLayout.control(kind, taken, (int) ((sent >>> slotShift) + 1) & RingLayout.LAP_MASK));
+        if (length > RingLayout.INLINE_BYTES && length <= MOST_DATA_OWNED_AHEAD) {
+            ownDataAhead(RingLayout.roundToLine(length));
         }
         if ((++sent & (SLOTS_OWNED_AHEAD - 1)) == 0) {
             ownSlotsAhead();
@@ -91,7 +91,7 @@ public final class RingWriter {
     private void ownSlotsAhead() {
         if (sent + 2 * SLOTS_OWNED_AHEAD - consumed <= slots) {
             for (int i = SLOTS_OWNED_AHEAD; i < 2 * SLOTS_OWNED_AHEAD; i++) {
-                segment.putLong(slotsOffset + ((int) (sent + i) & (slots - 1)) * Geometry.LINE + Geometry.H0, 0);
+                segment.putLong(slotsOffset + ((int) (sent + i) & (slots - 1)) * RingLayout.LINE + RingLayout.H0, 0);
             }
         }
     }
@@ -99,7 +99,7 @@ public final class RingWriter {
     /** As {@link #ownSlotsAhead}, for the room that another such message would take, while this one travels. */
     private void ownDataAhead(int bytes) {
         if (Math.max(dataHead, dataInUse) + bytes <= dataBytes) {
-            for (int at = 0; at < bytes; at += Geometry.LINE) {
+            for (int at = 0; at < bytes; at += RingLayout.LINE) {
                 segment.putLong(dataOffset + dataHead + at, 0);
             }
         }
@@ -107,7 +107,7 @@ public final class RingWriter {
 
     private int writeOutside(int slot, Cursor data, int length) {
         int piece = Math.min(
-                length, Math.max(SMALLEST_PIECE, (int) Math.min(data.position() / 2, chunkBytes) & -Geometry.LINE));
+                length, Math.max(SMALLEST_PIECE, (int) Math.min(data.position() / 2, chunkBytes) & -RingLayout.LINE));
         int offset = ChunkPool.NONE;
         boolean needsChunk = piece > largestInRing || length > dataBytes / 2;
         // A chunk comes round so rarely that it has left the receiver's own cache, which makes writing it much cheaper.
@@ -115,7 +115,7 @@ public final class RingWriter {
             int room = chunkSlot < consumed ? 0 : chunkBytes - chunkFilled;
             boolean shares = room >= Math.min(piece, SMALLEST_PIECE);
             piece = Math.min(piece, shares ? room : chunkBytes);
-            offset = claimInChunk(Geometry.roundToLine(piece), shares);
+            offset = claimInChunk(RingLayout.roundToLine(piece), shares);
             if (offset == ChunkPool.NONE && chunksInUse > 0 && needsChunk) {
                 return Endpoint.REFUSED;
             }
@@ -123,13 +123,13 @@ public final class RingWriter {
         if (offset == ChunkPool.NONE) {
             // Even when other receivers hold every chunk, this pair goes on.
             piece = Math.min(piece, largestInRing);
-            offset = claimData(Geometry.roundToLine(piece));
+            offset = claimData(RingLayout.roundToLine(piece));
             if (offset == ChunkPool.NONE) {
                 return Endpoint.REFUSED;
             }
         }
         data.read(segment, offset, piece);
-        segment.putInt(slot + Geometry.PAYLOAD, offset);
+        segment.putInt(slot + RingLayout.PAYLOAD, offset);
         return piece;
     }
 

@@ -1,15 +1,15 @@
 package org.braidmpi.btl.sm;
 
 import java.util.ArrayDeque;
-import org.braidmpi.bml.Rdma;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.memory.Region;
-import org.braidmpi.core.memory.Views;
-import org.braidmpi.core.shm.SegmentPool;
-import org.braidmpi.core.shm.SharedHeap;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.bml.btl.Rdma;
+import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.datatype.memory.Views;
+import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.datatype.shm.SegmentPool;
+import org.braidmpi.datatype.shm.SharedHeap;
 import org.jspecify.annotations.Nullable;
 
 /** Get and put as plain copies, for buffers of the {@link SharedHeap}. A key is the number of the owner's segment. */

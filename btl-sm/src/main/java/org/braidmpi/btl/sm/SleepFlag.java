@@ -1,7 +1,7 @@
 package org.braidmpi.btl.sm;
 
 import java.lang.invoke.VarHandle;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.datatype.memory.Region;
 
 /**
  * The word by which a rank says that it sleeps. The sleeper raises it and then looks for news; a neighbour publishes
@@ -20,18 +20,18 @@ public final class SleepFlag {
 
     /** By the owner, before its last look for news. */
     public void raise() {
-        segment.putLongVolatile(Geometry.SLEEP_FLAG, ASLEEP);
+        segment.putLongVolatile(RingLayout.SLEEP_FLAG, ASLEEP);
         VarHandle.fullFence();
     }
 
     public void lower() {
-        segment.putLongRelease(Geometry.SLEEP_FLAG, AWAKE);
+        segment.putLongRelease(RingLayout.SLEEP_FLAG, AWAKE);
     }
 
     /** By a neighbour, after publishing. Returns true to the one neighbour that must ring the bell. */
     public boolean claimWakeUp() {
         VarHandle.fullFence();
-        return segment.getLongAcquire(Geometry.SLEEP_FLAG) == ASLEEP
-                && segment.compareAndSetLong(Geometry.SLEEP_FLAG, ASLEEP, AWAKE);
+        return segment.getLongAcquire(RingLayout.SLEEP_FLAG) == ASLEEP
+                && segment.compareAndSetLong(RingLayout.SLEEP_FLAG, ASLEEP, AWAKE);
     }
 }

@@ -6,10 +6,10 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import org.braidmpi.core.error.Unavailable;
+import org.braidmpi.base.error.Unavailable;
 
 /** What a neighbour needs: the segment's name and layout, and the doorbell. */
-record SmAddress(String segment, Geometry geometry, String networkNamespace, int port) {
+record SmAddress(String segment, RingLayout geometry, String networkNamespace, int port) {
     byte[] encode() {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (DataOutputStream out = new DataOutputStream(bytes)) {
@@ -30,7 +30,7 @@ record SmAddress(String segment, Geometry geometry, String networkNamespace, int
     static SmAddress decode(byte[] bytes) throws Unavailable {
         try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
             String segment = in.readUTF();
-            Geometry geometry = new Geometry(in.readInt(), in.readInt(), in.readInt(), in.readInt(), in.readInt());
+            RingLayout geometry = new RingLayout(in.readInt(), in.readInt(), in.readInt(), in.readInt(), in.readInt());
             return new SmAddress(segment, geometry, in.readUTF(), in.readInt());
         } catch (IOException e) {
             throw new Unavailable("the peer's address is damaged", e);

@@ -2,13 +2,13 @@ package org.braidmpi.btl.sm;
 
 import java.util.Arrays;
 import java.util.List;
-import org.braidmpi.bml.Btl;
-import org.braidmpi.bml.BtlContext;
-import org.braidmpi.bml.Endpoint;
-import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.memory.Region;
-import org.braidmpi.core.shm.Segment;
-import org.braidmpi.core.shm.SegmentFolder;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.host.SegmentFiles;
+import org.braidmpi.bml.btl.Btl;
+import org.braidmpi.bml.btl.BtlContext;
+import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.datatype.shm.Segment;
 
 /** One rank's segment, and an endpoint for each neighbour whose segment it has mapped. */
 final class SmBtl implements Btl {
@@ -18,13 +18,13 @@ final class SmBtl implements Btl {
     private final BtlContext context;
     private final int[] localRanks;
     private final Segment segment;
-    private final Geometry geometry;
+    private final RingLayout geometry;
     private final ChunkPool chunks;
     private final SleepFlag sleeps;
     private final Doorbell doorbell;
     private SmEndpoint[] endpoints = {};
 
-    SmBtl(BtlContext context, Segment segment, Geometry geometry, Doorbell doorbell) {
+    SmBtl(BtlContext context, Segment segment, RingLayout geometry, Doorbell doorbell) {
         this.context = context;
         this.segment = segment;
         this.geometry = geometry;
@@ -46,7 +46,7 @@ final class SmBtl implements Btl {
 
     @Override
     public byte[] address() {
-        return new SmAddress(segment.name(), geometry, SegmentFolder.networkNamespace(), doorbell.port()).encode();
+        return new SmAddress(segment.name(), geometry, SegmentFiles.namespace("net"), doorbell.port()).encode();
     }
 
     @Override
@@ -55,7 +55,7 @@ final class SmBtl implements Btl {
             throw new Unavailable("the ranks are on different hosts");
         }
         SmAddress theirs = SmAddress.decode(address);
-        if (!theirs.networkNamespace().equals(SegmentFolder.networkNamespace())) {
+        if (!theirs.networkNamespace().equals(SegmentFiles.namespace("net"))) {
             throw new Unavailable("the ranks are in different network namespaces, so they cannot wake each other");
         }
         Region mapped = context.segments().attach(theirs.segment(), true);

@@ -1,17 +1,15 @@
 package org.braidmpi.btl.sm;
 
 import java.net.InetSocketAddress;
-import org.braidmpi.bml.BtlContext;
-import org.braidmpi.bml.Endpoint;
-import org.braidmpi.bml.Rdma;
-import org.braidmpi.bml.Receiver;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.bml.btl.BtlContext;
+import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.btl.Rdma;
+import org.braidmpi.datatype.pack.Cursor;
 
 /** The two rings between this rank and one neighbour. */
-final class SmEndpoint extends Endpoint implements Receiver {
+final class SmEndpoint extends Endpoint {
     private final BtlContext context;
     private final int neighbour;
     private final RingWriter out;
@@ -57,7 +55,7 @@ final class SmEndpoint extends Endpoint implements Receiver {
         if (!in.hasFragment() || closed) {
             return 0;
         }
-        if (in.consume(neighbour, this)) {
+        if (in.consume(neighbour, context)) {
             // The neighbour may be asleep on a full ring.
             nudge();
         }
@@ -65,8 +63,8 @@ final class SmEndpoint extends Endpoint implements Receiver {
     }
 
     @Override
-    public void onFragment(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
-        context.deliver(peer, kind, h0, h1, h2, data, offset, length);
+    public boolean sharesMemory() {
+        return true;
     }
 
     @Override

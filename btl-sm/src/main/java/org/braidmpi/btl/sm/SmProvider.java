@@ -1,12 +1,12 @@
 package org.braidmpi.btl.sm;
 
 import java.util.List;
-import org.braidmpi.bml.Btl;
-import org.braidmpi.bml.BtlContext;
-import org.braidmpi.bml.BtlProvider;
-import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.settings.Settings;
-import org.braidmpi.core.shm.SegmentPool;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.bml.btl.Btl;
+import org.braidmpi.bml.btl.BtlContext;
+import org.braidmpi.bml.btl.BtlProvider;
+import org.braidmpi.datatype.shm.SegmentPool;
 
 /** Opens the shared-memory transport with as much memory as can be reserved. */
 public final class SmProvider implements BtlProvider {
@@ -25,11 +25,11 @@ public final class SmProvider implements BtlProvider {
         long budget = Math.min(wanted, context.segments().folder().usableBytes() / 2 / localRanks);
         Doorbell doorbell = Doorbell.open(context);
         while (true) {
-            Geometry geometry = Geometry.within(budget, Math.max(1, localRanks - 1), chunkBytes);
+            RingLayout geometry = RingLayout.within(budget, Math.max(1, localRanks - 1), chunkBytes);
             try {
                 return new SmBtl(context, context.segments().create(geometry.totalBytes()), geometry, doorbell);
             } catch (Unavailable e) {
-                if (budget <= Geometry.SMALLEST_RING) {
+                if (budget <= RingLayout.SMALLEST_RING) {
                     doorbell.close();
                     warnOnceForHost(context, e);
                     throw e;
@@ -49,7 +49,7 @@ public final class SmProvider implements BtlProvider {
     @Override
     public List<String> describe(Settings settings) throws Unavailable {
         try (SegmentPool segments = new SegmentPool(settings, 0)) {
-            segments.create(Geometry.SMALLEST_RING);
+            segments.create(RingLayout.SMALLEST_RING);
             return List.of(
                     segments.folder().directory() + " has " + (segments.folder().usableBytes() >> 20) + " MiB free");
         }

@@ -1,8 +1,8 @@
 package org.braidmpi.btl.sm;
 
 import java.util.List;
-import org.braidmpi.core.settings.Setting;
-import org.braidmpi.core.settings.SettingGroup;
+import org.braidmpi.base.settings.Setting;
+import org.braidmpi.base.settings.SettingGroup;
 
 /** The sizes of the shared-memory transport. */
 public final class SmSettings implements SettingGroup {

@@ -7,10 +7,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Random;
-import org.braidmpi.bml.Endpoint;
-import org.braidmpi.bml.Receiver;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.btl.FragmentSink;
+import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.datatype.pack.Cursor;
 import org.braidmpi.testing.Seed;
 import org.junit.jupiter.api.Test;
 
@@ -18,7 +18,7 @@ class RingTest {
     @Test
     void aRankTakesAboutItsBudgetHoweverManyNeighboursItHas() {
         for (int rings : new int[] {1, 2, 3, 15, 63, 127, 255, 511}) {
-            Geometry geometry = Geometry.within(2 << 20, rings, 32 << 10);
+            RingLayout geometry = RingLayout.within(2 << 20, rings, 32 << 10);
             assertTrue(geometry.totalBytes() <= 2 << 20, geometry::toString);
             assertTrue(geometry.chunks() >= 16, geometry::toString);
             assertTrue(geometry.largestInRing() >= Endpoint.WHOLE_BYTES, geometry::toString);
@@ -30,12 +30,12 @@ class RingTest {
     void anyMixOfSizesArrivesWholeAndAnEmptyRingNeverRefuses() {
         Random random = Seed.random();
         for (int round = 0; round < 60; round++) {
-            Geometry geometry = Geometry.within(1L << (8 + random.nextInt(14)), 1, 1024 << random.nextInt(8));
+            RingLayout geometry = RingLayout.within(1L << (8 + random.nextInt(14)), 1, 1024 << random.nextInt(8));
             Region segment = Region.allocate(geometry.totalBytes());
             RingWriter writer = new RingWriter(segment, geometry, 0, new ChunkPool(geometry));
             RingReader reader = new RingReader(segment, geometry, 0);
             ArrayDeque<ByteBuffer> expected = new ArrayDeque<>();
-            Receiver check = (peer, kind, h0, h1, h2, data, offset, length) ->
+            FragmentSink check = (peer, kind, h0, h1, h2, data, offset, length) ->
                     assertEquals(expected.remove(), data.bytes().slice(offset, length));
             byte[] bytes = new byte[1 << 18];
             random.nextBytes(bytes);
@@ -62,7 +62,7 @@ class RingTest {
 
     @Test
     void stalledReceiversThatHoldEveryChunkDoNotStopAnother() {
-        Geometry geometry = Geometry.within(1 << 20, 3, 32 << 10);
+        RingLayout geometry = RingLayout.within(1 << 20, 3, 32 << 10);
         Region segment = Region.allocate(geometry.totalBytes());
         ChunkPool pool = new ChunkPool(geometry);
         Cursor data = new Cursor().bindBytes(new byte[16 << 20], 0, 16 << 20);

@@ -1,6 +1,6 @@
 package org.braidmpi.btl.sm;
 
-import org.braidmpi.bml.BtlProvider;
+import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.btl.testkit.BtlContract;
 
 class SmContractTest extends BtlContract {

@@ -1,6 +1,6 @@
 package org.braidmpi.btl.sm;
 
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.settings.Settings;
 
 /** The smallest rings and no chunks, as in a nearly full /dev/shm. */
 class TinySmContractTest extends SmContractTest {

@@ -33,7 +33,7 @@ final class Bursts {
     /** Returns the flag for the frame of a whole message. */
     int beforeSend() throws IOException {
         if (joining) {
-            return Frame.IN_BURST;
+            return FrameLayout.IN_BURST;
         }
         if (!possible || ++sends == 1) {
             return 0;
@@ -42,14 +42,14 @@ final class Bursts {
             // Only now, so that the frame that this one may wait behind carries the flag.
             socket.setOption(StandardSocketOptions.TCP_NODELAY, false);
             joining = true;
-            return Frame.IN_BURST;
+            return FrameLayout.IN_BURST;
         }
         long now = System.nanoTime();
         if (sends == SENDS_BEFORE_JOINING && now - lastSend > LONGEST_GAP_NANOS) {
             sends--;
         }
         lastSend = now;
-        return sends == SENDS_BEFORE_JOINING ? Frame.IN_BURST : 0;
+        return sends == SENDS_BEFORE_JOINING ? FrameLayout.IN_BURST : 0;
     }
 
     boolean isUnderWay() {

@@ -1,9 +1,9 @@
 package org.braidmpi.btl.tcp;
 
 import java.nio.ByteBuffer;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.memory.Region;
-import org.braidmpi.core.memory.Storage;
+import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.datatype.memory.Storage;
+import org.braidmpi.datatype.pack.Cursor;
 import org.jspecify.annotations.Nullable;
 
 /**

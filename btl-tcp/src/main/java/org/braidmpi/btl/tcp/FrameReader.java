@@ -4,26 +4,26 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.channels.ReadableByteChannel;
 import java.util.Objects;
-import org.braidmpi.btl.tcp.Chunks.Chunk;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.btl.tcp.SocketBuffers.Chunk;
+import org.braidmpi.datatype.memory.Region;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts the bytes of one socket into frames. */
 final class FrameReader {
     private final ReadableByteChannel socket;
-    private final Chunks chunks;
+    private final SocketBuffers chunks;
     private final int usualSize;
     private @Nullable Chunk chunk;
     private int start;
     private int end;
 
     /** The size of the frame at {@link #start}, or of a header while that is not whole. */
-    private int needed = Frame.HEADER;
+    private int needed = FrameLayout.HEADER;
 
-    FrameReader(ReadableByteChannel socket, Chunks chunks, int usualPayload) {
+    FrameReader(ReadableByteChannel socket, SocketBuffers chunks, int usualPayload) {
         this.socket = socket;
         this.chunks = chunks;
-        this.usualSize = Frame.size(usualPayload) + Frame.HEADER;
+        this.usualSize = FrameLayout.size(usualPayload) + FrameLayout.HEADER;
     }
 
     boolean hasFrame() {
@@ -40,8 +40,8 @@ final class FrameReader {
             limit = into.size;
         } else if (needed > usualSize / 8) {
             // Stop at the next header, so that a run of large frames is never moved within the buffer.
-            into = withRoom(into, needed + Frame.HEADER);
-            limit = start + needed + Frame.HEADER;
+            into = withRoom(into, needed + FrameLayout.HEADER);
+            limit = start + needed + FrameLayout.HEADER;
         } else {
             into = withRoom(into, usualSize / 2);
             limit = into.size;
@@ -79,19 +79,20 @@ final class FrameReader {
             chunk = null;
             start = 0;
             end = 0;
-        } else if (chunks.isWasteful(held, Math.max(end - start, needed + Frame.HEADER))) {
-            moveTo(held, chunks.take(Math.max(end - start, needed + Frame.HEADER)));
+        } else if (chunks.isWasteful(held, Math.max(end - start, needed + FrameLayout.HEADER))) {
+            moveTo(held, chunks.take(Math.max(end - start, needed + FrameLayout.HEADER)));
         }
     }
 
     private void measure(Chunk held) throws IOException {
-        needed = Frame.HEADER;
-        if (end - start >= Frame.HEADER) {
+        needed = FrameLayout.HEADER;
+        if (end - start >= FrameLayout.HEADER) {
             int word = held.region.getInt(start);
-            if ((word & Frame.LENGTH_MASK) > Frame.MAX_PAYLOAD || word >>> 24 > Frame.GOODBYE >>> 24) {
+            if ((word & FrameLayout.LENGTH_MASK) > FrameLayout.MAX_PAYLOAD
+                    || word >>> 24 > FrameLayout.GOODBYE >>> 24) {
                 throw new IOException("it sent a malformed frame, which starts with 0x" + Integer.toHexString(word));
             }
-            needed = Frame.size(word & Frame.LENGTH_MASK);
+            needed = FrameLayout.size(word & FrameLayout.LENGTH_MASK);
         }
     }
 

@@ -3,8 +3,8 @@ package org.braidmpi.btl.tcp;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
-import org.braidmpi.btl.tcp.Chunks.Chunk;
-import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.btl.tcp.SocketBuffers.Chunk;
+import org.braidmpi.datatype.pack.Cursor;
 import org.jspecify.annotations.Nullable;
 
 /** Writes frames to one socket, each with one system call, and keeps the rest of one that the socket did not take. */
@@ -13,11 +13,11 @@ final class FrameWriter {
     private static final int GATHER_BYTES = 16 << 10;
 
     private final SocketChannel socket;
-    private final Chunks chunks;
+    private final SocketBuffers chunks;
     private final DirectView view;
     private @Nullable Chunk unsent;
 
-    FrameWriter(SocketChannel socket, Chunks chunks, DirectView view) {
+    FrameWriter(SocketChannel socket, SocketBuffers chunks, DirectView view) {
         this.socket = socket;
         this.chunks = chunks;
         this.view = view;
@@ -29,17 +29,17 @@ final class FrameWriter {
 
     /** The writer must be empty. */
     void write(int flags, int kind, long h0, long h1, long h2, Cursor data, int length) throws IOException {
-        int size = Frame.size(length);
+        int size = FrameLayout.size(length);
         Chunk chunk = chunks.take(size);
-        if (size > Frame.HEADER + length) {
+        if (size > FrameLayout.HEADER + length) {
             // The padding must not carry what the buffer last held for another peer.
             chunk.region.putLong(size - 8, 0);
         }
-        Frame.putHeader(chunk.region, 0, flags | length, kind, h0, h1, h2);
+        FrameLayout.putHeader(chunk.region, 0, flags | length, kind, h0, h1, h2);
         if (length >= GATHER_BYTES && DirectView.covers(data) && length % 8 == 0) {
             gather(chunk, data, length);
         } else {
-            data.read(chunk.region, Frame.HEADER, length);
+            data.read(chunk.region, FrameLayout.HEADER, length);
             socket.write(chunk.window.limit(size).position(0));
         }
         keepRest(chunk);
@@ -47,12 +47,12 @@ final class FrameWriter {
 
     /** Only what the socket leaves is copied. */
     private void gather(Chunk chunk, Cursor data, int length) throws IOException {
-        ByteBuffer header = chunk.window.limit(Frame.HEADER).position(0);
+        ByteBuffer header = chunk.window.limit(FrameLayout.HEADER).position(0);
         int written = (int) socket.write(view.after(header, data, length));
-        int skipped = Math.max(0, written - Frame.HEADER);
+        int skipped = Math.max(0, written - FrameLayout.HEADER);
         data.seek(data.position() + skipped);
-        data.read(chunk.region, Frame.HEADER + skipped, length - skipped);
-        chunk.window.limit(Frame.HEADER + length).position(written);
+        data.read(chunk.region, FrameLayout.HEADER + skipped, length - skipped);
+        chunk.window.limit(FrameLayout.HEADER + length).position(written);
     }
 
     /** Returns whether the socket took anything. */

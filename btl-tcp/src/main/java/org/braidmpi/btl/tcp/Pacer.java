@@ -1,6 +1,6 @@
 package org.braidmpi.btl.tcp;
 
-import org.braidmpi.bml.Endpoint;
+import org.braidmpi.bml.btl.Endpoint;
 
 /**
  * Limits the bulk data in flight on one of several rails. Left alone, the kernel would buffer megabytes on a slow rail,

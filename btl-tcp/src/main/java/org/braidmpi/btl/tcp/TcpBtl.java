@@ -8,25 +8,25 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.braidmpi.bml.Btl;
-import org.braidmpi.bml.BtlContext;
-import org.braidmpi.bml.Endpoint;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.net.Links;
-import org.braidmpi.core.net.Sockets;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.bml.btl.Btl;
+import org.braidmpi.bml.btl.BtlContext;
+import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.rte.control.Sockets;
+import org.braidmpi.rte.control.TransportSockets;
 
 /** The endpoints of a rank, and the sockets that the control plane makes for them. */
-final class TcpBtl implements Btl, Links.Handler {
+final class TcpBtl implements Btl, TransportSockets.Handler {
     private static final Traits TRAITS = new Traits(100, 10_000);
 
     private final BtlContext context;
-    private final Connections connections;
+    private final TcpConnections connections;
     private final int maxFragment;
     private final boolean joinsBursts;
     private final Map<Long, TcpEndpoint> endpoints = new HashMap<>();
-    private final Links links;
+    private final TransportSockets links;
 
     /** Sockets on their way from the control plane's thread to the rank's. It is also the lock for closing. */
     private final Set<SocketChannel> handedOver = new HashSet<>();
@@ -35,7 +35,7 @@ final class TcpBtl implements Btl, Links.Handler {
 
     TcpBtl(BtlContext context) throws Unavailable {
         this.context = context;
-        connections = new Connections(context);
+        connections = new TcpConnections(context);
         maxFragment = context.settings().get(TcpProvider.MAX_FRAGMENT).intValue() & -Endpoint.SPLIT_ALIGNMENT;
         joinsBursts = context.settings().get(TcpProvider.JOIN_BURSTS);
         links = context.control().links(this);
@@ -67,7 +67,7 @@ final class TcpBtl implements Btl, Links.Handler {
     }
 
     private TcpEndpoint endpoint(int peer, int rail) {
-        long key = (long) peer * Links.MAX_RAILS + rail;
+        long key = (long) peer * TransportSockets.MAX_RAILS + rail;
         TcpEndpoint endpoint = endpoints.get(key);
         if (endpoint == null) {
             endpoint = new TcpEndpoint(this, peer, rail);
@@ -115,7 +115,7 @@ final class TcpBtl implements Btl, Links.Handler {
             }
         }
         TcpEndpoint endpoint = endpoint(peer, rail);
-        Connection connection = new Connection(endpoint, socket, context, connections, maxFragment, joinsBursts);
+        TcpConnection connection = new TcpConnection(endpoint, socket, context, connections, maxFragment, joinsBursts);
         endpoint.onConnected(connection);
         try {
             connections.add(connection);
@@ -157,8 +157,8 @@ final class TcpBtl implements Btl, Links.Handler {
     /** The kernel sends what a dead process had written, and then closes the connection. */
     @Override
     public boolean mayDeliver(int peer) {
-        for (long rail = 0; rail < Links.MAX_RAILS; rail++) {
-            TcpEndpoint endpoint = endpoints.get((long) peer * Links.MAX_RAILS + rail);
+        for (long rail = 0; rail < TransportSockets.MAX_RAILS; rail++) {
+            TcpEndpoint endpoint = endpoints.get((long) peer * TransportSockets.MAX_RAILS + rail);
             if (endpoint != null && endpoint.isOpen()) {
                 return true;
             }
@@ -168,8 +168,8 @@ final class TcpBtl implements Btl, Links.Handler {
 
     @Override
     public void forget(int peer) {
-        for (long rail = 0; rail < Links.MAX_RAILS; rail++) {
-            endpoints.remove((long) peer * Links.MAX_RAILS + rail);
+        for (long rail = 0; rail < TransportSockets.MAX_RAILS; rail++) {
+            endpoints.remove((long) peer * TransportSockets.MAX_RAILS + rail);
         }
     }
 

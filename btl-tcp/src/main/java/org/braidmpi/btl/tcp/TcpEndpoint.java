@@ -1,7 +1,7 @@
 package org.braidmpi.btl.tcp;
 
-import org.braidmpi.bml.Endpoint;
-import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.datatype.pack.Cursor;
 import org.jspecify.annotations.Nullable;
 
 /** One rail to one peer. */
@@ -12,7 +12,7 @@ final class TcpEndpoint extends Endpoint {
     private final TcpBtl btl;
     private final int peer;
     private final int rail;
-    private @Nullable Connection connection;
+    private @Nullable TcpConnection connection;
     private @Nullable Pacer pacer;
     private @Nullable Pacer firstRailsPacer;
     private boolean asked;
@@ -37,7 +37,7 @@ final class TcpEndpoint extends Endpoint {
         firstRailsPacer = firstRail == this ? null : firstRail.pacer;
     }
 
-    void onConnected(Connection opened) {
+    void onConnected(TcpConnection opened) {
         connection = opened;
     }
 
@@ -49,7 +49,7 @@ final class TcpEndpoint extends Endpoint {
 
     @Override
     public int send(int kind, long h0, long h1, long h2, Cursor data, int length) {
-        Connection open = connection;
+        TcpConnection open = connection;
         if (open == null || !open.isWritable()) {
             return refuse();
         }
@@ -68,9 +68,9 @@ final class TcpEndpoint extends Endpoint {
                 return REFUSED;
             }
             pacer.onSent(taken, now);
-            open.write(Frame.PACED, kind, h0, h1, h2, data, taken);
+            open.write(FrameLayout.PACED, kind, h0, h1, h2, data, taken);
         } else {
-            open.write(taken == length ? Frame.IN_BURST : 0, kind, h0, h1, h2, data, taken);
+            open.write(taken == length ? FrameLayout.IN_BURST : 0, kind, h0, h1, h2, data, taken);
         }
         return taken;
     }

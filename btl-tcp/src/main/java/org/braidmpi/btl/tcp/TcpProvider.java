@@ -2,16 +2,16 @@ package org.braidmpi.btl.tcp;
 
 import java.util.List;
 import java.util.StringJoiner;
-import org.braidmpi.bml.Btl;
-import org.braidmpi.bml.BtlContext;
-import org.braidmpi.bml.BtlProvider;
-import org.braidmpi.bml.Endpoint;
-import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.net.HostAddress;
-import org.braidmpi.core.net.Interfaces;
-import org.braidmpi.core.settings.Setting;
-import org.braidmpi.core.settings.SettingGroup;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.settings.Setting;
+import org.braidmpi.base.settings.SettingGroup;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.bml.btl.Btl;
+import org.braidmpi.bml.btl.BtlContext;
+import org.braidmpi.bml.btl.BtlProvider;
+import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.rte.control.HostAddress;
+import org.braidmpi.rte.control.Interfaces;
 
 /** The transport named {@code tcp}. The settings of its sockets are {@link NetSettings}. */
 public final class TcpProvider implements BtlProvider, SettingGroup {
@@ -22,7 +22,7 @@ public final class TcpProvider implements BtlProvider, SettingGroup {
             "btl_tcp_max_send_size",
             "508k",
             Endpoint.WHOLE_BYTES,
-            Frame.MAX_PAYLOAD,
+            FrameLayout.MAX_PAYLOAD,
             "The most payload that one write to a socket carries.");
 
     @Override

@@ -9,11 +9,11 @@ import org.junit.jupiter.api.Test;
 class ChunksTest {
     @Test
     void aSmallChunkIsUsedAgainHoweverManyLargeOnesAreIdle() {
-        Chunks chunks = new Chunks();
-        List<Chunks.Chunk> large =
+        SocketBuffers chunks = new SocketBuffers();
+        List<SocketBuffers.Chunk> large =
                 Stream.generate(() -> chunks.take(512 << 10)).limit(20).toList();
         large.forEach(chunks::give);
-        Chunks.Chunk small = chunks.take(40);
+        SocketBuffers.Chunk small = chunks.take(40);
         chunks.give(small);
         assertSame(small, chunks.take(40));
     }

@@ -11,7 +11,7 @@ import java.nio.channels.Pipe;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.testing.Seed;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,11 +26,11 @@ class FrameReaderTest {
         int end = 0;
         while (end < 3 << 20) {
             int length = random.nextInt(1 << random.nextInt(19));
-            stream.bytes().put(end, bytes(random, Frame.size(length))).putInt(end, length);
+            stream.bytes().put(end, bytes(random, FrameLayout.size(length))).putInt(end, length);
             starts.add(end);
-            end += Frame.size(length);
+            end += FrameLayout.size(length);
         }
-        Chunks chunks = new Chunks();
+        SocketBuffers chunks = new SocketBuffers();
         // With this many lent, readers trade their buffers for smaller ones.
         for (int i = random.nextInt(40); i > 0; i--) {
             chunks.take(1);
@@ -46,7 +46,7 @@ class FrameReaderTest {
                 written += sink.write(stream.bytes().slice(written, step));
                 if (reader.hasFrame() || (reader.fill() && reader.hasFrame())) {
                     int start = starts.get(found++);
-                    int size = Frame.size(stream.getInt(start));
+                    int size = FrameLayout.size(stream.getInt(start));
                     assertEquals(
                             stream.bytes().slice(start, size),
                             reader.region().bytes().slice(reader.next(), size));
@@ -56,15 +56,16 @@ class FrameReaderTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {-1, Frame.MAX_PAYLOAD + 1, 5 << 24, Integer.MIN_VALUE})
+    @ValueSource(ints = {-1, FrameLayout.MAX_PAYLOAD + 1, 5 << 24, Integer.MIN_VALUE})
     void aLengthOrFlagOutOfBoundsIsRefused(int word) throws IOException {
         Pipe pipe = Pipe.open();
         try (Pipe.SinkChannel sink = pipe.sink();
                 Pipe.SourceChannel source = pipe.source()) {
-            sink.write(ByteBuffer.allocate(Frame.HEADER)
+            sink.write(ByteBuffer.allocate(FrameLayout.HEADER)
                     .order(ByteOrder.nativeOrder())
                     .putInt(0, word));
-            IOException refusal = assertThrows(IOException.class, new FrameReader(source, new Chunks(), 1024)::fill);
+            IOException refusal =
+                    assertThrows(IOException.class, new FrameReader(source, new SocketBuffers(), 1024)::fill);
             assertTrue(refusal.getMessage().contains("malformed frame"));
         }
     }

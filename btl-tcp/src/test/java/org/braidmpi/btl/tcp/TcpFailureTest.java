@@ -4,12 +4,12 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.concurrent.CountDownLatch;
-import org.braidmpi.bml.Endpoint;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.btl.testkit.TestRank;
-import org.braidmpi.core.bootstrap.Bootstrap;
-import org.braidmpi.core.bootstrap.InProcessJob;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.rte.bootstrap.Bootstrap;
+import org.braidmpi.rte.bootstrap.InProcessJob;
 import org.junit.jupiter.api.Test;
 
 class TcpFailureTest {

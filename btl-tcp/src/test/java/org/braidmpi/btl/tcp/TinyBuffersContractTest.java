@@ -1,9 +1,9 @@
 package org.braidmpi.btl.tcp;
 
 import java.util.Map;
-import org.braidmpi.bml.BtlProvider;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.btl.testkit.BtlContract;
-import org.braidmpi.core.settings.Settings;
 
 /** Nearly every read and write is partial here. */
 class TinyBuffersContractTest extends BtlContract {

@@ -1,13 +1,13 @@
 package org.braidmpi.collectives.algorithm;
 
 import java.util.Locale;
+import org.braidmpi.base.CollectiveKind;
 import org.braidmpi.collectives.call.Call;
-import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.collectives.call.Place;
 import org.braidmpi.collectives.call.Team;
-import org.braidmpi.collectives.schedule.Runner;
 import org.braidmpi.collectives.schedule.Schedule;
-import org.braidmpi.core.reduce.Reduction;
+import org.braidmpi.collectives.schedule.ScheduleRunner;
+import org.braidmpi.datatype.reduce.Reduction;
 
 /** Every algorithm: its name, the calls that it can serve, and where it is written. */
 public enum Algorithm {
@@ -41,7 +41,7 @@ public enum Algorithm {
     NEIGHBOR_LINEAR(Family.NEIGHBOR);
 
     /** The most data that an algorithm may copy whole into scratch space. */
-    static final long MOST_STAGED_BYTES = Runner.MOST_TEMPORARY_BYTES / 8;
+    static final long MOST_STAGED_BYTES = ScheduleRunner.MOST_TEMPORARY_BYTES / 8;
 
     private final Family family;
 
@@ -64,7 +64,7 @@ public enum Algorithm {
         return switch (this) {
             case BARRIER_TWO_LEVEL, BCAST_TWO_LEVEL, ALLGATHER_TWO_LEVEL ->
                 call.teams().hasLevels();
-            case REDUCE_TWO_LEVEL, ALLREDUCE_TWO_LEVEL -> Table.reducesInTwoLevels(call);
+            case REDUCE_TWO_LEVEL, ALLREDUCE_TWO_LEVEL -> AlgorithmTable.reducesInTwoLevels(call);
             case ALLTOALL_BRUCK ->
                 bytes == call.input().bytes(0)
                         && bytes <= MOST_STAGED_BYTES / call.team().size();
@@ -79,7 +79,7 @@ public enum Algorithm {
         };
     }
 
-    void build(Schedule s, Table table, Call call) {
+    void build(Schedule s, AlgorithmTable table, Call call) {
         Team team = call.team();
         long bytes = call.agreedBytes();
         switch (this) {
@@ -124,7 +124,7 @@ public enum Algorithm {
     }
 
     /** Segments bound the scratch space, stay in the cache, and let the levels of a tree work at once. */
-    private void reduceInSegments(Schedule s, Table table, Call call, long total) {
+    private void reduceInSegments(Schedule s, AlgorithmTable table, Call call, long total) {
         Team team = call.team();
         Reduction reduction = call.reduction();
         long item = reduction.itemBytes();
@@ -141,16 +141,23 @@ public enum Algorithm {
                     BinomialReduce.append(s, team, call.root(), reduction.commutes(), in, out, bytes);
                 case REDUCE_HALVING -> HalvingReduce.append(s, team, call.root(), in, out, bytes, item);
                 case REDUCE_TWO_LEVEL -> TwoLevelReduce.append(s, table, call, in, out, bytes);
-                case ALLREDUCE_DOUBLING -> DoublingAllReduce.append(s, team, in, out, bytes);
-                case ALLREDUCE_HALVING -> HalvingAllReduce.append(s, team, in, out, bytes, item);
-                case ALLREDUCE_RING -> RingAllReduce.append(s, team, in, out, bytes, item);
                 case ALLREDUCE_TWO_LEVEL ->
                     TwoLevelAllReduce.append(s, table, call.teams().levels(), reduction, in, out, bytes);
                 case SCAN_DOUBLING -> DoublingScan.append(s, team, exclusive, in, out, bytes);
                 case SCAN_CHAIN -> ChainScan.append(s, team, exclusive, in, out, bytes);
-                default -> throw new IllegalStateException(this + " is no reduction");
+                default -> allReduce(s, team, in, out, bytes, item);
             }
             s.releaseTo(0);
+        }
+    }
+
+    /** One segment of an allReduce within a team, which may be one level of several. */
+    void allReduce(Schedule s, Team team, long in, long out, long bytes, long item) {
+        switch (this) {
+            case ALLREDUCE_DOUBLING -> DoublingAllReduce.append(s, team, in, out, bytes);
+            case ALLREDUCE_HALVING -> HalvingAllReduce.append(s, team, in, out, bytes, item);
+            case ALLREDUCE_RING -> RingAllReduce.append(s, team, in, out, bytes, item);
+            default -> throw new IllegalStateException(this + " is no reduction");
         }
     }
 }

@@ -2,8 +2,8 @@ package org.braidmpi.collectives.algorithm;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.braidmpi.core.settings.Setting;
-import org.braidmpi.core.settings.SettingGroup;
+import org.braidmpi.base.settings.Setting;
+import org.braidmpi.base.settings.SettingGroup;
 
 /** The settings that pick algorithms. All ranks of a job must have the same. */
 public final class AlgorithmSettings implements SettingGroup {

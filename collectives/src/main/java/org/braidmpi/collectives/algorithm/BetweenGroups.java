@@ -1,8 +1,8 @@
 package org.braidmpi.collectives.algorithm;
 
+import org.braidmpi.base.CollectiveKind;
 import org.braidmpi.collectives.call.Blocks;
 import org.braidmpi.collectives.call.Call;
-import org.braidmpi.collectives.call.CollectiveKind;
 import org.braidmpi.collectives.call.Place;
 import org.braidmpi.collectives.call.Team;
 import org.braidmpi.collectives.call.Teams;
@@ -24,7 +24,7 @@ final class BetweenGroups {
         TreeBarrier.release(s, teams.all());
     }
 
-    static void bcast(Schedule s, Table table, Call call) {
+    static void bcast(Schedule s, AlgorithmTable table, Call call) {
         long bytes = call.agreedBytes();
         if (call.isRoot()) {
             s.send(call.teams().others(), 0, Place.RECEIVE, bytes);
@@ -38,7 +38,7 @@ final class BetweenGroups {
     }
 
     /** One segment, which starts {@code at} so many bytes, of a reduce, an allReduce or a reduceScatter. */
-    static void reduce(Schedule s, Table table, Call call, long at, long bytes) {
+    static void reduce(Schedule s, AlgorithmTable table, Call call, long at, long bytes) {
         Team team = call.team();
         Team others = call.teams().others();
         if (call.isRoot()) {
@@ -67,7 +67,7 @@ final class BetweenGroups {
         }
     }
 
-    private static void handOut(Schedule s, Table table, Teams teams, long place, long bytes) {
+    private static void handOut(Schedule s, AlgorithmTable table, Teams teams, long place, long bytes) {
         if (teams.hasLevels()) {
             TwoLevelBcast.append(s, table, teams.levels(), 0, place, bytes);
         } else {

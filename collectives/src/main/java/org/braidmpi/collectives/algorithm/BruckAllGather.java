@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class BruckAllGather {
     private BruckAllGather() {}
 
-    static void build(Schedule s, Table table, Call call) {
+    static void build(Schedule s, AlgorithmTable table, Call call) {
         Team team = call.team();
         Blocks receive = call.receive();
         if (receive.isRegular()) {

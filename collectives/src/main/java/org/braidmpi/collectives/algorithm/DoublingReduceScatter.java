@@ -9,13 +9,13 @@ import org.braidmpi.collectives.schedule.Schedule;
 final class DoublingReduceScatter {
     private DoublingReduceScatter() {}
 
-    static void build(Schedule s, Table table, Call call) {
+    static void build(Schedule s, AlgorithmTable table, Call call) {
         Blocks shares = call.shares();
         int rank = call.team().rank();
         long bytes = shares.totalBytes();
         long in = call.input().place(0);
         long sum = s.temporary(bytes);
-        if (Table.reducesInTwoLevels(call)) {
+        if (AlgorithmTable.reducesInTwoLevels(call)) {
             TwoLevelAllReduce.append(s, table, call.teams().levels(), call.reduction(), in, sum, bytes);
         } else {
             DoublingAllReduce.append(s, call.team(), in, sum, bytes);

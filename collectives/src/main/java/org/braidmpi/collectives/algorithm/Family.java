@@ -1,7 +1,7 @@
 package org.braidmpi.collectives.algorithm;
 
 import java.util.Locale;
-import org.braidmpi.collectives.call.CollectiveKind;
+import org.braidmpi.base.CollectiveKind;
 
 /** Collectives that share their algorithms, and the setting that forces one. */
 public enum Family {

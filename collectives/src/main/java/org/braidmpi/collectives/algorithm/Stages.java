@@ -4,13 +4,13 @@ import org.braidmpi.collectives.call.Call;
 import org.braidmpi.collectives.call.Place;
 import org.braidmpi.collectives.call.Team;
 import org.braidmpi.collectives.schedule.Schedule;
-import org.braidmpi.core.reduce.Reduction;
+import org.braidmpi.datatype.reduce.Reduction;
 
 /** Parts from which algorithms are put together. Those for a whole team take the algorithm that suits their size. */
 final class Stages {
     private Stages() {}
 
-    static void bcast(Schedule s, Table table, Team team, int root, long place, long bytes) {
+    static void bcast(Schedule s, AlgorithmTable table, Team team, int root, long place, long bytes) {
         if (team.size() == 1) {
             s.await();
         } else if (table.bcast(team.size(), bytes) == Algorithm.BCAST_SCATTER_RING) {
@@ -21,7 +21,7 @@ final class Stages {
     }
 
     static void reduce(
-            Schedule s, Table table, Team team, int root, Reduction reduction, long in, long out, long bytes) {
+            Schedule s, AlgorithmTable table, Team team, int root, Reduction reduction, long in, long out, long bytes) {
         if (table.reduce(team.size(), bytes) == Algorithm.REDUCE_HALVING) {
             HalvingReduce.append(s, team, root, in, out, bytes, reduction.itemBytes());
         } else {
@@ -29,12 +29,10 @@ final class Stages {
         }
     }
 
-    static void allReduce(Schedule s, Table table, Team team, Reduction reduction, long in, long out, long bytes) {
-        switch (table.allReduce(team.size(), bytes, reduction.commutes())) {
-            case ALLREDUCE_RING -> RingAllReduce.append(s, team, in, out, bytes, reduction.itemBytes());
-            case ALLREDUCE_HALVING -> HalvingAllReduce.append(s, team, in, out, bytes, reduction.itemBytes());
-            default -> DoublingAllReduce.append(s, team, in, out, bytes);
-        }
+    static void allReduce(
+            Schedule s, AlgorithmTable table, Team team, Reduction reduction, long in, long out, long bytes) {
+        table.allReduce(team.size(), bytes, reduction.commutes())
+                .allReduce(s, team, in, out, bytes, reduction.itemBytes());
     }
 
     /**

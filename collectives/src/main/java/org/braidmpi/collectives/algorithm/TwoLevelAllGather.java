@@ -15,7 +15,7 @@ import org.braidmpi.collectives.schedule.Schedule;
 final class TwoLevelAllGather {
     private TwoLevelAllGather() {}
 
-    static void build(Schedule s, Table table, Call call) {
+    static void build(Schedule s, AlgorithmTable table, Call call) {
         Team host = call.teams().levels().host();
         Blocks receive = call.receive();
         Stages.placeOwnBlock(s, call);
@@ -36,7 +36,7 @@ final class TwoLevelAllGather {
     }
 
     /** Few messages: the blocks are packed host by host. */
-    private static void packed(Schedule s, Table table, Call call) {
+    private static void packed(Schedule s, AlgorithmTable table, Call call) {
         Teams.Levels levels = call.teams().levels();
         HostMap map = levels.map();
         Blocks receive = call.receive();
@@ -69,7 +69,7 @@ final class TwoLevelAllGather {
     }
 
     /** No scratch space: the hosts' blocks go round the ring of leaders, and on to each host as they come. */
-    private static void blockByBlock(Schedule s, Table table, Call call) {
+    private static void blockByBlock(Schedule s, AlgorithmTable table, Call call) {
         Teams.Levels levels = call.teams().levels();
         HostMap map = levels.map();
         Blocks receive = call.receive();

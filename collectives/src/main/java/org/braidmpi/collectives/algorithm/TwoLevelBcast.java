@@ -8,7 +8,7 @@ import org.braidmpi.collectives.schedule.Schedule;
 final class TwoLevelBcast {
     private TwoLevelBcast() {}
 
-    static void append(Schedule s, Table table, Teams.Levels levels, int root, long place, long bytes) {
+    static void append(Schedule s, AlgorithmTable table, Teams.Levels levels, int root, long place, long bytes) {
         Team leaders = levels.leaders(root);
         long segment = table.wideSegment(leaders.size());
         for (long at = 0; at < bytes; at += segment) {

@@ -9,7 +9,7 @@ import org.braidmpi.collectives.schedule.Schedule;
 final class TwoLevelReduce {
     private TwoLevelReduce() {}
 
-    static void append(Schedule s, Table table, Call call, long in, long out, long bytes) {
+    static void append(Schedule s, AlgorithmTable table, Call call, long in, long out, long bytes) {
         Teams.Levels levels = call.teams().levels();
         Team leaders = levels.leaders(call.root());
         boolean leads = leaders.rank() != Team.OUTSIDE;

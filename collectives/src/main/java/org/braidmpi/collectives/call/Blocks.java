@@ -1,10 +1,10 @@
 package org.braidmpi.collectives.call;
 
 import java.util.Arrays;
-import org.braidmpi.core.datatype.Type;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.memory.Overlap;
-import org.braidmpi.core.memory.PackedCopy;
+import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.datatype.pack.Overlap;
+import org.braidmpi.datatype.pack.PackedCopy;
+import org.braidmpi.datatype.type.Type;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,11 +1,12 @@
 package org.braidmpi.collectives.call;
 
 import java.util.Objects;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.memory.BlockPool;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.memory.PackedCopy;
-import org.braidmpi.core.reduce.Reduction;
+import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.datatype.memory.BlockPool;
+import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.datatype.pack.PackedCopy;
+import org.braidmpi.datatype.reduce.Reduction;
 import org.jspecify.annotations.Nullable;
 
 /**

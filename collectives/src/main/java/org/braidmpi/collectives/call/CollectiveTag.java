@@ -1,5 +1,7 @@
 package org.braidmpi.collectives.call;
 
+import org.braidmpi.base.CollectiveKind;
+
 /**
  * The 40-bit tag on all that a collective sends. Ranks that disagree about a call disagree about its tag, so none takes
  * another call's data, and the two tags name both calls.
@@ -69,12 +71,9 @@ public final class CollectiveTag {
 
     /** For messages: "barrier", "iBcast with root 2" or "allReduceInit". */
     public static String describe(long tag) {
-        String name = kind(tag).methodName();
-        String called = switch (form(tag)) {
-            case BLOCKING -> name;
-            case NONBLOCKING -> "i" + Character.toUpperCase(name.charAt(0)) + name.substring(1);
-            case PERSISTENT -> name + "Init";
-        };
+        String called = form(tag) == CallForm.BLOCKING
+                ? kind(tag).methodName()
+                : kind(tag).methodName(form(tag) == CallForm.PERSISTENT);
         return kind(tag).hasRoot() ? called + " with root " + root(tag) : called;
     }
 }

@@ -1,10 +1,10 @@
 package org.braidmpi.collectives.shm;
 
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.collectives.call.CollectiveTag;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.memory.Region;
-import org.braidmpi.pml.Key;
+import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.pml.MatchKey;
 
 /**
  * Each rank's last calls, where the others can read them. Records carry a digest of all calls so far, so ranks that
@@ -16,7 +16,7 @@ final class CallHistory {
     private static final long WRITTEN = 1L << 62;
 
     /** Between the tag and that bit, an entry has the bits of the call's number that the tag lacks. */
-    private static final long LAP_MASK = WRITTEN - (1L << Key.TAG_BITS);
+    private static final long LAP_MASK = WRITTEN - (1L << MatchKey.TAG_BITS);
 
     /** A rank's "left" word: its last digest is there, but it is still reading; and then, it is not. */
     private static final long LEAVING = 1;
@@ -40,7 +40,7 @@ final class CallHistory {
     /** Returns the new digest. */
     long add(long call, long tag) {
         latest = call;
-        memory.putLongRelease(BoardLayout.history(rank, call), tag | lapOf(call) | WRITTEN);
+        memory.putLongRelease(SegmentLayout.history(rank, call), tag | lapOf(call) | WRITTEN);
         digest = (digest ^ tag ^ digest >>> 31) * 0x9e37_79b9_7f4a_7c15L + 1;
         return digest;
     }
@@ -57,26 +57,26 @@ final class CallHistory {
 
     /** The last to leave sees all the others, since each stores its mark before it looks. */
     void leave() {
-        int own = BoardLayout.control(rank);
-        memory.putLong(own + BoardLayout.LAST_DIGEST, digest);
-        memory.putLongVolatile(own + BoardLayout.LEFT, LEAVING);
+        int own = SegmentLayout.control(rank);
+        memory.putLong(own + SegmentLayout.LAST_DIGEST, digest);
+        memory.putLongVolatile(own + SegmentLayout.LEFT, LEAVING);
         try {
             for (int other = 0; other < ranks; other++) {
-                int theirs = BoardLayout.control(other);
-                if (memory.getLongVolatile(theirs + BoardLayout.LEFT) != 0
-                        && memory.getLong(theirs + BoardLayout.LAST_DIGEST) != digest) {
+                int theirs = SegmentLayout.control(other);
+                if (memory.getLongVolatile(theirs + SegmentLayout.LEFT) != 0
+                        && memory.getLong(theirs + SegmentLayout.LAST_DIGEST) != digest) {
                     throw mismatchWith(other);
                 }
             }
         } finally {
-            memory.putLongRelease(own + BoardLayout.LEFT, GONE);
+            memory.putLongRelease(own + SegmentLayout.LEFT, GONE);
         }
     }
 
     /** Whether the memory may be cleared for another communicator. */
     static boolean allHaveGone(Region memory, int ranks) {
         for (int rank = 0; rank < ranks; rank++) {
-            if (memory.getLongAcquire(BoardLayout.control(rank) + BoardLayout.LEFT) != GONE) {
+            if (memory.getLongAcquire(SegmentLayout.control(rank) + SegmentLayout.LEFT) != GONE) {
                 return false;
             }
         }
@@ -85,7 +85,7 @@ final class CallHistory {
 
     MpiError mismatchWith(int other) {
         conflict = false;
-        for (long call = Math.max(0, latest - BoardLayout.HISTORY_LENGTH + 1); call <= latest; call++) {
+        for (long call = Math.max(0, latest - SegmentLayout.HISTORY_LENGTH + 1); call <= latest; call++) {
             if (differ(other, call)) {
                 return mismatch("rank " + rank + " called " + CollectiveTag.describe(entry(rank, call)) + " where rank "
                         + other + " called " + CollectiveTag.describe(entry(other, call)) + ", as collective number "
@@ -125,10 +125,10 @@ final class CallHistory {
     }
 
     private static long lapOf(long call) {
-        return call >>> CollectiveTag.SEQUENCE_BITS << Key.TAG_BITS & LAP_MASK;
+        return call >>> CollectiveTag.SEQUENCE_BITS << MatchKey.TAG_BITS & LAP_MASK;
     }
 
     private long entry(int who, long call) {
-        return memory.getLongAcquire(BoardLayout.history(who, call));
+        return memory.getLongAcquire(SegmentLayout.history(who, call));
     }
 }

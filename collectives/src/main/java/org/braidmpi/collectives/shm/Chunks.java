@@ -1,6 +1,6 @@
 package org.braidmpi.collectives.shm;
 
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.settings.Settings;
 
 /** How data is cut into records. */
 final class Chunks {
@@ -14,12 +14,12 @@ final class Chunks {
     private final boolean crowded;
     private final int share;
 
-    Chunks(Board board, Settings settings, boolean crowded) {
-        int ranks = board.ranks();
+    Chunks(SharedCollectiveSegment segment, Settings settings, boolean crowded) {
+        int ranks = segment.ranks();
         this.crowded = crowded;
         // Ranks that share a core cannot overlap their work, and each record may cost a hand-over.
-        long wanted = crowded ? Long.MAX_VALUE : settings.get(BoardSettings.CHUNK_BYTES);
-        this.longest = (int) Math.min(board.longestPayload(), Math.max(wanted, (long) CACHE_LINE * ranks));
+        long wanted = crowded ? Long.MAX_VALUE : settings.get(SharedCollectiveSettings.CHUNK_BYTES);
+        this.longest = (int) Math.min(segment.longestPayload(), Math.max(wanted, (long) CACHE_LINE * ranks));
         this.share = longest / ranks & -Long.BYTES;
     }
 

@@ -3,22 +3,22 @@ package org.braidmpi.collectives.shm;
 import java.util.Objects;
 import org.braidmpi.collectives.call.Blocks;
 import org.braidmpi.collectives.call.Call;
-import org.braidmpi.core.memory.Region;
-import org.braidmpi.core.reduce.Reduction;
+import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.datatype.reduce.Reduction;
 
 /**
  * The commonest reduction, of one double, long, int or float in an array: no cursor and no loop. Its record is like
  * any other, so each rank decides for itself whether to come this way.
  */
 final class OneNumber {
-    private final Board board;
+    private final SharedCollectiveSegment segment;
     private final Region memory;
     private final long[] values;
 
-    OneNumber(Board board) {
-        this.board = board;
-        this.memory = board.memory();
-        this.values = new long[board.ranks()];
+    OneNumber(SharedCollectiveSegment segment) {
+        this.segment = segment;
+        this.memory = segment.memory();
+        this.values = new long[segment.ranks()];
     }
 
     static boolean suits(Call call, long bytes, boolean keeps) {
@@ -33,26 +33,26 @@ final class OneNumber {
     void reduce(Call call, int bytes, boolean gives, boolean keeps, int first, int paired) {
         long own = get(call.input());
         if (gives) {
-            int payload = board.claim(0, bytes);
+            int payload = segment.claim(0, bytes);
             if (bytes == Long.BYTES) {
                 memory.putLong(payload, own);
             } else {
                 memory.putInt(payload, (int) own);
             }
-            board.post(0, payload, bytes);
+            segment.post(0, payload, bytes);
         }
         if (!keeps) {
             return;
         }
         for (int i = 0, other = first; i < values.length; i++, other = other + 1 == values.length ? 0 : other + 1) {
-            if (other == board.rank()) {
+            if (other == segment.rank()) {
                 values[i] = own;
             } else {
-                int payload = board.awaitPayload(other, 0, bytes);
+                int payload = segment.awaitPayload(other, 0, bytes);
                 values[i] = bytes == Long.BYTES ? memory.getLong(payload) : memory.getInt(payload);
             }
         }
-        board.allHavePosted();
+        segment.allHavePosted();
         set(call.receive(), call.reduction().foldBits(values, paired));
     }
 

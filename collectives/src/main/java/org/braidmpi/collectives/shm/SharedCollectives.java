@@ -1,32 +1,37 @@
 package org.braidmpi.collectives.shm;
 
-import org.braidmpi.collectives.algorithm.Table;
+import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.collectives.algorithm.AlgorithmTable;
 import org.braidmpi.collectives.call.Call;
-import org.braidmpi.collectives.call.CollectiveKind;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.reduce.Reducer;
-import org.braidmpi.core.settings.Settings;
-import org.braidmpi.core.shm.SegmentPool;
+import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.datatype.reduce.Reducer;
+import org.braidmpi.datatype.shm.SegmentPool;
 
-/** The collectives of one communicator that run on its board. One call at a time. */
+/** The collectives of one communicator that run on its shared segment. One call at a time. */
 public final class SharedCollectives {
     /** Keeps the number of a record within its bits, with room to spare. */
-    private static final long MOST_RECORDS = 1L << (BoardLayout.INDEX_BITS - 1);
+    private static final long MOST_RECORDS = 1L << (SegmentLayout.INDEX_BITS - 1);
 
-    private final Board board;
+    private final SharedCollectiveSegment sharedSegment;
     private final Chunks chunks;
-    private final Inputs inputs;
+    private final InputExchange inputs;
     private final Cursor output = new Cursor();
     private final SharedExchange exchange;
     private final SharedReduction reduction;
 
     /** {@code crowded} says that the ranks outnumber the cores. All must pass the same. */
-    public SharedCollectives(Board board, SegmentPool pool, Reducer reducer, Settings settings, boolean crowded) {
-        this.board = board;
-        this.chunks = new Chunks(board, settings, crowded);
-        this.inputs = new Inputs(board, pool);
-        this.exchange = new SharedExchange(board, chunks, reducer, inputs, output);
-        this.reduction = new SharedReduction(board, chunks, reducer, settings, inputs, output);
+    public SharedCollectives(
+            SharedCollectiveSegment sharedSegment,
+            SegmentPool pool,
+            Reducer reducer,
+            Settings settings,
+            boolean crowded) {
+        this.sharedSegment = sharedSegment;
+        this.chunks = new Chunks(sharedSegment, settings, crowded);
+        this.inputs = new InputExchange(sharedSegment, pool);
+        this.exchange = new SharedExchange(sharedSegment, chunks, reducer, inputs, output);
+        this.reduction = new SharedReduction(sharedSegment, chunks, reducer, settings, inputs, output);
     }
 
     public static boolean offers(CollectiveKind kind) {
@@ -36,11 +41,14 @@ public final class SharedCollectives {
         };
     }
 
-    public Board board() {
-        return board;
+    public SharedCollectiveSegment sharedSegment() {
+        return sharedSegment;
     }
 
-    /** Whether a call of a kind that is {@linkplain #offers offered} fits the board. All ranks give the same answer. */
+    /**
+     * Whether a call of a kind that is {@linkplain #offers offered} fits the shared segment. All ranks give the same
+     * answer.
+     */
     public boolean serves(Call call) {
         CollectiveKind kind = call.kind();
         boolean reduces = kind == CollectiveKind.REDUCE || kind == CollectiveKind.ALL_REDUCE;
@@ -49,7 +57,7 @@ public final class SharedCollectives {
     }
 
     /** {@code table} says in which order messages would reduce, so that the bits are the same either way. */
-    public void run(Call call, Table table) {
+    public void run(Call call, AlgorithmTable table) {
         boolean inStep = false;
         try {
             switch (call.kind()) {
@@ -61,7 +69,7 @@ public final class SharedCollectives {
             }
             inStep = true;
         } finally {
-            board.end();
+            sharedSegment.end();
             output.release();
             inputs.release(inStep);
         }

@@ -1,52 +1,53 @@
 package org.braidmpi.collectives.shm;
 
 import org.braidmpi.collectives.call.Call;
-import org.braidmpi.collectives.schedule.Runner;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.reduce.Operand;
-import org.braidmpi.core.reduce.Reducer;
+import org.braidmpi.collectives.schedule.ScheduleRunner;
+import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.datatype.reduce.Operand;
+import org.braidmpi.datatype.reduce.Reducer;
 
-/** The collectives on a board that only move data. What all are to get is written once and read by each. */
+/** The collectives on a shared segment that only move data. What all are to get is written once and read by each. */
 final class SharedExchange {
-    private final Board board;
+    private final SharedCollectiveSegment segment;
     private final Chunks chunks;
     private final Reducer reducer;
-    private final Inputs inputs;
+    private final InputExchange inputs;
     private final Cursor output;
     private final Operand source = new Operand();
     private final Operand target = new Operand();
     private final int rank;
     private final int ranks;
 
-    SharedExchange(Board board, Chunks chunks, Reducer reducer, Inputs inputs, Cursor output) {
-        this.board = board;
+    SharedExchange(
+            SharedCollectiveSegment segment, Chunks chunks, Reducer reducer, InputExchange inputs, Cursor output) {
+        this.segment = segment;
         this.chunks = chunks;
         this.reducer = reducer;
         this.inputs = inputs;
         this.output = output;
-        this.rank = board.rank();
-        this.ranks = board.ranks();
+        this.rank = segment.rank();
+        this.ranks = segment.ranks();
     }
 
     /** All look at all, so a rank needs the core only once after the last has come. */
     void barrier() {
-        board.post(0, board.claim(0, 0), 0);
+        segment.post(0, segment.claim(0, 0), 0);
         for (int other = 0; other < ranks; other++) {
             if (other != rank) {
-                board.awaitRecord(other, 0);
+                segment.awaitRecord(other, 0);
             }
         }
-        board.allHavePosted();
+        segment.allHavePosted();
     }
 
     void bcast(Call call) {
         long room = call.receive().bytes(0);
         if (call.isRoot()) {
-            inputs.bind(call.receive(), Inputs.ALL_BLOCKS, room, true);
+            inputs.bind(call.receive(), InputExchange.ALL_BLOCKS, room, true);
             int chunk = chunks.of(room, 1);
             for (int index = 0; index == 0 || (long) index * chunk < room; index++) {
                 if (index > 0) {
-                    board.doneWith(index - 1);
+                    segment.doneWith(index - 1);
                 }
                 post(index, chunk, room, true);
             }
@@ -54,22 +55,22 @@ final class SharedExchange {
         }
         int root = call.root();
         call.receive().bind(output);
-        int cell = board.awaitRecord(root, 0);
-        long bytes = board.callBytes(cell);
+        int cell = segment.awaitRecord(root, 0);
+        long bytes = segment.callBytes(cell);
         inputs.locate(root, bytes);
         long wanted = Math.min(bytes, room);
         int chunk = chunks.of(bytes, 1);
         int index = 0;
         for (long at = 0; at < wanted; at += chunk, index++) {
             if (index > 0) {
-                board.doneWith(index - 1);
-                cell = board.awaitRecord(root, index);
+                segment.doneWith(index - 1);
+                cell = segment.awaitRecord(root, index);
             }
-            output.write(inputs.region(root), inputs.offset(root, at, board.payload(cell)), (int)
+            output.write(inputs.region(root), inputs.offset(root, at, segment.payload(cell)), (int)
                     Math.min(chunk, wanted - at));
         }
         if (bytes > room) {
-            throw Runner.sizesDiffer(root, room, bytes);
+            throw ScheduleRunner.sizesDiffer(root, room, bytes);
         }
     }
 
@@ -78,7 +79,7 @@ final class SharedExchange {
         long room = call.receive().bytes(0);
         long bytes = call.input().bytes(0);
         boolean ownSlot = oneBlock && call.inPlace();
-        inputs.bind(call.input(), ownSlot ? rank : Inputs.ALL_BLOCKS, bytes, ownSlot || !call.inPlace());
+        inputs.bind(call.input(), ownSlot ? rank : InputExchange.ALL_BLOCKS, bytes, ownSlot || !call.inPlace());
         call.receive().bind(output);
         long own = oneBlock ? 0 : rank * bytes;
         int chunk = chunks.of(bytes, oneBlock ? 1 : ranks - 1);
@@ -86,7 +87,7 @@ final class SharedExchange {
         int index = 0;
         for (long at = 0; at == 0 || at < bytes; at += chunk, index++) {
             if (index > 0) {
-                board.doneWith(index - 1);
+                segment.doneWith(index - 1);
             }
             for (; posted < index + chunks.ahead() && (posted == 0 || (long) posted * chunk < bytes); posted++) {
                 post(posted, chunk, bytes, oneBlock);
@@ -98,7 +99,7 @@ final class SharedExchange {
             }
             for (int distance = 1; distance < ranks; distance++) {
                 int writer = rank >= distance ? rank - distance : rank - distance + ranks;
-                int payload = board.awaitPayload(writer, index, bytes);
+                int payload = segment.awaitPayload(writer, index, bytes);
                 if (index == 0) {
                     inputs.locate(writer, bytes);
                 }
@@ -109,7 +110,7 @@ final class SharedExchange {
                 output.write(inputs.region(writer), offset, kept);
             }
         }
-        board.allHavePosted();
+        segment.allHavePosted();
     }
 
     /** Posts a chunk of the one block, or of each other rank's block. */
@@ -117,11 +118,11 @@ final class SharedExchange {
         long at = (long) index * chunk;
         int length = (int) Math.min(chunk, bytes - at);
         int parts = oneBlock ? 1 : ranks - 1;
-        int payload = board.claim(index, inputs.room(parts * length));
+        int payload = segment.claim(index, inputs.room(parts * length));
         for (int part = 0; part < parts; part++) {
             int reader = rank + 1 + part < ranks ? rank + 1 + part : rank + 1 + part - ranks;
             inputs.give((oneBlock ? 0 : reader * bytes) + at, payload + part * length, length);
         }
-        board.post(index, payload, bytes);
+        segment.post(index, payload, bytes);
     }
 }

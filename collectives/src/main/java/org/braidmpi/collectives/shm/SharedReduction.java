@@ -1,25 +1,25 @@
 package org.braidmpi.collectives.shm;
 
+import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.collectives.algorithm.Algorithm;
-import org.braidmpi.collectives.algorithm.Table;
+import org.braidmpi.collectives.algorithm.AlgorithmTable;
 import org.braidmpi.collectives.call.Call;
-import org.braidmpi.collectives.call.CollectiveKind;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.memory.Region;
-import org.braidmpi.core.reduce.Operand;
-import org.braidmpi.core.reduce.Reducer;
-import org.braidmpi.core.reduce.Reduction;
-import org.braidmpi.core.settings.Settings;
-import org.braidmpi.core.shm.SharedHeap;
+import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.datatype.reduce.Operand;
+import org.braidmpi.datatype.reduce.Reducer;
+import org.braidmpi.datatype.reduce.Reduction;
+import org.braidmpi.datatype.shm.SharedHeap;
 import org.jspecify.annotations.Nullable;
 
-/** Reduce and allReduce on a board, straight out of the other ranks' records. */
+/** Reduce and allReduce on a shared segment, straight out of the other ranks' records. */
 final class SharedReduction {
-    private final Board board;
+    private final SharedCollectiveSegment sharedSegment;
     private final Region memory;
     private final Chunks chunks;
     private final Reducer reducer;
-    private final Inputs inputs;
+    private final InputExchange inputs;
     private final Cursor output;
     private final long wholeLimit;
     private final int rank;
@@ -35,17 +35,23 @@ final class SharedReduction {
     private int paired;
     private @Nullable RuntimeException failure;
 
-    SharedReduction(Board board, Chunks chunks, Reducer reducer, Settings settings, Inputs inputs, Cursor output) {
-        this.board = board;
-        this.memory = board.memory();
+    SharedReduction(
+            SharedCollectiveSegment sharedSegment,
+            Chunks chunks,
+            Reducer reducer,
+            Settings settings,
+            InputExchange inputs,
+            Cursor output) {
+        this.sharedSegment = sharedSegment;
+        this.memory = sharedSegment.memory();
         this.chunks = chunks;
         this.reducer = reducer;
         this.inputs = inputs;
         this.output = output;
-        this.wholeLimit = settings.get(BoardSettings.WHOLE_LIMIT);
-        this.rank = board.rank();
-        this.ranks = board.ranks();
-        this.oneNumber = new OneNumber(board);
+        this.wholeLimit = settings.get(SharedCollectiveSettings.WHOLE_LIMIT);
+        this.rank = sharedSegment.rank();
+        this.ranks = sharedSegment.ranks();
+        this.oneNumber = new OneNumber(sharedSegment);
         this.payloads = new int[ranks];
         this.operands = new Operand[ranks];
         for (int i = 0; i < ranks; i++) {
@@ -53,7 +59,7 @@ final class SharedReduction {
         }
     }
 
-    void run(Call call, Table table) {
+    void run(Call call, AlgorithmTable table) {
         boolean toAll = call.kind() == CollectiveKind.ALL_REDUCE;
         boolean keeps = toAll || call.isRoot();
         long bytes = call.input().bytes(0);
@@ -70,7 +76,7 @@ final class SharedReduction {
     private void reduceInChunks(Call call, long bytes, boolean toAll, boolean keeps) {
         boolean divides = ranks > 2 && bytes > wholeLimit;
         // A root that reduces alone posts nothing. In place, a piece is overwritten only after its one reader is done.
-        inputs.bind(call.input(), Inputs.ALL_BLOCKS, bytes, divides || (toAll ? !call.inPlace() : !keeps));
+        inputs.bind(call.input(), InputExchange.ALL_BLOCKS, bytes, divides || (toAll ? !call.inPlace() : !keeps));
         if (keeps) {
             call.receive().bind(output);
             if (bytes >= SharedHeap.SMALLEST_BYTES) {
@@ -100,13 +106,13 @@ final class SharedReduction {
         int index = 0;
         for (long at = 0; at < bytes; at += chunk, index++) {
             if (index > 0) {
-                board.doneWith(index - 1);
+                sharedSegment.doneWith(index - 1);
             }
             for (; gives && posted < index + chunks.ahead() && (long) posted * chunk < bytes; posted++) {
                 int length = (int) Math.min(chunk, bytes - (long) posted * chunk);
-                int payload = board.claim(posted, inputs.room(length));
+                int payload = sharedSegment.claim(posted, inputs.room(length));
                 inputs.give((long) posted * chunk, payload, length);
-                board.post(posted, payload, bytes);
+                sharedSegment.post(posted, payload, bytes);
             }
             if (keeps) {
                 awaitPayloads(index, bytes);
@@ -125,7 +131,7 @@ final class SharedReduction {
         long segment = (long) piece * ranks;
         int segments = (int) ((bytes + segment - 1) / segment);
         for (int index = 0; index <= segments + (keeps ? 1 : 0); index++) {
-            int payload = index <= segments ? board.claim(index, (int) segment) : 0;
+            int payload = index <= segments ? sharedSegment.claim(index, (int) segment) : 0;
             for (int other = 0; index < segments && other < ranks; other++) {
                 long at = index * segment + (long) other * piece;
                 if (other != rank && at < bytes) {
@@ -139,7 +145,7 @@ final class SharedReduction {
                 long at = (index - 1) * segment + (long) rank * piece;
                 int length = index == 0 ? 0 : (int) Math.min(piece, bytes - at);
                 fold(reduction, rank * piece, at, result.of(memory, payload + rank * piece), length);
-                board.post(index, payload, bytes);
+                sharedSegment.post(index, payload, bytes);
                 if (keeps) {
                     keep(at, payload + rank * piece, length);
                 }
@@ -151,7 +157,7 @@ final class SharedReduction {
                 }
             }
             if (index > 0) {
-                board.doneWith(index - 1);
+                sharedSegment.doneWith(index - 1);
             }
         }
     }
@@ -166,13 +172,13 @@ final class SharedReduction {
     private void awaitPayloads(int index, long bytes) {
         for (int other = 0; other < ranks; other++) {
             if (other != rank) {
-                payloads[other] = board.awaitPayload(other, index, bytes);
+                payloads[other] = sharedSegment.awaitPayload(other, index, bytes);
                 if (index == 0) {
                     inputs.locate(other, bytes);
                 }
             }
         }
-        board.allHavePosted();
+        sharedSegment.allHavePosted();
     }
 
     /** Reduces this rank's input at {@code at} with what lies {@code within} the others' payloads. */

@@ -1,16 +1,16 @@
 package org.braidmpi.collectives.shm;
 
 import java.util.Objects;
-import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.memory.Region;
-import org.braidmpi.core.shm.Segment;
-import org.braidmpi.core.shm.SegmentPool;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.datatype.shm.Segment;
+import org.braidmpi.datatype.shm.SegmentPool;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The segments in which the ranks of a board keep large buffers, as far as the other ranks have mapped them. A mapping
- * can fail, if the file has been removed or the process has too many, and a reader cannot then ask for a copy. So a
- * writer first shows a segment in one of its slots, and relies on it only once every reader has signed for it.
+ * The segments in which the ranks of a communicator keep large buffers, as far as the other ranks have mapped them. A
+ * mapping can fail, if the file has been removed or the process has too many, and a reader cannot then ask for a copy.
+ * So a writer first shows a segment in one of its slots, and relies on it only once every reader has signed for it.
  *
  * <p>A slot is two words: a ticket with the count of signatures in its low bits, and the segment's number.
  */
@@ -20,10 +20,10 @@ final class ShownSegments {
     private static final int COUNT_BITS = 16;
     private static final long COUNT_MASK = (1L << COUNT_BITS) - 1;
 
-    private final Board board;
+    private final SharedCollectiveSegment sharedSegment;
     private final Region memory;
     private final SegmentPool pool;
-    private final @Nullable Segment[] shown = new Segment[BoardLayout.SHOWN_SEGMENTS];
+    private final @Nullable Segment[] shown = new Segment[SegmentLayout.SHOWN_SEGMENTS];
 
     /** For each writer and slot: the ticket last seen, and the mapping if that succeeded. */
     private final long[][] seenTickets;
@@ -31,12 +31,12 @@ final class ShownSegments {
     private final @Nullable Region[][] mapped;
     private long tickets;
 
-    ShownSegments(Board board, SegmentPool pool) {
-        this.board = board;
+    ShownSegments(SharedCollectiveSegment sharedSegment, SegmentPool pool) {
+        this.sharedSegment = sharedSegment;
         this.pool = pool;
-        memory = board.memory();
-        seenTickets = new long[board.ranks()][BoardLayout.SHOWN_SEGMENTS];
-        mapped = new Region[board.ranks()][BoardLayout.SHOWN_SEGMENTS];
+        memory = sharedSegment.memory();
+        seenTickets = new long[sharedSegment.ranks()][SegmentLayout.SHOWN_SEGMENTS];
+        mapped = new Region[sharedSegment.ranks()][SegmentLayout.SHOWN_SEGMENTS];
     }
 
     /** The slot of one of this rank's segments if all readers have mapped it; otherwise {@link #NONE}. */
@@ -44,12 +44,13 @@ final class ShownSegments {
     int slotOf(Segment segment) {
         for (int slot = 0; slot < shown.length; slot++) {
             if (shown[slot] == segment) {
-                return (memory.getLongAcquire(word(board.rank(), slot)) & COUNT_MASK) == board.ranks() - 1
+                return (memory.getLongAcquire(word(sharedSegment.rank(), slot)) & COUNT_MASK)
+                                == sharedSegment.ranks() - 1
                         ? slot
                         : NONE;
             }
         }
-        if (segment.name().length() <= BoardLayout.LONGEST_NAME) {
+        if (segment.name().length() <= SegmentLayout.LONGEST_NAME) {
             show(segment);
         }
         return NONE;
@@ -58,15 +59,15 @@ final class ShownSegments {
     private void show(Segment segment) {
         if (tickets == 0) {
             // One name tells them all, which differ only in their numbers.
-            int note = BoardLayout.control(board.rank()) + BoardLayout.NOTE;
-            memory.putInt(note + BoardLayout.NOTE_NAME_LENGTH, segment.name().length());
+            int note = SegmentLayout.control(sharedSegment.rank()) + SegmentLayout.NOTE;
+            memory.putInt(note + SegmentLayout.NOTE_NAME_LENGTH, segment.name().length());
             memory.chars()
                     .put(
-                            (note + BoardLayout.NOTE_NAME) / Character.BYTES,
+                            (note + SegmentLayout.NOTE_NAME) / Character.BYTES,
                             segment.name().toCharArray());
         }
         int slot = (int) (tickets++ % shown.length);
-        int word = word(board.rank(), slot);
+        int word = word(sharedSegment.rank(), slot);
         shown[slot] = segment;
         // No reader can sign the old ticket after it has read the new number.
         memory.putLongVolatile(word, 0);
@@ -99,9 +100,9 @@ final class ShownSegments {
     }
 
     private @Nullable Region map(int writer, long number) {
-        int note = BoardLayout.control(writer) + BoardLayout.NOTE;
-        char[] name = new char[memory.getInt(note + BoardLayout.NOTE_NAME_LENGTH)];
-        memory.chars().get((note + BoardLayout.NOTE_NAME) / Character.BYTES, name);
+        int note = SegmentLayout.control(writer) + SegmentLayout.NOTE;
+        char[] name = new char[memory.getInt(note + SegmentLayout.NOTE_NAME_LENGTH)];
+        memory.chars().get((note + SegmentLayout.NOTE_NAME) / Character.BYTES, name);
         try {
             return pool.neighbour(new String(name)).segment(number, false);
         } catch (Unavailable e) {
@@ -110,6 +111,6 @@ final class ShownSegments {
     }
 
     private static int word(int rank, int slot) {
-        return BoardLayout.control(rank) + BoardLayout.SHOWN + 2 * Long.BYTES * slot;
+        return SegmentLayout.control(rank) + SegmentLayout.SHOWN + 2 * Long.BYTES * slot;
     }
 }

@@ -10,14 +10,14 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
-import org.braidmpi.core.bootstrap.FieldReader;
-import org.braidmpi.core.bootstrap.FieldWriter;
-import org.braidmpi.core.bootstrap.Frame;
-import org.braidmpi.core.bootstrap.Frame.Kind;
-import org.braidmpi.core.bootstrap.ThisHost;
+import org.braidmpi.base.codec.FieldReader;
+import org.braidmpi.base.codec.FieldWriter;
+import org.braidmpi.base.host.ThisHost;
 import org.braidmpi.launcher.options.LaunchError;
+import org.braidmpi.launcher.placement.HostFacts;
 import org.braidmpi.launcher.placement.Level;
-import org.braidmpi.launcher.placement.Survey;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.bootstrap.BootstrapFrame.Kind;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,8 +36,8 @@ public final class Agent implements FrameSink {
     private final FrameSink launcher;
     private final boolean sharesStdin;
     private final Semaphore outputCredits = new Semaphore(OUTPUT_WINDOW);
-    private final BlockingQueue<Frame> orders = new LinkedBlockingQueue<>();
-    private final BlockingQueue<Frame> input = new LinkedBlockingQueue<>();
+    private final BlockingQueue<BootstrapFrame> orders = new LinkedBlockingQueue<>();
+    private final BlockingQueue<BootstrapFrame> input = new LinkedBlockingQueue<>();
     private final List<RankProcess> ranks = new ArrayList<>();
     private final CountDownLatch stopped = new CountDownLatch(1);
     private volatile boolean stopping;
@@ -55,16 +55,16 @@ public final class Agent implements FrameSink {
         new Worker("braid-agent") {
             @Override
             protected void work() throws InterruptedException {
-                Survey survey = Topology.survey(counted);
+                HostFacts survey = Topology.survey(counted);
                 byte[] body = new FieldWriter()
                         .integer(survey.processors())
                         .integer(survey.parts())
                         .toBytes();
-                launcher.send(new Frame(Kind.HELLO, 0, Frame.VERSION, body));
+                launcher.send(new BootstrapFrame(Kind.HELLO, 0, BootstrapFrame.VERSION, body));
                 try {
                     obey();
                 } finally {
-                    launcher.send(Frame.of(Kind.STOPPED, 0, 0));
+                    launcher.send(BootstrapFrame.of(Kind.STOPPED, 0, 0));
                     stopped.countDown();
                 }
             }
@@ -73,7 +73,7 @@ public final class Agent implements FrameSink {
 
     /** Takes a frame from the launcher. */
     @Override
-    public void send(Frame frame) {
+    public void send(BootstrapFrame frame) {
         switch (frame.kind()) {
             case RELEASE, CARD -> Objects.requireNonNull(server).deliver(frame);
             case VANISHED, INQUIRY, VIEW -> {
@@ -99,7 +99,7 @@ public final class Agent implements FrameSink {
     /** Ends the ranks when the launcher is gone, and with it whoever would take their output. */
     void abandon() {
         outputCredits.release(Integer.MAX_VALUE / 4);
-        send(Frame.of(Kind.STOP, 0, BRIEF_TERM_MS));
+        send(BootstrapFrame.of(Kind.STOP, 0, BRIEF_TERM_MS));
     }
 
     void awaitStopped() throws InterruptedException {
@@ -108,7 +108,7 @@ public final class Agent implements FrameSink {
 
     private void obey() throws InterruptedException {
         boolean failed = false;
-        Frame order = orders.take();
+        BootstrapFrame order = orders.take();
         for (; order.kind() != Kind.STOP; order = orders.take()) {
             try {
                 if (order.kind() == Kind.SIGNAL) {
@@ -118,18 +118,18 @@ public final class Agent implements FrameSink {
                 } else if (!failed) {
                     FieldReader piece = new FieldReader(order.body());
                     folder().append(piece.text(), order.number() != 0, piece.bytes());
-                    launcher.send(Frame.of(Kind.FILE, 0, 0));
+                    launcher.send(BootstrapFrame.of(Kind.FILE, 0, 0));
                 }
             } catch (LaunchError e) {
                 failed = true;
-                launcher.send(Frame.of(Kind.ABORT, HostPlan.NO_RANK, e.status(), e.getMessage()));
+                launcher.send(BootstrapFrame.of(Kind.ABORT, HostPlan.NO_RANK, e.status(), e.getMessage()));
             } catch (IOException | RuntimeException e) {
                 failed = true;
                 String reason = e.getClass() == IOException.class ? e.getMessage() : e.toString();
                 if (String.valueOf(reason).contains("Too many open files")) {
                     reason += "; raise `ulimit -n`";
                 }
-                launcher.send(Frame.of(
+                launcher.send(BootstrapFrame.of(
                         Kind.ABORT, HostPlan.NO_RANK, 1, "cannot start ranks on " + ThisHost.name() + ": " + reason));
             }
         }
@@ -141,7 +141,7 @@ public final class Agent implements FrameSink {
         if (started != null) {
             started.signal(name);
         }
-        launcher.send(Frame.of(Kind.SIGNAL, 0, 1, name));
+        launcher.send(BootstrapFrame.of(Kind.SIGNAL, 0, 1, name));
     }
 
     private JobFolder folder() throws IOException {
@@ -234,7 +234,7 @@ public final class Agent implements FrameSink {
                         each.remove();
                     }
                 }
-                launcher.send(Frame.of(Kind.INPUT_WRITTEN, 0, readers.size()));
+                launcher.send(BootstrapFrame.of(Kind.INPUT_WRITTEN, 0, readers.size()));
             }
         }
 

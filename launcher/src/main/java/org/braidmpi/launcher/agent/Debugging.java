@@ -9,13 +9,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.braidmpi.bml.BmlSettings;
-import org.braidmpi.core.net.NetSettings;
-import org.braidmpi.core.settings.Setting;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.settings.Setting;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.LaunchSettings;
 import org.braidmpi.launcher.options.Words;
+import org.braidmpi.rte.bootstrap.BootstrapSettings;
+import org.braidmpi.rte.control.NetSettings;
 
 /** {@code --debug-rank}: makes the JVMs of some ranks wait for a debugger, each on a loopback port. */
 final class Debugging {
@@ -42,7 +42,7 @@ final class Debugging {
 
     /** For every rank: a peer at a breakpoint must not pass for one that is lost. */
     static void adjust(Map<String, String> environment) {
-        for (Setting<?> limit : List.of(NetSettings.CONNECT_TIMEOUT, BmlSettings.DRAIN_SECONDS)) {
+        for (Setting<?> limit : List.of(NetSettings.CONNECT_TIMEOUT, BootstrapSettings.FINALIZE_TIMEOUT)) {
             environment.putIfAbsent(Settings.VARIABLE_PREFIX + limit.name(), A_DAY);
         }
         // A job that this one spawns has other ranks.

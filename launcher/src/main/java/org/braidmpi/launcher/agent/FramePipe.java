@@ -12,8 +12,8 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.braidmpi.core.bootstrap.Frame;
-import org.braidmpi.core.bootstrap.Frame.Kind;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.bootstrap.BootstrapFrame.Kind;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,16 +24,16 @@ public abstract class FramePipe implements FrameSink {
     /** Starts a line that holds a frame. */
     private static final String MARK = "<braid>";
 
-    private static final int LONGEST_LINE = (Frame.MAX_BODY + 1024) / 3 * 4;
+    private static final int LONGEST_LINE = (BootstrapFrame.MAX_BODY + 1024) / 3 * 4;
     private static final int TICK_MS = 250;
 
-    private final BlockingQueue<Frame> outbox = new LinkedBlockingQueue<>();
+    private final BlockingQueue<BootstrapFrame> outbox = new LinkedBlockingQueue<>();
     private final AtomicInteger silentTicks = new AtomicInteger();
-    private final Frame last = Frame.of(Kind.HEARTBEAT, 0, 0);
+    private final BootstrapFrame last = BootstrapFrame.of(Kind.HEARTBEAT, 0, 0);
     private volatile @Nullable Worker writer;
     private volatile boolean silenceExpected;
 
-    protected abstract void onFrame(Frame frame);
+    protected abstract void onFrame(BootstrapFrame frame);
 
     /** A line that is no frame. */
     protected abstract void onText(String line);
@@ -42,7 +42,7 @@ public abstract class FramePipe implements FrameSink {
     protected abstract void onLost(String problem);
 
     @Override
-    public final void send(Frame frame) {
+    public final void send(BootstrapFrame frame) {
         outbox.add(frame);
     }
 
@@ -103,7 +103,7 @@ public abstract class FramePipe implements FrameSink {
 
     @SuppressWarnings("ReferenceEquality")
     private void writeAll(OutputStream out, long heartbeatMillis) throws IOException, InterruptedException {
-        for (Frame frame; (frame = outbox.poll(heartbeatMillis, TimeUnit.MILLISECONDS)) != last; ) {
+        for (BootstrapFrame frame; (frame = outbox.poll(heartbeatMillis, TimeUnit.MILLISECONDS)) != last; ) {
             out.write(MARK.getBytes(StandardCharsets.US_ASCII));
             out.write(Base64.getEncoder().encode((frame == null ? last : frame).encode()));
             out.write('\n');
@@ -144,8 +144,8 @@ public abstract class FramePipe implements FrameSink {
         }
         try {
             ByteBuffer bytes = ByteBuffer.wrap(Base64.getDecoder().decode(line.substring(mark + MARK.length())));
-            Frame frame = Frame.ofHeader(bytes);
-            bytes.get(Frame.HEADER_LENGTH, frame.body());
+            BootstrapFrame frame = BootstrapFrame.ofHeader(bytes);
+            bytes.get(BootstrapFrame.HEADER_LENGTH, frame.body());
             if (frame.kind() != Kind.HEARTBEAT) {
                 onFrame(frame);
             }

@@ -4,9 +4,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.braidmpi.core.bootstrap.FieldReader;
-import org.braidmpi.core.bootstrap.FieldWriter;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.codec.FieldReader;
+import org.braidmpi.base.codec.FieldWriter;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.launcher.placement.Binding;
 
 /**

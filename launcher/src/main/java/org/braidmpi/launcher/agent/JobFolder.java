@@ -20,10 +20,11 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
-import org.braidmpi.core.bootstrap.FieldReader;
-import org.braidmpi.core.bootstrap.FieldWriter;
-import org.braidmpi.core.bootstrap.ThisHost;
-import org.braidmpi.core.net.Sockets;
+import org.braidmpi.base.codec.FieldReader;
+import org.braidmpi.base.codec.FieldWriter;
+import org.braidmpi.base.host.ThisHost;
+import org.braidmpi.launcher.jvm.Folders;
+import org.braidmpi.rte.control.Sockets;
 import org.jspecify.annotations.Nullable;
 
 /** An agent's private folder, for its socket and the files that were shipped to it. */
@@ -83,7 +84,7 @@ public final class JobFolder {
         for (String parent : parents()) {
             File folder = new File(parent).getAbsoluteFile();
             if (isShortEnough(parent) && folder.isDirectory() && folder.canWrite()) {
-                for (File child : children(folder)) {
+                for (File child : Folders.children(folder)) {
                     if (child.getName().startsWith(PREFIX) && isOwn(child.toPath())) {
                         sockets.add(new JobFolder(child.toPath()).socket());
                     }
@@ -156,7 +157,7 @@ public final class JobFolder {
         } else if (source.isFile() && Files.mismatch(source.toPath(), target.toPath()) >= 0) {
             throw new IOException("--preload-files would overwrite " + target + ", which has other contents");
         }
-        for (File child : children(source)) {
+        for (File child : Folders.children(source)) {
             place(child, new File(target, child.getName()));
         }
     }
@@ -166,7 +167,7 @@ public final class JobFolder {
         if (list.exists()) {
             removePlaced(list);
         }
-        removeTree(path.toFile());
+        Folders.removeTree(path.toFile());
         Sockets.discard(markLock);
     }
 
@@ -231,18 +232,5 @@ public final class JobFolder {
 
     private static String hostMark() {
         return "on-" + ThisHost.name();
-    }
-
-    public static void removeTree(File file) {
-        if (!file.delete() && !Files.isSymbolicLink(file.toPath())) {
-            for (File child : children(file)) {
-                removeTree(child);
-            }
-            file.delete();
-        }
-    }
-
-    private static File[] children(File folder) {
-        return Objects.requireNonNullElse(folder.listFiles(), new File[0]);
     }
 }

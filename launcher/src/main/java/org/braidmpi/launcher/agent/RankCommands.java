@@ -9,11 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.braidmpi.core.bootstrap.AgentBootstrap;
-import org.braidmpi.core.bootstrap.Frame;
-import org.braidmpi.core.bootstrap.Frame.Kind;
-import org.braidmpi.core.bootstrap.ThisHost;
-import org.braidmpi.core.bootstrap.Welcome;
+import org.braidmpi.base.host.ThisHost;
 import org.braidmpi.launcher.jvm.ClassArchive;
 import org.braidmpi.launcher.jvm.Installation;
 import org.braidmpi.launcher.jvm.JavaCommand;
@@ -24,6 +20,10 @@ import org.braidmpi.launcher.options.LaunchSettings;
 import org.braidmpi.launcher.placement.Binding;
 import org.braidmpi.launcher.placement.CoreList;
 import org.braidmpi.launcher.placement.Level;
+import org.braidmpi.rte.bootstrap.AgentBootstrap;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.bootstrap.BootstrapFrame.Kind;
+import org.braidmpi.rte.bootstrap.Welcome;
 import org.jspecify.annotations.Nullable;
 
 /** Works out the command, variables, folder and processors of each rank of one host. */
@@ -252,6 +252,6 @@ final class RankCommands {
     }
 
     private void notice(String text) {
-        launcher.send(Frame.of(Kind.NOTICE, 0, 0, text));
+        launcher.send(BootstrapFrame.of(Kind.NOTICE, 0, 0, text));
     }
 }

@@ -7,8 +7,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Semaphore;
-import org.braidmpi.core.bootstrap.Frame;
-import org.braidmpi.core.bootstrap.Frame.Kind;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.bootstrap.BootstrapFrame.Kind;
 
 /** The process of one rank. Its output and its end are passed to the launcher. */
 final class RankProcess {
@@ -37,7 +37,7 @@ final class RankProcess {
             protected void work() throws InterruptedException {
                 int status = process.waitFor();
                 server.drain(rank);
-                launcher.send(Frame.of(Kind.EXITED, rank, status));
+                launcher.send(BootstrapFrame.of(Kind.EXITED, rank, status));
             }
         }.start();
     }
@@ -102,7 +102,7 @@ final class RankProcess {
         private void forward(byte[] bytes) throws InterruptedException {
             waitsForCredit = true;
             outputCredits.acquire();
-            launcher.send(new Frame(Kind.OUTPUT, rank, descriptor, bytes));
+            launcher.send(new BootstrapFrame(Kind.OUTPUT, rank, descriptor, bytes));
             waitsForCredit = false;
         }
     }

@@ -12,13 +12,13 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.braidmpi.core.bootstrap.FieldWriter;
-import org.braidmpi.core.bootstrap.Frame;
-import org.braidmpi.core.bootstrap.Frame.Kind;
-import org.braidmpi.core.bootstrap.FrameSocket;
-import org.braidmpi.core.bootstrap.ThisHost;
-import org.braidmpi.core.bootstrap.Topic;
-import org.braidmpi.core.bootstrap.Welcome;
+import org.braidmpi.base.codec.FieldWriter;
+import org.braidmpi.base.host.ThisHost;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.bootstrap.BootstrapFrame.Kind;
+import org.braidmpi.rte.bootstrap.BootstrapSocket;
+import org.braidmpi.rte.bootstrap.ReportTopic;
+import org.braidmpi.rte.bootstrap.Welcome;
 
 /** Serves the bootstrap to the ranks of one host. It passes their barrier on as one message. */
 public final class RankServer implements AutoCloseable {
@@ -33,7 +33,7 @@ public final class RankServer implements AutoCloseable {
     private final Map<Integer, Welcome> welcomes;
     private final ServerSocketChannel listener;
     private final Map<Integer, Connection> connections = new ConcurrentHashMap<>();
-    private final Queue<FrameSocket> strangers = new ConcurrentLinkedQueue<>();
+    private final Queue<BootstrapSocket> strangers = new ConcurrentLinkedQueue<>();
     private final Map<Integer, Viewer> viewers = new ConcurrentHashMap<>();
     private final AtomicInteger viewerIds = new AtomicInteger();
     private FieldWriter changedCards = new FieldWriter();
@@ -51,9 +51,10 @@ public final class RankServer implements AutoCloseable {
             @Override
             protected void work() throws IOException {
                 while (true) {
-                    FrameSocket caller = FrameSocket.blocking(listener.accept());
+                    BootstrapSocket caller = BootstrapSocket.blocking(listener.accept());
                     strangers.add(caller);
-                    FrameSocket oldest = strangers.size() > welcomes.size() + MOST_STRANGERS ? strangers.poll() : null;
+                    BootstrapSocket oldest =
+                            strangers.size() > welcomes.size() + MOST_STRANGERS ? strangers.poll() : null;
                     if (oldest != null) {
                         oldest.close();
                     }
@@ -64,7 +65,7 @@ public final class RankServer implements AutoCloseable {
             @Override
             protected void ended(Exception cause) {
                 if (listener.isOpen()) {
-                    launcher.send(Frame.of(
+                    launcher.send(BootstrapFrame.of(
                             Kind.ABORT,
                             HostPlan.NO_RANK,
                             1,
@@ -85,7 +86,7 @@ public final class RankServer implements AutoCloseable {
     }
 
     /** Takes a RELEASE, a CARD, a VANISHED, an INQUIRY or a VIEW from the launcher. */
-    public void deliver(Frame frame) {
+    public void deliver(BootstrapFrame frame) {
         if (frame.kind() == Kind.INQUIRY) {
             inquire(frame);
             return;
@@ -104,9 +105,11 @@ public final class RankServer implements AutoCloseable {
             }
             return;
         }
-        Frame toAll;
+        BootstrapFrame toAll;
         synchronized (this) {
-            toAll = frame.kind() == Kind.RELEASE ? new Frame(Kind.RELEASE, 0, frame.number(), cardsInBarrier) : frame;
+            toAll = frame.kind() == Kind.RELEASE
+                    ? new BootstrapFrame(Kind.RELEASE, 0, frame.number(), cardsInBarrier)
+                    : frame;
         }
         for (Connection connection : connections.values()) {
             if (connection.welcomed) {
@@ -116,12 +119,13 @@ public final class RankServer implements AutoCloseable {
     }
 
     /** A rank that owes an answer is not asked again, or the questions to a stopped one would fill its socket. */
-    private void inquire(Frame inquiry) {
+    private void inquire(BootstrapFrame inquiry) {
         for (int rank : welcomes.keySet()) {
             Connection connection = connections.get(rank);
             if (connection == null || !connection.welcomed || !connection.isAlive()) {
-                Topic absence = connection == null || connection.isAlive() ? Topic.BEFORE_INIT : Topic.GONE;
-                launcher.send(Frame.of(Kind.REPORT, rank, absence.ordinal()));
+                ReportTopic absence =
+                        connection == null || connection.isAlive() ? ReportTopic.BEFORE_INIT : ReportTopic.GONE;
+                launcher.send(BootstrapFrame.of(Kind.REPORT, rank, absence.ordinal()));
             } else if (!connection.owesAnswer) {
                 connection.owesAnswer = true;
                 connection.send(inquiry);
@@ -146,7 +150,7 @@ public final class RankServer implements AutoCloseable {
         }
     }
 
-    private synchronized void enterBarrier(int rank, Frame frame) {
+    private synchronized void enterBarrier(int rank, BootstrapFrame frame) {
         if (frame.number() != 0) {
             changedCards.integer(rank).bytes(frame.body());
         }
@@ -160,7 +164,7 @@ public final class RankServer implements AutoCloseable {
             entered.remove(rank);
             vanished++;
         }
-        launcher.send(Frame.of(Kind.VANISHED, rank, vanished == welcomes.size() ? 1 : 0));
+        launcher.send(BootstrapFrame.of(Kind.VANISHED, rank, vanished == welcomes.size() ? 1 : 0));
         passBarrierOn(rank);
     }
 
@@ -169,17 +173,17 @@ public final class RankServer implements AutoCloseable {
             entered.clear();
             cardsInBarrier = changedCards.toBytes();
             changedCards = new FieldWriter();
-            launcher.send(new Frame(Kind.BARRIER, rank, 0, cardsInBarrier));
+            launcher.send(new BootstrapFrame(Kind.BARRIER, rank, 0, cardsInBarrier));
         }
     }
 
     private final class Connection extends Worker {
-        private final FrameSocket socket;
+        private final BootstrapSocket socket;
         private volatile boolean active;
         private volatile boolean welcomed;
         private volatile boolean owesAnswer;
 
-        Connection(FrameSocket socket) {
+        Connection(BootstrapSocket socket) {
             super("braid-rank");
             this.socket = socket;
         }
@@ -187,7 +191,7 @@ public final class RankServer implements AutoCloseable {
         @Override
         protected void work() throws IOException, InterruptedException {
             try (socket) {
-                Frame hello = readFirst();
+                BootstrapFrame hello = readFirst();
                 if (hello.kind() == Kind.VIEW) {
                     show(hello);
                 } else if (admit(hello)) {
@@ -196,7 +200,7 @@ public final class RankServer implements AutoCloseable {
             }
         }
 
-        private Frame readFirst() throws IOException {
+        private BootstrapFrame readFirst() throws IOException {
             try {
                 return socket.read(LONGEST_FIRST_BODY);
             } finally {
@@ -204,7 +208,7 @@ public final class RankServer implements AutoCloseable {
             }
         }
 
-        private void show(Frame question) throws IOException, InterruptedException {
+        private void show(BootstrapFrame question) throws IOException, InterruptedException {
             int id = viewerIds.incrementAndGet();
             Viewer viewer = new Viewer();
             viewers.put(id, viewer);
@@ -215,20 +219,20 @@ public final class RankServer implements AutoCloseable {
             }
         }
 
-        private boolean admit(Frame hello) throws InterruptedException {
+        private boolean admit(BootstrapFrame hello) throws InterruptedException {
             int rank = hello.rank();
             Welcome welcome = welcomes.get(rank);
-            if (hello.kind() != Kind.HELLO || hello.number() != Frame.VERSION) {
-                send(Frame.of(
+            if (hello.kind() != Kind.HELLO || hello.number() != BootstrapFrame.VERSION) {
+                send(BootstrapFrame.of(
                         Kind.REFUSED,
                         rank,
                         0,
                         "its Braid speaks version " + hello.number() + " of the bootstrap, and mpirun version "
-                                + Frame.VERSION));
+                                + BootstrapFrame.VERSION));
                 return false;
             }
             if (welcome == null) {
-                send(Frame.of(Kind.REFUSED, rank, 0, "no such rank runs on this host"));
+                send(BootstrapFrame.of(Kind.REFUSED, rank, 0, "no such rank runs on this host"));
                 return false;
             }
             // A script may run one MPI program after another as the same rank.
@@ -236,7 +240,7 @@ public final class RankServer implements AutoCloseable {
             if (earlier != null) {
                 earlier.join(DRAIN_MS);
                 if (earlier.isAlive() || !connections.replace(rank, earlier, this)) {
-                    send(Frame.of(
+                    send(BootstrapFrame.of(
                             Kind.REFUSED,
                             rank,
                             1,
@@ -244,7 +248,7 @@ public final class RankServer implements AutoCloseable {
                     return false;
                 }
             }
-            send(new Frame(Kind.WELCOME, rank, 0, welcome.encode()));
+            send(new BootstrapFrame(Kind.WELCOME, rank, 0, welcome.encode()));
             welcomed = true;
             return true;
         }
@@ -254,20 +258,20 @@ public final class RankServer implements AutoCloseable {
             boolean ready = false;
             try {
                 while (true) {
-                    Frame frame = socket.read();
+                    BootstrapFrame frame = socket.read();
                     switch (frame.kind()) {
                         case BARRIER -> enterBarrier(rank, frame);
                         case REPORT -> {
-                            if (frame.number() < Topic.STATS.ordinal()) {
+                            if (frame.number() < ReportTopic.STATS.ordinal()) {
                                 owesAnswer = false;
                             }
-                            launcher.send(new Frame(Kind.REPORT, rank, frame.number(), frame.body()));
+                            launcher.send(new BootstrapFrame(Kind.REPORT, rank, frame.number(), frame.body()));
                         }
                         case BEGIN, END, READY, GET, ABORT -> {
                             active = frame.kind() == Kind.BEGIN || (active && frame.kind() != Kind.END);
                             aborted |= frame.kind() == Kind.ABORT;
                             ready = frame.kind() == Kind.READY || (ready && frame.kind() != Kind.BEGIN);
-                            launcher.send(new Frame(frame.kind(), rank, frame.number(), frame.body()));
+                            launcher.send(new BootstrapFrame(frame.kind(), rank, frame.number(), frame.body()));
                         }
                         default -> throw new IOException("a rank sent " + frame.kind());
                     }
@@ -279,7 +283,7 @@ public final class RankServer implements AutoCloseable {
             }
         }
 
-        void send(Frame frame) {
+        void send(BootstrapFrame frame) {
             try {
                 socket.write(frame);
             } catch (IOException e) {

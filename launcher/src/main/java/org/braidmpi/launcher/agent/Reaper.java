@@ -16,11 +16,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import org.braidmpi.core.bootstrap.AgentBootstrap;
-import org.braidmpi.core.bootstrap.ThisHost;
-import org.braidmpi.core.settings.Settings;
-import org.braidmpi.core.shm.SegmentFolder;
+import org.braidmpi.base.host.SegmentFiles;
+import org.braidmpi.base.host.ThisHost;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.launcher.jvm.Folders;
 import org.braidmpi.launcher.jvm.Installation;
+import org.braidmpi.rte.bootstrap.AgentBootstrap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +58,7 @@ public final class Reaper {
         reaper.removeFiles();
         String shippedBraid = System.getProperty(RemoteAgent.SHIPPED_PROPERTY);
         if (shippedBraid != null) {
-            JobFolder.removeTree(new File(shippedBraid));
+            Folders.removeTree(new File(shippedBraid));
         }
     }
 
@@ -123,7 +124,7 @@ public final class Reaper {
     }
 
     void removeFiles() {
-        SegmentFolder.sweep(settings);
+        SegmentFiles.sweep(settings);
         folder.remove();
     }
 

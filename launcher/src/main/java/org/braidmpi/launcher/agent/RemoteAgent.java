@@ -9,9 +9,10 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.braidmpi.core.bootstrap.Frame;
-import org.braidmpi.core.bootstrap.ThisHost;
+import org.braidmpi.base.host.ThisHost;
+import org.braidmpi.launcher.jvm.Folders;
 import org.braidmpi.launcher.placement.Level;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
 
 /** The process that mpirun starts on another host. It talks to mpirun over its standard input and output. */
 public final class RemoteAgent extends FramePipe {
@@ -34,20 +35,20 @@ public final class RemoteAgent extends FramePipe {
         // A batch system signals every process of a job. The ranks get their time if mpirun alone decides.
         Signals.handle(
                 List.of("TERM", "USR1", "USR2"),
-                (name, number) -> link.send(Frame.of(Frame.Kind.SIGNAL, number, 0, name)));
+                (name, number) -> link.send(BootstrapFrame.of(BootstrapFrame.Kind.SIGNAL, number, 0, name)));
         link.agent.awaitStopped();
         String shipped = System.getProperty(SHIPPED_PROPERTY);
         link.finishWriting();
         in.close();
         if (shipped != null) {
-            JobFolder.removeTree(new File(shipped));
+            Folders.removeTree(new File(shipped));
         }
         Runtime.getRuntime().halt(0);
     }
 
     @Override
-    protected void onFrame(Frame frame) {
-        if (frame.kind() == Frame.Kind.SIGNAL) {
+    protected void onFrame(BootstrapFrame frame) {
+        if (frame.kind() == BootstrapFrame.Kind.SIGNAL) {
             expectSilence(frame.text().equals("STOP"));
         }
         agent.send(frame);
@@ -62,7 +63,7 @@ public final class RemoteAgent extends FramePipe {
             if (!problem.isEmpty()) {
                 // An mpirun that was only stopped reads this when it goes on, before the deaths that follow from it.
                 String reason = "the agent on " + ThisHost.name() + " ended its ranks, as it lost mpirun: " + problem;
-                send(Frame.of(Frame.Kind.STOP, 0, 1, reason));
+                send(BootstrapFrame.of(BootstrapFrame.Kind.STOP, 0, 1, reason));
             }
             agent.abandon();
         }

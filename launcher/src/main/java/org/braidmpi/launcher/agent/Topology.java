@@ -6,11 +6,11 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
-import org.braidmpi.core.bootstrap.ThisHost;
+import org.braidmpi.base.host.ThisHost;
 import org.braidmpi.launcher.placement.Binding;
 import org.braidmpi.launcher.placement.CoreList;
+import org.braidmpi.launcher.placement.HostFacts;
 import org.braidmpi.launcher.placement.Level;
-import org.braidmpi.launcher.placement.Survey;
 import org.jspecify.annotations.Nullable;
 
 /** The cores, caches and sockets of this host, as far as a set of processors reaches into them. */
@@ -28,11 +28,11 @@ public final class Topology {
         return new Topology("/sys/devices/system", usable);
     }
 
-    public static Survey survey(Level counted) {
+    public static HostFacts survey(Level counted) {
         int parts = counted == Level.NODE
                 ? 1
                 : ofThisHost(ThisHost.allowedCpus()).parts(counted).size();
-        return new Survey(Runtime.getRuntime().availableProcessors(), Math.max(1, parts));
+        return new HostFacts(Runtime.getRuntime().availableProcessors(), Math.max(1, parts));
     }
 
     /** The processors of each part, in the order of their lowest. */

@@ -1,8 +1,8 @@
 package org.braidmpi.launcher.job;
 
-import org.braidmpi.core.bootstrap.Frame;
 import org.braidmpi.launcher.agent.FrameSink;
 import org.braidmpi.launcher.placement.Host;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
 
 /** The launcher's end of its link to one agent. */
 interface AgentLink extends FrameSink {
@@ -15,7 +15,7 @@ interface AgentLink extends FrameSink {
 
     /** Who hears from the agents, on any thread. */
     interface Listener {
-        void onFrame(AgentLink from, Frame frame);
+        void onFrame(AgentLink from, BootstrapFrame frame);
 
         void onLost(AgentLink from, String message);
     }

@@ -10,10 +10,10 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.braidmpi.core.bootstrap.Frame;
-import org.braidmpi.core.bootstrap.Frame.Kind;
 import org.braidmpi.launcher.agent.FrameSink;
 import org.braidmpi.launcher.agent.Worker;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.bootstrap.BootstrapFrame.Kind;
 
 /** Sends standard input to the agents whose ranks read it, no faster than the slowest takes it. */
 final class InputRelay extends Worker {
@@ -58,7 +58,7 @@ final class InputRelay extends Worker {
     private synchronized void broadcast(byte[] bytes) {
         for (Map.Entry<FrameSink, Integer> agent : unconfirmed.entrySet()) {
             agent.setValue(agent.getValue() + 1);
-            agent.getKey().send(new Frame(Kind.INPUT, 0, 0, bytes));
+            agent.getKey().send(new BootstrapFrame(Kind.INPUT, 0, 0, bytes));
         }
     }
 }

@@ -13,18 +13,18 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import org.braidmpi.core.bootstrap.FieldReader;
-import org.braidmpi.core.bootstrap.Frame;
-import org.braidmpi.core.bootstrap.Frame.Kind;
+import org.braidmpi.base.codec.FieldReader;
 import org.braidmpi.launcher.agent.Agent;
 import org.braidmpi.launcher.agent.HostPlan;
 import org.braidmpi.launcher.agent.Worker;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.LaunchSettings;
 import org.braidmpi.launcher.placement.Host;
+import org.braidmpi.launcher.placement.HostFacts;
 import org.braidmpi.launcher.placement.Placement;
-import org.braidmpi.launcher.placement.Survey;
 import org.braidmpi.launcher.watch.JobWatch;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.bootstrap.BootstrapFrame.Kind;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one job: starts an agent on each host, gives them their plans, and ends them all. One thread decides. */
@@ -42,20 +42,20 @@ public final class Job implements AgentLink.Listener {
     private final JobPlan plan;
     private final JobOutput output;
     private final BlockingQueue<Event> events = new LinkedBlockingQueue<>();
-    private final Verdict verdict = new Verdict();
+    private final JobOutcome outcome = new JobOutcome();
     private final List<AgentLink> links = new CopyOnWriteArrayList<>();
     private final JobSignals signals;
-    private final Map<String, Survey> surveys = new HashMap<>();
+    private final Map<String, HostFacts> surveys = new HashMap<>();
     private final Set<AgentLink> running = new HashSet<>();
     private final Map<AgentLink, Shipment> shipments = new HashMap<>();
     private Map<String, HostPlan> hostPlans = Map.of();
-    private Exchange exchange = new Exchange(0, List.of());
+    private AddressExchange exchange = new AddressExchange(0, List.of());
     private @Nullable InputRelay input;
     private volatile @Nullable JobWatch watch;
     private boolean usedMpi;
 
     /** With no link, or with a frame of the kind STOP, the job is to end with the frame's status and message. */
-    private record Event(@Nullable AgentLink from, Frame frame) {}
+    private record Event(@Nullable AgentLink from, BootstrapFrame frame) {}
 
     public Job(JobPlan plan) {
         this.plan = plan;
@@ -80,20 +80,20 @@ public final class Job implements AgentLink.Listener {
         try {
             supervise(programs);
         } catch (LaunchError e) {
-            verdict.impose(e.status(), e.getMessage(), now());
+            outcome.impose(e.status(), e.getMessage(), now());
         } catch (IOException | RuntimeException e) {
-            verdict.impose(1, "mpirun cannot go on: " + e, now());
+            outcome.impose(1, "mpirun cannot go on: " + e, now());
         }
         stopAgents();
-        output.finish(verdict.message());
+        output.finish(outcome.message());
         takeLateFailure();
         JobWatch watched = watch;
-        return watched == null || watched.finish() || verdict.failed() ? verdict.status() : 1;
+        return watched == null || watched.finish() || outcome.failed() ? outcome.status() : 1;
     }
 
     /** From any thread: ends the job for a reason outside its ranks. */
     public void end(int status, String message) {
-        events.add(new Event(null, Frame.of(Kind.STOP, 0, status, message)));
+        events.add(new Event(null, BootstrapFrame.of(Kind.STOP, 0, status, message)));
     }
 
     /** Whether any rank called Init. */
@@ -102,7 +102,7 @@ public final class Job implements AgentLink.Listener {
     }
 
     @Override
-    public void onFrame(AgentLink from, Frame frame) {
+    public void onFrame(AgentLink from, BootstrapFrame frame) {
         if (frame.kind() == Kind.OUTPUT || frame.kind() == Kind.NOTICE) {
             output.take(from, frame);
         } else if (frame.kind() == Kind.REPORT || frame.kind() == Kind.VIEW) {
@@ -116,7 +116,7 @@ public final class Job implements AgentLink.Listener {
 
     @Override
     public void onLost(AgentLink from, String message) {
-        events.add(new Event(from, Frame.of(Kind.STOP, 0, 1, message)));
+        events.add(new Event(from, BootstrapFrame.of(Kind.STOP, 0, 1, message)));
     }
 
     private void startAgents() {
@@ -137,20 +137,20 @@ public final class Job implements AgentLink.Listener {
 
     private void supervise(Programs programs) throws IOException, InterruptedException {
         int seconds = plan.timeoutSeconds();
-        long timeLimit = seconds == 0 ? Verdict.NEVER : now() + 1000L * seconds;
-        while (!verdict.allExited() && now() < verdict.due()) {
-            long until = Math.min(timeLimit, verdict.due());
-            Event event = until == Verdict.NEVER ? events.take() : events.poll(until - now(), TimeUnit.MILLISECONDS);
+        long timeLimit = seconds == 0 ? JobOutcome.NEVER : now() + 1000L * seconds;
+        while (!outcome.allExited() && now() < outcome.due()) {
+            long until = Math.min(timeLimit, outcome.due());
+            Event event = until == JobOutcome.NEVER ? events.take() : events.poll(until - now(), TimeUnit.MILLISECONDS);
             if (event != null) {
                 handle(event, programs);
             }
             if (now() >= timeLimit) {
-                timeLimit = Verdict.NEVER;
-                if (!verdict.failed()) {
-                    String picture = usedMpi ? Objects.requireNonNull(watch).picture() : "";
-                    verdict.impose(
+                timeLimit = JobOutcome.NEVER;
+                if (!outcome.failed()) {
+                    String waits = usedMpi ? Objects.requireNonNull(watch).waits() : "";
+                    outcome.impose(
                             TIMED_OUT,
-                            "the job reached its time limit of " + seconds + " s (--timeout)" + picture,
+                            "the job reached its time limit of " + seconds + " s (--timeout)" + waits,
                             now());
                 }
             }
@@ -159,16 +159,16 @@ public final class Job implements AgentLink.Listener {
 
     private void handle(Event event, Programs programs) throws IOException {
         AgentLink from = event.from();
-        Frame frame = event.frame();
+        BootstrapFrame frame = event.frame();
         if (from == null || frame.kind() == Kind.STOP) {
             running.remove(from);
-            verdict.impose(frame.number(), frame.text(), now());
+            outcome.impose(frame.number(), frame.text(), now());
             return;
         }
         switch (frame.kind()) {
             case HELLO -> {
                 FieldReader survey = new FieldReader(frame.body());
-                surveys.put(from.host().name(), new Survey(survey.integer(), survey.integer()));
+                surveys.put(from.host().name(), new HostFacts(survey.integer(), survey.integer()));
                 running.add(from);
                 if (surveys.size() == links.size()) {
                     launch(programs);
@@ -179,8 +179,8 @@ public final class Job implements AgentLink.Listener {
             case INPUT_WRITTEN -> Objects.requireNonNull(input).confirm(from, frame.number() > 0);
             default -> {
                 usedMpi |= frame.kind() == Kind.BEGIN;
-                verdict.take(frame, now());
-                if (frame.kind() == Kind.VANISHED && verdict.isReady(frame.rank())) {
+                outcome.take(frame, now());
+                if (frame.kind() == Kind.VANISHED && outcome.isReady(frame.rank())) {
                     exchange.take(from, frame);
                 }
             }
@@ -195,7 +195,7 @@ public final class Job implements AgentLink.Listener {
         for (Placement.Seat seat : placement.seats()) {
             hostOfRank.add(seat.host());
         }
-        verdict.launched(hostOfRank);
+        outcome.launched(hostOfRank);
         output.open(hostOfRank, links.size());
         JobWatch watched = new JobWatch(plan.settings(), plan.firstCommand(), hostOfRank, links);
         watch = watched;
@@ -220,7 +220,7 @@ public final class Job implements AgentLink.Listener {
             shipments.put(link, programs.shipment(local));
             shipOrLaunch(link);
         }
-        exchange = new Exchange(hostOfRank.size(), busy);
+        exchange = new AddressExchange(hostOfRank.size(), busy);
         if (!ranksHere) {
             watched.openDoor();
         }
@@ -231,9 +231,9 @@ public final class Job implements AgentLink.Listener {
     }
 
     private void shipOrLaunch(AgentLink link) throws IOException {
-        Frame piece = Objects.requireNonNull(shipments.get(link)).next();
+        BootstrapFrame piece = Objects.requireNonNull(shipments.get(link)).next();
         HostPlan hostPlan = Objects.requireNonNull(hostPlans.get(link.host().name()));
-        link.send(piece != null ? piece : new Frame(Kind.LAUNCH, 0, 0, hostPlan.encode()));
+        link.send(piece != null ? piece : new BootstrapFrame(Kind.LAUNCH, 0, 0, hostPlan.encode()));
     }
 
     private void stopAgents() throws InterruptedException {
@@ -241,7 +241,7 @@ public final class Job implements AgentLink.Listener {
             input.interrupt();
         }
         for (AgentLink link : links) {
-            link.send(Frame.of(Kind.STOP, 0, verdict.failed() ? signals.graceMillis() : Agent.NO_FAILURE));
+            link.send(BootstrapFrame.of(Kind.STOP, 0, outcome.failed() ? signals.graceMillis() : Agent.NO_FAILURE));
             if (plan.isLocal(link.host())) {
                 running.add(link);
             }
@@ -250,7 +250,7 @@ public final class Job implements AgentLink.Listener {
         while (!running.isEmpty()) {
             Event event = events.poll(STOP_MS, TimeUnit.MILLISECONDS);
             if (event == null) {
-                if (verdict.failed() && now() - start > signals.graceMillis() + STOP_MS - Agent.BRIEF_TERM_MS) {
+                if (outcome.failed() && now() - start > signals.graceMillis() + STOP_MS - Agent.BRIEF_TERM_MS) {
                     running.removeIf(link -> !plan.isLocal(link.host()));
                 }
             } else if (event.frame().kind() == Kind.STOPPED) {
@@ -269,17 +269,17 @@ public final class Job implements AgentLink.Listener {
     }
 
     /** Output that was lost after the ranks had ended well still fails the job. */
-    private void failLate(Frame reason) {
-        if (!verdict.failed()) {
-            verdict.impose(reason.number(), reason.text(), now());
+    private void failLate(BootstrapFrame reason) {
+        if (!outcome.failed()) {
+            outcome.impose(reason.number(), reason.text(), now());
         }
     }
 
     private void takeLateFailure() throws InterruptedException {
         for (Event event : events) {
-            if (event.from() == null && !verdict.failed()) {
+            if (event.from() == null && !outcome.failed()) {
                 failLate(event.frame());
-                output.finish(verdict.message());
+                output.finish(outcome.message());
             }
         }
     }

@@ -6,11 +6,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
-import org.braidmpi.core.bootstrap.Bootstraps;
-import org.braidmpi.core.bootstrap.Frame;
-import org.braidmpi.core.bootstrap.Frame.Kind;
+import org.braidmpi.base.Warnings;
 import org.braidmpi.launcher.agent.FrameSink;
 import org.braidmpi.launcher.options.LaunchError;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.bootstrap.BootstrapFrame.Kind;
 import org.jspecify.annotations.Nullable;
 
 /** Where the ranks' output and the launcher's notices go. The merger starts with the first of them. */
@@ -49,12 +49,12 @@ final class JobOutput {
     }
 
     /** Takes an OUTPUT or a NOTICE, on any thread. */
-    void take(FrameSink from, Frame frame) {
+    void take(FrameSink from, BootstrapFrame frame) {
         merger().publish(
                         from,
                         frame.kind() == Kind.OUTPUT
                                 ? frame
-                                : Frame.of(Kind.NOTICE, 0, 0, Bootstraps.signed(frame.text())));
+                                : BootstrapFrame.of(Kind.NOTICE, 0, 0, Warnings.signed(frame.text())));
     }
 
     /** Writes all that is left, and then the message, unless it is empty. */
@@ -67,7 +67,7 @@ final class JobOutput {
             started.finish(!message.isEmpty());
         }
         if (!message.isEmpty()) {
-            System.err.writeBytes((Bootstraps.signed(message) + "\n").getBytes(StandardCharsets.UTF_8));
+            System.err.writeBytes((Warnings.signed(message) + "\n").getBytes(StandardCharsets.UTF_8));
         }
     }
 

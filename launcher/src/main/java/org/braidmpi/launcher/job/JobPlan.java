@@ -7,10 +7,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import org.braidmpi.core.bootstrap.Bootstraps;
-import org.braidmpi.core.bootstrap.ProcessMapping;
-import org.braidmpi.core.bootstrap.ThisHost;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.host.ThisHost;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.launcher.agent.HostPlan;
 import org.braidmpi.launcher.agent.Topology;
 import org.braidmpi.launcher.options.CommandLine;
@@ -20,11 +18,13 @@ import org.braidmpi.launcher.options.Option;
 import org.braidmpi.launcher.options.Options;
 import org.braidmpi.launcher.options.Words;
 import org.braidmpi.launcher.placement.Host;
+import org.braidmpi.launcher.placement.HostFacts;
 import org.braidmpi.launcher.placement.HostList;
 import org.braidmpi.launcher.placement.Level;
 import org.braidmpi.launcher.placement.MapPolicy;
 import org.braidmpi.launcher.placement.Placement;
-import org.braidmpi.launcher.placement.Survey;
+import org.braidmpi.rte.bootstrap.Bootstraps;
+import org.braidmpi.rte.bootstrap.ProcessMapping;
 
 /** Turns what the user asked for into a plan for each host. */
 public final class JobPlan {
@@ -66,8 +66,8 @@ public final class JobPlan {
 
     /** The hosts and the map as --do-not-launch shows them. Other hosts are taken to be like this one. */
     public String preview() {
-        Map<String, Survey> surveys = new HashMap<>();
-        Survey local = Topology.survey(countedPart());
+        Map<String, HostFacts> surveys = new HashMap<>();
+        HostFacts local = Topology.survey(countedPart());
         String note = "";
         for (Host host : hosts.hosts()) {
             surveys.put(host.name(), local);
@@ -106,7 +106,7 @@ public final class JobPlan {
 
     /** The hosts that get an agent: those with ranks, or all if it takes their processors to know which have ranks. */
     List<Host> hostsToStart() {
-        Map<String, Survey> surveys = new HashMap<>();
+        Map<String, HostFacts> surveys = new HashMap<>();
         for (Host host : hosts.hosts()) {
             if (hosts.needsSurvey(host)) {
                 if (!isLocal(host) || hosts.hosts().size() == 1) {
@@ -128,7 +128,7 @@ public final class JobPlan {
         return needed;
     }
 
-    Placement place(Map<String, Survey> surveys) {
+    Placement place(Map<String, HostFacts> surveys) {
         Placement placement = new Placement(line, hosts, policy, surveys);
         int size = placement.seats().size();
         if (stdin >= size) {

@@ -5,10 +5,10 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.ObjIntConsumer;
-import org.braidmpi.core.bootstrap.Frame;
-import org.braidmpi.core.bootstrap.Frame.Kind;
 import org.braidmpi.launcher.agent.Agent;
 import org.braidmpi.launcher.agent.Signals;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.bootstrap.BootstrapFrame.Kind;
 
 /** What mpirun does with the signals that it gets. They arrive on threads of their own. */
 final class JobSignals implements ObjIntConsumer<String> {
@@ -47,17 +47,17 @@ final class JobSignals implements ObjIntConsumer<String> {
     @Override
     public void accept(String name, int number) {
         switch (name) {
-            case "USR1", "USR2" -> tellAgents(Frame.of(Kind.SIGNAL, 0, 0, name));
+            case "USR1", "USR2" -> tellAgents(BootstrapFrame.of(Kind.SIGNAL, 0, 0, name));
             case "TSTP" -> suspend();
             case "CONT" -> {
                 if (suspended.getAndSet(false)) {
-                    tellAgents(Frame.of(Kind.SIGNAL, 0, 0, "CONT"));
+                    tellAgents(BootstrapFrame.of(Kind.SIGNAL, 0, 0, "CONT"));
                 }
             }
             default -> {
                 if (signalled.getAndSet(true)) {
                     graceMillis = 0;
-                    tellAgents(Frame.of(Kind.STOP, 0, 0));
+                    tellAgents(BootstrapFrame.of(Kind.STOP, 0, 0));
                 } else {
                     end(name, number, "mpirun");
                 }
@@ -66,7 +66,7 @@ final class JobSignals implements ObjIntConsumer<String> {
     }
 
     /** Takes a SIGNAL from an agent. Whoever sends an agent SIGUSR1 or SIGUSR2 has sent it to the ranks too. */
-    void take(AgentLink from, Frame frame) {
+    void take(AgentLink from, BootstrapFrame frame) {
         if (frame.number() != 0 && frame.text().equals("STOP")) {
             suspendedHosts.release();
         } else if (frame.number() == 0 && frame.text().equals("TERM")) {
@@ -86,20 +86,20 @@ final class JobSignals implements ObjIntConsumer<String> {
         try {
             suspendedHosts.drainPermits();
             suspended.set(true);
-            tellAgents(Frame.of(Kind.SIGNAL, 0, 0, "STOP"));
+            tellAgents(BootstrapFrame.of(Kind.SIGNAL, 0, 0, "STOP"));
             suspendedHosts.tryAcquire(links.size(), SUSPEND_MS, TimeUnit.MILLISECONDS);
             if (suspended.get()) {
                 Signals.send("STOP", List.of(ProcessHandle.current()));
             } else {
                 // SIGCONT came meanwhile, and its message may have overtaken the one above.
-                tellAgents(Frame.of(Kind.SIGNAL, 0, 0, "CONT"));
+                tellAgents(BootstrapFrame.of(Kind.SIGNAL, 0, 0, "CONT"));
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
-    private void tellAgents(Frame frame) {
+    private void tellAgents(BootstrapFrame frame) {
         for (AgentLink link : links) {
             link.send(frame);
         }

@@ -1,10 +1,10 @@
 package org.braidmpi.launcher.job;
 
-import org.braidmpi.core.bootstrap.Frame;
 import org.braidmpi.launcher.agent.Agent;
 import org.braidmpi.launcher.agent.FrameSink;
 import org.braidmpi.launcher.placement.Host;
 import org.braidmpi.launcher.placement.Level;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
 
 /** The agent of the launcher's own host, which runs in its process. */
 final class LocalLink implements AgentLink {
@@ -17,7 +17,7 @@ final class LocalLink implements AgentLink {
         this.counted = counted;
         FrameSink launcher = new FrameSink() {
             @Override
-            public void send(Frame frame) {
+            public void send(BootstrapFrame frame) {
                 listener.onFrame(LocalLink.this, frame);
             }
         };
@@ -35,7 +35,7 @@ final class LocalLink implements AgentLink {
     }
 
     @Override
-    public void send(Frame frame) {
+    public void send(BootstrapFrame frame) {
         agent.send(frame);
     }
 

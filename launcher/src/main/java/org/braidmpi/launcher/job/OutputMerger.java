@@ -19,10 +19,10 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
-import org.braidmpi.core.bootstrap.Frame;
-import org.braidmpi.core.bootstrap.Frame.Kind;
 import org.braidmpi.launcher.agent.Agent;
 import org.braidmpi.launcher.agent.FrameSink;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.bootstrap.BootstrapFrame.Kind;
 import org.jspecify.annotations.Nullable;
 
 /** The one thread that writes the output of all ranks, fed through the Disruptor by the threads that read it. */
@@ -40,7 +40,7 @@ final class OutputMerger implements EventHandler<OutputMerger.Slot> {
     /** A frame of OUTPUT, a NOTICE, or the STOP after which nothing follows. */
     static final class Slot {
         @Nullable
-        Frame frame;
+        BootstrapFrame frame;
 
         @Nullable
         FrameSink from;
@@ -61,7 +61,7 @@ final class OutputMerger implements EventHandler<OutputMerger.Slot> {
         disruptor.start();
     }
 
-    void publish(@Nullable FrameSink from, Frame frame) {
+    void publish(@Nullable FrameSink from, BootstrapFrame frame) {
         long sequence = disruptor.getRingBuffer().next();
         Slot slot = disruptor.get(sequence);
         slot.from = from;
@@ -71,13 +71,13 @@ final class OutputMerger implements EventHandler<OutputMerger.Slot> {
 
     /** Returns when all is written. */
     void finish(boolean messageFollows) throws InterruptedException {
-        publish(null, Frame.of(Kind.STOP, 0, messageFollows ? 1 : 0));
+        publish(null, BootstrapFrame.of(Kind.STOP, 0, messageFollows ? 1 : 0));
         finished.await();
     }
 
     @Override
     public void onEvent(Slot slot, long sequence, boolean endOfBatch) {
-        Frame frame = Objects.requireNonNull(slot.frame);
+        BootstrapFrame frame = Objects.requireNonNull(slot.frame);
         slot.frame = null;
         try {
             if (!broken) {
@@ -90,7 +90,7 @@ final class OutputMerger implements EventHandler<OutputMerger.Slot> {
         if (frame.kind() == Kind.STOP) {
             finished.countDown();
         } else if (frame.kind() == Kind.OUTPUT && slot.from != null) {
-            slot.from.send(Frame.of(Kind.OUTPUT_WRITTEN, 0, 0));
+            slot.from.send(BootstrapFrame.of(Kind.OUTPUT_WRITTEN, 0, 0));
         }
     }
 
@@ -106,7 +106,7 @@ final class OutputMerger implements EventHandler<OutputMerger.Slot> {
         }
     }
 
-    private void write(Frame frame) throws IOException {
+    private void write(BootstrapFrame frame) throws IOException {
         if (frame.kind() == Kind.STOP) {
             lines.finish();
             if (frame.number() != 0) {

@@ -14,11 +14,11 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.braidmpi.core.bootstrap.Frame;
-import org.braidmpi.core.bootstrap.Frame.Kind;
 import org.braidmpi.launcher.agent.FramePipe;
 import org.braidmpi.launcher.agent.Worker;
 import org.braidmpi.launcher.placement.Host;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.bootstrap.BootstrapFrame.Kind;
 import org.jspecify.annotations.Nullable;
 
 /** An agent on another host, behind the pipes of the ssh or srun that started it. */
@@ -116,11 +116,11 @@ final class RemoteLink extends FramePipe implements AgentLink {
     }
 
     @Override
-    protected void onFrame(Frame frame) {
+    protected void onFrame(BootstrapFrame frame) {
         if (frame.kind() == Kind.HELLO) {
-            if (frame.number() != Frame.VERSION) {
+            if (frame.number() != BootstrapFrame.VERSION) {
                 onLost("its Braid speaks version " + frame.number() + " of the bootstrap, and mpirun version "
-                        + Frame.VERSION);
+                        + BootstrapFrame.VERSION);
                 return;
             }
             greeted = true;

@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.launcher.agent.RemoteAgent;
 import org.braidmpi.launcher.jvm.ClassArchive;
 import org.braidmpi.launcher.jvm.Installation;

@@ -12,10 +12,10 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.braidmpi.core.bootstrap.FieldWriter;
-import org.braidmpi.core.bootstrap.Frame;
-import org.braidmpi.core.bootstrap.Frame.Kind;
+import org.braidmpi.base.codec.FieldWriter;
 import org.braidmpi.launcher.options.LaunchError;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.bootstrap.BootstrapFrame.Kind;
 import org.jspecify.annotations.Nullable;
 
 /** The files that one agent gets before it starts its ranks, sent a piece at a time. */
@@ -76,7 +76,7 @@ final class Shipment {
 
     /** The next piece, or null after the last. */
     @Nullable
-    Frame next() throws IOException {
+    BootstrapFrame next() throws IOException {
         Item item = items.peek();
         if (item == null) {
             return null;
@@ -98,8 +98,8 @@ final class Shipment {
         return frame(item.name(), file != null && file.canExecute(), piece);
     }
 
-    private static Frame frame(String name, boolean executable, byte[] piece) {
+    private static BootstrapFrame frame(String name, boolean executable, byte[] piece) {
         byte[] body = new FieldWriter().text(name).bytes(piece).toBytes();
-        return new Frame(Kind.FILE, 0, executable ? 1 : 0, body);
+        return new BootstrapFrame(Kind.FILE, 0, executable ? 1 : 0, body);
     }
 }

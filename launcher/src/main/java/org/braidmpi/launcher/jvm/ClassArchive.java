@@ -17,9 +17,8 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
-import org.braidmpi.core.bootstrap.ThisHost;
-import org.braidmpi.core.settings.Settings;
-import org.braidmpi.launcher.agent.JobFolder;
+import org.braidmpi.base.host.ThisHost;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.launcher.options.LaunchSettings;
 import org.jspecify.annotations.Nullable;
 
@@ -76,10 +75,10 @@ public final class ClassArchive {
                     FileLock lock = lockFile.tryLock()) {
                 if (lock != null && !isCurrent()) {
                     String identity = identity();
-                    JobFolder.removeTree(work.toFile());
+                    Folders.removeTree(work.toFile());
                     make(Files.createDirectory(work));
                     Files.writeString(folder.resolve(STAMP), identity);
-                    JobFolder.removeTree(work.toFile());
+                    Folders.removeTree(work.toFile());
                 }
             }
         } catch (IOException e) {
@@ -112,7 +111,7 @@ public final class ClassArchive {
         Files.deleteIfExists(folder.resolve(OF_TOOLS));
         Path rankList = work.resolve("ranks");
         Path toolList = work.resolve("tools");
-        List<String> rank = Installation.toolCommand(Rehearsal.class.getName());
+        List<String> rank = Installation.toolCommand("org.braidmpi.training.TrainingJob");
         List<String> job = Installation.toolCommand("org.braidmpi.launcher.Mpirun");
         job.add(1, "-XX:DumpLoadedClassList=" + toolList);
         job.addAll(List.of("--timeout", Integer.toString(STEP_SECONDS), "-n", "1"));

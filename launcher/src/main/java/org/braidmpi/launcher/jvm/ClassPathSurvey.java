@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a user's class path holds of Braid and of MPJ Express. */
 public final class ClassPathSurvey {
-    private static final String PROOF_OF_RUNTIME = "org/braidmpi/core/bootstrap/Bootstrap.class";
+    private static final String PROOF_OF_RUNTIME = "org/braidmpi/rte/bootstrap/Bootstrap.class";
     private static final String PROOF_OF_DIALECT = "mpi/Calls.class";
     private static final String PROOF_OF_MPJ = "mpi/User_function.class";
 

@@ -4,9 +4,7 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -14,6 +12,8 @@ import java.util.Set;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.Opcodes;
 
 /** Finds which dialect a compiled program calls, from the constants of its main class and of those that it names. */
 final class CompiledDialect {
@@ -22,14 +22,12 @@ final class CompiledDialect {
 
     private static final List<String> TELLING_CLASSES = List.of("mpi/MPI", "mpi/Comm", "mpi/Intracomm");
 
-    private static final int UTF8 = 1;
-    private static final int LONG = 5;
-    private static final int DOUBLE = 6;
+    /** Tags of the constant pool. */
     private static final int CLASS = 7;
+
     private static final int METHOD = 10;
 
-    /** The bytes that follow each tag of the constant pool. */
-    private static final int[] SIZES = {0, 2, 0, 4, 4, 8, 8, 2, 2, 4, 4, 4, 4, 0, 0, 3, 2, 4, 4, 2, 2};
+    private static final int VERSION_AT = 6;
 
     private final List<String> toRead = new ArrayList<>();
     private final Set<String> named = new HashSet<>();
@@ -45,7 +43,7 @@ final class CompiledDialect {
                 if (main != null) {
                     return new CompiledDialect().search(entry, jar, main);
                 }
-            } catch (IOException | IndexOutOfBoundsException | IllegalArgumentException | BufferUnderflowException e) {
+            } catch (IOException | IndexOutOfBoundsException | IllegalArgumentException e) {
                 // Java itself reports a broken jar or class, if it needs it.
             }
         }
@@ -76,38 +74,25 @@ final class CompiledDialect {
     }
 
     private @Nullable Dialect inspect(byte[] bytes) {
-        ByteBuffer file = ByteBuffer.wrap(bytes).position(8);
-        int[] starts = new int[file.getChar()];
-        for (int i = 1; i < starts.length; i++) {
-            starts[i] = file.position();
-            int tag = file.get();
-            file.position(file.position() + SIZES[tag] + (tag == UTF8 ? file.getChar(file.position()) : 0));
-            i += tag == LONG || tag == DOUBLE ? 1 : 0;
-        }
-        for (int start : starts) {
-            if (bytes[start] == METHOD) {
-                int owner = starts[file.getChar(start + 1)];
-                int member = starts[file.getChar(start + 3)];
-                Dialect told = TELLING_CLASSES.contains(nameOf(owner, bytes, starts))
-                        ? Dialect.ofMethod(nameOf(member, bytes, starts))
-                        : null;
+        // ASM refuses a class that is newer than itself, although the constants are the same in every version.
+        ClassReader file = new ClassReader(
+                ByteBuffer.wrap(bytes).putShort(VERSION_AT, (short) Opcodes.V17).array());
+        char[] text = new char[file.getMaxStringLength()];
+        for (int i = 1; i < file.getItemCount(); i++) {
+            int at = file.getItem(i);
+            int tag = at == 0 ? 0 : file.readByte(at - 1);
+            if (tag == METHOD && TELLING_CLASSES.contains(file.readClass(at, text))) {
+                Dialect told = Dialect.ofMethod(file.readUTF8(file.getItem(file.readUnsignedShort(at + 2)), text));
                 if (told != null) {
                     return told;
                 }
-            } else if (bytes[start] == CLASS) {
-                String name = nameOf(start, bytes, starts);
+            } else if (tag == CLASS) {
+                String name = file.readUTF8(at, text);
                 if (!name.startsWith("java/") && !name.startsWith("mpi/") && named.add(name)) {
                     toRead.add(name);
                 }
             }
         }
         return null;
-    }
-
-    /** Of a class or a member, whose constant begins with the number of its name. */
-    private static String nameOf(int constant, byte[] bytes, int[] starts) {
-        ByteBuffer file = ByteBuffer.wrap(bytes);
-        int text = starts[file.getChar(constant + 1)];
-        return new String(bytes, text + 3, file.getChar(text + 1), StandardCharsets.UTF_8);
     }
 }

@@ -11,7 +11,7 @@ import java.util.Objects;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.LaunchSettings;
 import org.braidmpi.launcher.options.Words;

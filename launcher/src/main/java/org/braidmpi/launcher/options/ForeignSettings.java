@@ -5,8 +5,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.settings.Setting;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.base.settings.Setting;
 
 /**
  * What Open MPI's settings and Hydra's variables mean here. Each is honoured under Braid's name for it, is on the list

@@ -9,8 +9,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
-import org.braidmpi.bml.Selection;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.settings.SettingGroup;
+import org.braidmpi.base.settings.Settings;
 
 /** Gathers the settings and the variables that a job's ranks get. */
 public final class GivenSettings {
@@ -51,10 +51,10 @@ public final class GivenSettings {
         if (!settings.isEmpty()) {
             addExportList();
             ForeignSettings.moveToOptions(settings, options);
-            warnings.addAll(SettingsCatalog.load().check(settings));
-            if (Selection.isOverruled(settings())) {
-                warnings.add("the setting btl is \"" + settings.get("btl") + "\" beside pml " + settings.get("pml")
-                        + ", which asks Open MPI to use another library. Braid ignores both, and picks its transports");
+            SettingsCatalog catalog = SettingsCatalog.load();
+            warnings.addAll(catalog.check(settings));
+            for (SettingGroup group : catalog.groups()) {
+                warnings.addAll(group.warnings(settings()));
             }
         }
     }

@@ -1,8 +1,8 @@
 package org.braidmpi.launcher.options;
 
 import java.util.List;
-import org.braidmpi.core.settings.Setting;
-import org.braidmpi.core.settings.SettingGroup;
+import org.braidmpi.base.settings.Setting;
+import org.braidmpi.base.settings.SettingGroup;
 
 /** The launcher's own settings. */
 public final class LaunchSettings implements SettingGroup {

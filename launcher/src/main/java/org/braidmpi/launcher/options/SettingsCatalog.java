@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.settings.Setting;
-import org.braidmpi.core.settings.SettingGroup;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.base.settings.Setting;
+import org.braidmpi.base.settings.SettingGroup;
 
 /** Every setting that some part of Braid declares. */
 public final class SettingsCatalog {
@@ -17,8 +17,11 @@ public final class SettingsCatalog {
 
     private final Map<String, Setting<?>> declared = new TreeMap<>();
 
-    public SettingsCatalog(Iterable<SettingGroup> groups) {
-        for (SettingGroup group : groups) {
+    private final List<SettingGroup> groups = new ArrayList<>();
+
+    public SettingsCatalog(Iterable<SettingGroup> found) {
+        for (SettingGroup group : found) {
+            groups.add(group);
             for (Setting<?> setting : group.settings()) {
                 declared.put(setting.name(), setting);
             }
@@ -27,6 +30,10 @@ public final class SettingsCatalog {
 
     public static SettingsCatalog load() {
         return new SettingsCatalog(ServiceLoader.load(SettingGroup.class));
+    }
+
+    public List<SettingGroup> groups() {
+        return groups;
     }
 
     /** In the order of their names. */

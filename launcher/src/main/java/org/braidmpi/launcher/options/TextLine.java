@@ -1,6 +1,6 @@
 package org.braidmpi.launcher.options;
 
-import java.io.ByteArrayOutputStream;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
@@ -17,16 +17,12 @@ public record TextLine(String file, int number, String original, String text) {
     /** The lines that say something, however the file was saved. {@code what} names the kind of file in errors. */
     public static List<TextLine> read(String what, String file) {
         try (InputStream in = new java.io.FileInputStream(file)) {
-            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-            // Read as a stream, as the file may be a pipe: --hostfile <(scontrol show hostnames).
-            byte[] chunk = new byte[8192];
-            for (int count; (count = in.read(chunk)) >= 0; ) {
-                bytes.write(chunk, 0, count);
-                if (bytes.size() > LARGEST_FILE) {
-                    throw new LaunchError("the " + what + " " + file + " is larger than 16 MiB");
-                }
+            // Through a buffer, as the file may be a pipe, which has no size: --hostfile <(scontrol show hostnames).
+            byte[] bytes = new BufferedInputStream(in).readNBytes(LARGEST_FILE + 1);
+            if (bytes.length > LARGEST_FILE) {
+                throw new LaunchError("the " + what + " " + file + " is larger than 16 MiB");
             }
-            return parse(file, bytes.toByteArray());
+            return parse(file, bytes);
         } catch (IOException e) {
             throw new LaunchError("cannot read the " + what + " " + e.getMessage());
         }
@@ -63,7 +59,7 @@ public record TextLine(String file, int number, String original, String text) {
         return new LaunchError(place() + ": " + problem + ": \"" + shown.replaceAll("[\\p{Cc}&&[^\t]]", "?") + "\"");
     }
 
-    /** Windows tools save UTF-16, with or without a byte-order mark. */
+    /** Version 1 of the settings file may be UTF-16, with or without a byte-order mark, as Windows tools save it. */
     private static Charset charsetOf(byte[] bytes) {
         if (bytes.length < 2) {
             return StandardCharsets.UTF_8;

@@ -1,7 +1,7 @@
 package org.braidmpi.launcher.placement;
 
-import org.braidmpi.core.bootstrap.FieldReader;
-import org.braidmpi.core.bootstrap.FieldWriter;
+import org.braidmpi.base.codec.FieldReader;
+import org.braidmpi.base.codec.FieldWriter;
 
 /**
  * How an agent binds its ranks.

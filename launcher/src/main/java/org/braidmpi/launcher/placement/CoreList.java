@@ -3,7 +3,7 @@ package org.braidmpi.launcher.placement;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import org.braidmpi.core.bootstrap.ThisHost;
+import org.braidmpi.base.host.ThisHost;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.Words;
 

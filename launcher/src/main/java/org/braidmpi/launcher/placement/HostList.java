@@ -12,8 +12,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.braidmpi.core.bootstrap.ThisHost;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.host.ThisHost;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.launcher.options.CommandLine;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.LaunchSettings;
@@ -85,7 +85,7 @@ public final class HostList {
         return host.name().equals(localAlias);
     }
 
-    /** Whether the ranks of some program cannot be placed without the host's {@link Survey}. */
+    /** Whether the ranks of some program cannot be placed without the host's {@link HostFacts}. */
     public boolean needsSurvey(Host host) {
         return toSurvey.contains(host.name());
     }

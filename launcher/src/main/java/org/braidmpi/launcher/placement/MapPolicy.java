@@ -6,7 +6,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import org.braidmpi.core.bootstrap.ThisHost;
+import org.braidmpi.base.host.ThisHost;
 import org.braidmpi.launcher.options.Option;
 import org.braidmpi.launcher.options.Options;
 import org.braidmpi.launcher.options.Words;

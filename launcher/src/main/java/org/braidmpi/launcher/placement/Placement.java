@@ -6,18 +6,18 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.braidmpi.core.bootstrap.JobLayout;
 import org.braidmpi.launcher.options.CommandLine;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.Option;
 import org.braidmpi.launcher.options.Options;
+import org.braidmpi.rte.bootstrap.JobLayout;
 
 /** Gives each rank a host. The ranks of the programs follow each other in the order of the command line. */
 public final class Placement {
     private static final int MOST_RANKS = JobLayout.MOST_RANKS;
 
     private final MapPolicy policy;
-    private final Map<String, Survey> surveys;
+    private final Map<String, HostFacts> surveys;
     private final Map<String, Integer> used = new HashMap<>();
     private final List<Seat> seats = new ArrayList<>();
     private final int totalSlots;
@@ -26,7 +26,7 @@ public final class Placement {
     public record Seat(String host, int program) {}
 
     /** {@code surveys} needs an entry only for the hosts that {@link HostList#needsSurvey} names. */
-    public Placement(CommandLine line, HostList hosts, MapPolicy policy, Map<String, Survey> surveys) {
+    public Placement(CommandLine line, HostList hosts, MapPolicy policy, Map<String, HostFacts> surveys) {
         this.policy = policy;
         this.surveys = surveys;
         for (int program = 0; program < line.segments().size(); program++) {
@@ -70,7 +70,7 @@ public final class Placement {
         return host.slots() == Host.CORES ? Math.max(1, survey(host).processors() / policy.width()) : host.slots();
     }
 
-    private Survey survey(Host host) {
+    private HostFacts survey(Host host) {
         return Objects.requireNonNull(surveys.get(host.name()));
     }
 

@@ -6,12 +6,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.braidmpi.core.bootstrap.Topic;
 import org.braidmpi.launcher.watch.JobView;
 import org.braidmpi.launcher.watch.Units;
-import org.braidmpi.pml.Pml;
-import org.braidmpi.runtime.diagnosis.Account;
-import org.braidmpi.runtime.diagnosis.Snapshot;
+import org.braidmpi.rte.bootstrap.ReportTopic;
+import org.braidmpi.rte.report.Snapshot;
+import org.braidmpi.rte.report.WaitReport;
 
 /**
  * One rank's line.
@@ -46,7 +45,7 @@ record Row(int rank, String host, String state, List<String> cells, String detai
             return Collections.nCopies(HEADINGS.size(), UNKNOWN);
         }
 
-        private static String absence(Topic topic) {
+        private static String absence(ReportTopic topic) {
             return switch (topic) {
                 case BEFORE_INIT -> "(starting)";
                 case IN_INIT -> "Init";
@@ -69,13 +68,13 @@ record Row(int rank, String host, String state, List<String> cells, String detai
                             ? Units.time(doing.waitedNanos())
                             : outside > 0 ? ">" + Units.time(outside) : UNKNOWN);
             cells.addAll(then == null ? unknown().subList(0, 4) : rates(then, now));
-            Pml.Gauges queues = now.messages();
+            Snapshot.Messages queues = now.messages();
             IntStream.of(queues.posted(), queues.unexpected(), queues.unanswered())
                     .forEach(length -> cells.add(Units.count(length)));
             cells.add(snapshot.transports().isEmpty() ? UNKNOWN : snapshot.transports());
             String state = !doing.call().isEmpty() ? doing.call() : doing.finalized() ? "(finalized)" : "(computing)";
-            String awaited = snapshot.account().stops().stream()
-                    .map(Account.Stop::awaited)
+            String awaited = snapshot.waitReport().stops().stream()
+                    .map(WaitReport.Stop::awaited)
                     .filter(what -> !what.isEmpty())
                     .findFirst()
                     .map(what -> " waits for " + what)

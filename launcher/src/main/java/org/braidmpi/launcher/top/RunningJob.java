@@ -11,12 +11,12 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import org.braidmpi.core.bootstrap.Frame;
-import org.braidmpi.core.bootstrap.FrameSocket;
 import org.braidmpi.launcher.agent.JobFolder;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.watch.JobView;
 import org.braidmpi.launcher.watch.JobWatch;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.bootstrap.BootstrapSocket;
 import org.jspecify.annotations.Nullable;
 
 /** A job of this user's, reached through the socket of one of its agents on this host. */
@@ -55,9 +55,10 @@ record RunningJob(Path socket, JobView name) {
 
     private static @Nullable JobView ask(Path socket, int question, int seconds)
             throws InterruptedException, TimeoutException {
-        FutureTask<Frame> exchange = new FutureTask<>(() -> {
-            try (FrameSocket agent = FrameSocket.blocking(SocketChannel.open(UnixDomainSocketAddress.of(socket)))) {
-                agent.write(Frame.of(Frame.Kind.VIEW, 0, question));
+        FutureTask<BootstrapFrame> exchange = new FutureTask<>(() -> {
+            try (BootstrapSocket agent =
+                    BootstrapSocket.blocking(SocketChannel.open(UnixDomainSocketAddress.of(socket)))) {
+                agent.write(BootstrapFrame.of(BootstrapFrame.Kind.VIEW, 0, question));
                 return agent.read();
             }
         });
@@ -65,8 +66,8 @@ record RunningJob(Path socket, JobView name) {
         asking.setDaemon(true);
         asking.start();
         try {
-            Frame answer = exchange.get(seconds, TimeUnit.SECONDS);
-            if (answer.kind() != Frame.Kind.VIEW || answer.number() != Frame.VERSION) {
+            BootstrapFrame answer = exchange.get(seconds, TimeUnit.SECONDS);
+            if (answer.kind() != BootstrapFrame.Kind.VIEW || answer.number() != BootstrapFrame.VERSION) {
                 return null;
             } else if (answer.body().length == 0) {
                 throw new LaunchError(1, "the job has too many ranks for braid top");

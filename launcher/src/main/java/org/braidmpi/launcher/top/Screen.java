@@ -9,7 +9,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.braidmpi.launcher.watch.JobView;
 import org.braidmpi.launcher.watch.Units;
-import org.braidmpi.runtime.diagnosis.RankList;
+import org.braidmpi.rte.report.RankList;
 
 /** Lays a job out for a terminal, or whole for a script. */
 final class Screen {

@@ -6,8 +6,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.braidmpi.core.bootstrap.Bootstraps;
-import org.braidmpi.core.bootstrap.ThisHost;
+import org.braidmpi.base.Warnings;
+import org.braidmpi.base.host.ThisHost;
 import org.braidmpi.launcher.Subcommand;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.watch.JobView;
@@ -65,7 +65,7 @@ public final class TopCommand implements Subcommand {
         List<Path> silent = new ArrayList<>();
         List<RunningJob> jobs = RunningJob.findAll(silent);
         silent.forEach(socket -> System.err.println(
-                Bootstraps.signed("the job at " + socket + " does not answer; its mpirun may be stopped")));
+                Warnings.signed("the job at " + socket + " does not answer; its mpirun may be stopped")));
         if (list) {
             System.out.println(table(jobs));
         } else if (once || !Terminal.isPresent()) {

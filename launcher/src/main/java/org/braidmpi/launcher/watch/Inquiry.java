@@ -5,15 +5,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import org.braidmpi.core.bootstrap.Frame;
-import org.braidmpi.core.bootstrap.Topic;
 import org.braidmpi.launcher.agent.FrameSink;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.bootstrap.ReportTopic;
 
 /** Asks all ranks for their state, through the agents. */
 final class Inquiry {
     private final List<String> hostOfRank;
     private final List<? extends FrameSink> agents;
-    private final Map<Integer, Frame> answers = new HashMap<>();
+    private final Map<Integer, BootstrapFrame> answers = new HashMap<>();
     private final Object oneAtATime = new Object();
 
     Inquiry(List<String> hostOfRank, List<? extends FrameSink> agents) {
@@ -26,13 +26,13 @@ final class Inquiry {
         synchronized (oneAtATime) {
             forget();
             for (FrameSink agent : agents) {
-                agent.send(Frame.of(Frame.Kind.INQUIRY, 0, withStacks ? 1 : 0));
+                agent.send(BootstrapFrame.of(BootstrapFrame.Kind.INQUIRY, 0, withStacks ? 1 : 0));
             }
             return collect(TimeUnit.MILLISECONDS.toNanos(quietMillis));
         }
     }
 
-    synchronized void hear(Frame report) {
+    synchronized void hear(BootstrapFrame report) {
         answers.put(report.rank(), report);
         notifyAll();
     }
@@ -52,8 +52,9 @@ final class Inquiry {
         }
         List<JobView.Answer> all = new ArrayList<>();
         for (int rank = 0; rank < hostOfRank.size(); rank++) {
-            Frame report = answers.getOrDefault(rank, Frame.of(Frame.Kind.REPORT, rank, Topic.SILENT.ordinal()));
-            all.add(new JobView.Answer(hostOfRank.get(rank), Topic.values()[report.number()], report.body()));
+            BootstrapFrame report = answers.getOrDefault(
+                    rank, BootstrapFrame.of(BootstrapFrame.Kind.REPORT, rank, ReportTopic.SILENT.ordinal()));
+            all.add(new JobView.Answer(hostOfRank.get(rank), ReportTopic.values()[report.number()], report.body()));
         }
         return all;
     }

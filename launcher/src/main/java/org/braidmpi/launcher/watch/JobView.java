@@ -2,10 +2,10 @@ package org.braidmpi.launcher.watch;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.braidmpi.core.bootstrap.FieldReader;
-import org.braidmpi.core.bootstrap.FieldWriter;
-import org.braidmpi.core.bootstrap.Topic;
-import org.braidmpi.runtime.diagnosis.Snapshot;
+import org.braidmpi.base.codec.FieldReader;
+import org.braidmpi.base.codec.FieldWriter;
+import org.braidmpi.rte.bootstrap.ReportTopic;
+import org.braidmpi.rte.report.Snapshot;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
  * @param ranks empty if only the job's name was asked for
  */
 public record JobView(long pid, String host, String command, int size, long ageNanos, List<Answer> ranks) {
-    /** What a rank said. The body is a {@link Snapshot} if the topic is {@link Topic#STATE}. */
-    public record Answer(String host, Topic topic, byte[] body) {
+    /** What a rank said. The body is a {@link Snapshot} if the topic is {@link ReportTopic#STATE}. */
+    public record Answer(String host, ReportTopic topic, byte[] body) {
         public @Nullable Snapshot snapshot() {
-            return topic == Topic.STATE ? Snapshot.decode(body) : null;
+            return topic == ReportTopic.STATE ? Snapshot.decode(body) : null;
         }
     }
 
@@ -36,7 +36,7 @@ public record JobView(long pid, String host, String command, int size, long ageN
         JobView view =
                 new JobView(in.longInteger(), in.text(), in.text(), in.integer(), in.longInteger(), new ArrayList<>());
         while (in.hasMore()) {
-            view.ranks.add(new Answer(in.text(), Topic.values()[in.integer()], in.bytes()));
+            view.ranks.add(new Answer(in.text(), ReportTopic.values()[in.integer()], in.bytes()));
         }
         return view;
     }

@@ -4,19 +4,18 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.braidmpi.core.bootstrap.Bootstraps;
-import org.braidmpi.core.bootstrap.Frame;
-import org.braidmpi.core.bootstrap.ThisHost;
-import org.braidmpi.core.bootstrap.Topic;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.Warnings;
+import org.braidmpi.base.host.ThisHost;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.launcher.agent.FrameSink;
 import org.braidmpi.launcher.agent.JobFolder;
 import org.braidmpi.launcher.agent.RankServer;
 import org.braidmpi.launcher.agent.Worker;
 import org.braidmpi.launcher.jvm.JavaCommand;
 import org.braidmpi.launcher.options.LaunchError;
-import org.braidmpi.pml.PmlSettings;
-import org.braidmpi.runtime.diagnosis.DiagnosisSettings;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.bootstrap.ReportTopic;
+import org.braidmpi.rte.report.DiagnosisSettings;
 import org.jspecify.annotations.Nullable;
 
 /** The launcher's end of all that ranks report about themselves. Any thread may call it. */
@@ -25,7 +24,7 @@ public final class JobWatch {
     public static final int WITH_RANKS = 1;
 
     private static final int VIEW_QUIET_MS = 1000;
-    private static final int PICTURE_QUIET_MS = 3000;
+    private static final int REPORT_QUIET_MS = 3000;
 
     private final List<String> hostOfRank;
     private final List<? extends FrameSink> agents;
@@ -43,7 +42,7 @@ public final class JobWatch {
         this.hostOfRank = hostOfRank;
         this.agents = agents;
         String file = settings.get(DiagnosisSettings.TRACE);
-        if (DiagnosisSettings.asksForRecords(settings) && settings.get(PmlSettings.CHECK)) {
+        if (DiagnosisSettings.asksForRecords(settings) && settings.get(DiagnosisSettings.CHECK)) {
             throw new LaunchError("--check changes how and when sends complete, so it cannot be combined with "
                     + (file.isEmpty() ? "--stats" : "--trace"));
         }
@@ -64,38 +63,38 @@ public final class JobWatch {
         }
     }
 
-    private synchronized void answerAtDoor(Frame answer) {
+    private synchronized void answerAtDoor(BootstrapFrame answer) {
         Objects.requireNonNull(door).deliver(answer);
     }
 
     /** Takes a REPORT or a VIEW, without blocking. */
-    public void take(FrameSink from, Frame frame) {
-        if (frame.kind() == Frame.Kind.VIEW) {
+    public void take(FrameSink from, BootstrapFrame frame) {
+        if (frame.kind() == BootstrapFrame.Kind.VIEW) {
             new Showing(from, frame).start();
-        } else if (frame.kind() != Frame.Kind.REPORT) {
+        } else if (frame.kind() != BootstrapFrame.Kind.REPORT) {
             return;
-        } else if (frame.number() < Topic.STATS.ordinal()) {
+        } else if (frame.number() < ReportTopic.STATS.ordinal()) {
             inquiry().hear(frame);
-        } else if (frame.number() == Topic.STATS.ordinal() && stats != null) {
+        } else if (frame.number() == ReportTopic.STATS.ordinal() && stats != null) {
             stats.add(frame.rank(), frame.body());
-        } else if (frame.number() == Topic.TRACE.ordinal() && trace != null) {
+        } else if (frame.number() == ReportTopic.TRACE.ordinal() && trace != null) {
             trace.add(frame);
         }
     }
 
     /** For the message at the time limit. */
-    public String picture() throws InterruptedException {
-        return LastPicture.of(inquiry().ask(true, PICTURE_QUIET_MS));
+    public String waits() throws InterruptedException {
+        return TimeoutReport.of(inquiry().ask(true, REPORT_QUIET_MS));
     }
 
     /** Once the ranks are gone: prints the statistics and completes the trace. Returns false if that failed. */
     public boolean finish() throws InterruptedException {
         closeDoor();
         if (stats != null) {
-            System.err.println(Bootstraps.signed(stats.text(hostOfRank.size())));
+            Warnings.print(stats.text(hostOfRank.size()));
         }
         if (trace != null) {
-            System.err.println(Bootstraps.signed(trace.finish()));
+            Warnings.print(trace.finish());
         }
         return trace == null || !trace.failed();
     }
@@ -122,9 +121,9 @@ public final class JobWatch {
 
     private final class Showing extends Worker {
         private final FrameSink agent;
-        private final Frame question;
+        private final BootstrapFrame question;
 
-        Showing(FrameSink agent, Frame question) {
+        Showing(FrameSink agent, BootstrapFrame question) {
             super("braid-view");
             this.agent = agent;
             this.question = question;
@@ -143,11 +142,11 @@ public final class JobWatch {
                     ranks);
             byte[] body = view.encode();
             // An empty answer says that the job is too large; a frame over the limit would break the agent's link.
-            agent.send(new Frame(
-                    Frame.Kind.VIEW,
+            agent.send(new BootstrapFrame(
+                    BootstrapFrame.Kind.VIEW,
                     question.rank(),
-                    Frame.VERSION,
-                    body.length > Frame.MAX_BODY ? new byte[0] : body));
+                    BootstrapFrame.VERSION,
+                    body.length > BootstrapFrame.MAX_BODY ? new byte[0] : body));
         }
 
         private String shortCommand() {

@@ -8,8 +8,8 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.HdrHistogram.Histogram;
-import org.braidmpi.runtime.diagnosis.RankList;
-import org.braidmpi.runtime.recording.RankStats;
+import org.braidmpi.rte.report.RankList;
+import org.braidmpi.rte.report.RankStats;
 
 /** Adds up the ranks' statistics, and prints them. */
 final class StatsReport {

@@ -1,14 +1,17 @@
 package org.braidmpi.launcher.watch;
 
+import com.google.gson.Gson;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.braidmpi.runtime.recording.Event;
-import org.braidmpi.runtime.recording.EventCodec;
+import org.braidmpi.rte.report.TraceEvent;
+import org.braidmpi.rte.report.TraceEventCodec;
 
 /**
  * Turns the ranks' events into those of the Chrome trace format, each after a comma and on a line of its own. A rank is
@@ -17,12 +20,13 @@ import org.braidmpi.runtime.recording.EventCodec;
 final class Timeline {
     private final List<String> hostOfRank;
     private final long[] dropped;
-    /** For each rank, the viewer's id of each lane. Ids start at 1, as Perfetto takes 0 for the idle task. */
+    /** For each rank, the viewer's id of each track. Ids start at 1, as Perfetto takes 0 for the idle task. */
     private final List<List<Integer>> threads = new ArrayList<>();
 
     private final Map<Integer, List<Unfinished>> unfinished = new TreeMap<>();
     private final Map<Message, End> halves = new HashMap<>();
     private final StringBuilder json = new StringBuilder();
+    private final Gson gson = new Gson();
     private int threadCount;
     private long events;
     private long arrows;
@@ -31,9 +35,9 @@ final class Timeline {
 
     private record Message(int sender, int receiver, long number) {}
 
-    private record End(int rank, int lane, long time, int tag, boolean sends) {}
+    private record End(int rank, int track, long time, int tag, boolean sends) {}
 
-    private record Unfinished(int lane, String call, long start) {}
+    private record Unfinished(int track, String call, long start) {}
 
     Timeline(List<String> hostOfRank) {
         this.hostOfRank = hostOfRank;
@@ -42,14 +46,14 @@ final class Timeline {
         hostOfRank.forEach(host -> threads.add(new ArrayList<>()));
     }
 
-    void add(int rank, EventCodec.Batch batch) {
+    void add(int rank, TraceEventCodec.Batch batch) {
         dropped[rank] = batch.dropped();
-        name(rank, batch.lanes());
+        name(rank, batch.tracks());
         List<Unfinished> open = new ArrayList<>();
         batch.forEach(event -> {
             switch (event.kind) {
-                case Event.CALL -> addCall(rank, event);
-                case Event.UNFINISHED -> open.add(new Unfinished(event.lane, event.call, event.time));
+                case TraceEvent.CALL -> addCall(rank, event);
+                case TraceEvent.UNFINISHED -> open.add(new Unfinished(event.track, event.call, event.time));
                 default -> addEnd(rank, event);
             }
         });
@@ -60,8 +64,13 @@ final class Timeline {
     void close(long quietNanos) {
         unfinished.values().forEach(calls -> calls.forEach(call -> latest = Math.max(latest, call.start)));
         unfinished.forEach((rank, calls) -> calls.forEach(call -> {
-            begin("X", call.call, rank, call.lane, call.start).append(",\"dur\":");
-            micros(latest + quietNanos - call.start).append(",\"args\":{\"unfinished\":true}}");
+            write(
+                    "X",
+                    call.call,
+                    rank,
+                    call.track,
+                    call.start,
+                    Map.of("dur", micros(latest + quietNanos - call.start), "args", Map.of("unfinished", true)));
             events++;
         }));
     }
@@ -90,49 +99,42 @@ final class Timeline {
         return Arrays.stream(dropped).sum();
     }
 
-    private void name(int rank, List<String> lanes) {
+    private void name(int rank, List<String> tracks) {
         List<Integer> ids = threads.get(rank);
-        for (int lane = ids.size(); lane < lanes.size(); lane++) {
+        for (int track = ids.size(); track < tracks.size(); track++) {
             // A viewer takes the thread with its process's id for the main one.
-            ids.add(lane == 0 ? rank + 1 : ++threadCount);
-            if (lane == 0) {
-                label("process_name", rank, lane, "rank " + rank + " on " + hostOfRank.get(rank));
-                begin("M", "process_sort_index", rank, lane, 0).append(",\"args\":{\"sort_index\":" + rank + "}}");
+            ids.add(track == 0 ? rank + 1 : ++threadCount);
+            if (track == 0) {
+                label("process_name", rank, track, "rank " + rank + " on " + hostOfRank.get(rank));
+                write("M", "process_sort_index", rank, track, 0, Map.of("args", Map.of("sort_index", rank)));
             }
-            label("thread_name", rank, lane, lanes.get(lane));
+            label("thread_name", rank, track, tracks.get(track));
         }
     }
 
-    private void label(String kind, int rank, int lane, String text) {
-        begin("M", kind, rank, lane, 0).append(",\"args\":{\"name\":\"");
-        for (int i = 0; i < text.length(); i++) {
-            char letter = text.charAt(i);
-            boolean plain = letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
-            json.append(plain ? String.valueOf(letter) : "\\u%04x".formatted((int) letter));
-        }
-        json.append("\"}}");
+    private void label(String kind, int rank, int track, String text) {
+        write("M", kind, rank, track, 0, Map.of("args", Map.of("name", text)));
     }
 
-    private void addCall(int rank, Event call) {
+    private void addCall(int rank, TraceEvent call) {
         events++;
         latest = Math.max(latest, call.time + call.extent);
-        begin("X", call.call, rank, call.lane, call.time).append(",\"dur\":");
-        micros(call.extent);
-        if (call.peer >= 0) {
-            json.append(",\"args\":{\"bytes\":")
-                    .append(call.bytes)
-                    .append(",\"peer\":")
-                    .append(call.peer);
-            json.append(",\"tag\":").append(call.tag).append('}');
-        } else if (call.bytes > 0) {
-            json.append(",\"args\":{\"bytes\":").append(call.bytes).append('}');
-        }
-        json.append('}');
+        Map<String, Object> args = call.peer >= 0
+                ? Map.of("bytes", call.bytes, "peer", call.peer, "tag", call.tag)
+                : Map.of("bytes", call.bytes);
+        BigDecimal duration = micros(call.extent);
+        write(
+                "X",
+                call.call,
+                rank,
+                call.track,
+                call.time,
+                call.peer >= 0 || call.bytes > 0 ? Map.of("dur", duration, "args", args) : Map.of("dur", duration));
     }
 
-    private void addEnd(int rank, Event event) {
+    private void addEnd(int rank, TraceEvent event) {
         events++;
-        End end = new End(rank, event.lane, event.time, event.tag, event.kind == Event.SEND);
+        End end = new End(rank, event.track, event.time, event.tag, event.kind == TraceEvent.SEND);
         Message message =
                 end.sends ? new Message(rank, event.peer, event.extent) : new Message(event.peer, rank, event.extent);
         End other = halves.remove(message);
@@ -144,24 +146,22 @@ final class Timeline {
         End to = end.sends ? other : end;
         arrows++;
         backwards += to.time < from.time ? 1 : 0;
-        begin("s", "message", from.rank, from.lane, from.time).append(",\"cat\":\"mpi\",\"id\":");
-        json.append(arrows).append('}');
-        begin("f", "message", to.rank, to.lane, to.time).append(",\"cat\":\"mpi\",\"bp\":\"e\",\"id\":");
-        json.append(arrows).append('}');
+        write("s", "message", from.rank, from.track, from.time, Map.of("cat", "mpi", "id", arrows));
+        write("f", "message", to.rank, to.track, to.time, Map.of("cat", "mpi", "bp", "e", "id", arrows));
     }
 
-    private StringBuilder begin(String phase, String name, int rank, int lane, long time) {
-        json.append(",\n{\"ph\":\"").append(phase).append("\",\"name\":\"").append(name);
-        json.append("\",\"pid\":").append(rank + 1).append(",\"tid\":");
-        json.append((int) threads.get(rank).get(lane)).append(",\"ts\":");
-        return micros(time);
+    private void write(String phase, String name, int rank, int track, long time, Map<String, Object> more) {
+        Map<String, Object> event = new LinkedHashMap<>();
+        event.put("ph", phase);
+        event.put("name", name);
+        event.put("pid", rank + 1);
+        event.put("tid", threads.get(rank).get(track));
+        event.put("ts", micros(time));
+        event.putAll(more);
+        gson.toJson(event, json.append(",\n"));
     }
 
-    private StringBuilder micros(long nanos) {
-        long whole = Math.max(0, nanos);
-        long rest = whole % 1000;
-        return json.append(whole / 1000)
-                .append(rest < 10 ? ".00" : rest < 100 ? ".0" : ".")
-                .append(rest);
+    private static BigDecimal micros(long nanos) {
+        return BigDecimal.valueOf(Math.max(0, nanos), 3);
     }
 }

@@ -12,10 +12,10 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import org.braidmpi.core.bootstrap.Frame;
 import org.braidmpi.launcher.agent.Worker;
 import org.braidmpi.launcher.options.LaunchError;
-import org.braidmpi.runtime.recording.EventCodec;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.report.TraceEventCodec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +28,7 @@ final class TraceFile {
     /** While the job runs, the writer rests this many times as long as it works, to leave the cores to the ranks. */
     private static final int REST = 19;
 
-    private final BlockingQueue<Frame> batches = new LinkedBlockingQueue<>();
+    private final BlockingQueue<BootstrapFrame> batches = new LinkedBlockingQueue<>();
     private final CountDownLatch jobEnded = new CountDownLatch(1);
     private final Timeline timeline;
     private final Worker writer = new Writer();
@@ -74,7 +74,7 @@ final class TraceFile {
     }
 
     /** The queue is bounded by the setting mpi_trace_limit, which the ranks apply. */
-    void add(Frame report) {
+    void add(BootstrapFrame report) {
         lastHeard = System.nanoTime();
         if (failure == null) {
             batches.add(report);
@@ -84,7 +84,7 @@ final class TraceFile {
     /** Writes all that is left, and returns what to tell the user. */
     String finish() throws InterruptedException {
         long quietNanos = System.nanoTime() - lastHeard;
-        batches.add(Frame.of(Frame.Kind.STOP, 0, 0));
+        batches.add(BootstrapFrame.of(BootstrapFrame.Kind.STOP, 0, 0));
         jobEnded.countDown();
         writer.join();
         try (file) {
@@ -144,9 +144,11 @@ final class TraceFile {
 
         @Override
         protected void work() throws IOException, InterruptedException {
-            for (Frame batch = batches.take(); batch.kind() != Frame.Kind.STOP; batch = batches.take()) {
+            for (BootstrapFrame batch = batches.take();
+                    batch.kind() != BootstrapFrame.Kind.STOP;
+                    batch = batches.take()) {
                 long start = System.nanoTime();
-                timeline.add(batch.rank(), EventCodec.Batch.decode(batch.body()));
+                timeline.add(batch.rank(), TraceEventCodec.Batch.decode(batch.body()));
                 write(timeline.take());
                 jobEnded.await(REST * (System.nanoTime() - start), TimeUnit.NANOSECONDS);
             }

@@ -1,4 +1,4 @@
-/** What mpirun makes of its ranks' reports: the picture at a time limit, statistics and traces. */
+/** What mpirun makes of its ranks' reports: the report at a time limit, statistics and traces. */
 @NullMarked
 package org.braidmpi.launcher.watch;
 

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.braidmpi.core.bootstrap.ThisHost;
+import org.braidmpi.base.host.ThisHost;
 import org.braidmpi.launcher.options.CommandLine;
 import org.braidmpi.launcher.options.Words;
 import org.braidmpi.launcher.placement.Binding;

@@ -3,7 +3,7 @@ package org.braidmpi.launcher.job;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.List;
-import org.braidmpi.core.bootstrap.Frame;
+import org.braidmpi.rte.bootstrap.BootstrapFrame;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -30,13 +30,13 @@ class VerdictTest {
                         + " which other ranks wait"
             })
     void theDeepestOfTheFirstCausesStands(String events, int status, String message) {
-        Verdict verdict = new Verdict();
+        JobOutcome verdict = new JobOutcome();
         verdict.launched(List.of("a", "b"));
         for (String event : ("BEGIN:0:0 BEGIN:1:0 " + events).split(" ")) {
             String[] parts = event.split(":");
             verdict.take(
-                    Frame.of(
-                            Frame.Kind.valueOf(parts[0]),
+                    BootstrapFrame.of(
+                            BootstrapFrame.Kind.valueOf(parts[0]),
                             Integer.parseInt(parts[1]),
                             Integer.parseInt(parts[2]),
                             "aborted"),
@@ -44,6 +44,6 @@ class VerdictTest {
         }
         assertEquals(status, verdict.status());
         assertEquals(message, verdict.message());
-        assertEquals(message.isEmpty(), verdict.due() == Verdict.NEVER);
+        assertEquals(message.isEmpty(), verdict.due() == JobOutcome.NEVER);
     }
 }

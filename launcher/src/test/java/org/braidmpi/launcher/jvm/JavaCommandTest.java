@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.launcher.options.Words;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -49,7 +49,7 @@ class JavaCommandTest {
     @Test
     void theVariableIsUsedAndABraidThatIsThereIsNotAddedAgain() throws IOException {
         assertEquals(List.of("-cp", "BRAID:lib", "Main"), complete("java Main", Map.of("CLASSPATH", "lib")));
-        Path own = Files.createDirectories(folder.toPath().resolve("own/org/braidmpi/core/bootstrap"));
+        Path own = Files.createDirectories(folder.toPath().resolve("own/org/braidmpi/rte/bootstrap"));
         Files.createFile(own.resolve("Bootstrap.class"));
         assertEquals(List.of("-cp", "own", "Main"), complete("java -cp own Main", Map.of()));
     }

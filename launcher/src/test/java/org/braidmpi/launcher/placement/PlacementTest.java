@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.braidmpi.core.settings.Settings;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.launcher.options.CommandLine;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.Words;
@@ -29,8 +29,10 @@ class PlacementTest {
         CommandLine line = CommandLine.parse(Words.split(options.replace("FILE", file.toString()) + " x"));
         MapPolicy policy = new MapPolicy(line.options());
         HostList hosts = new HostList(line, policy, Settings.DEFAULTS, Map.of());
-        Map<String, Survey> surveys = new HashMap<>();
-        hosts.hosts().stream().filter(hosts::needsSurvey).forEach(host -> surveys.put(host.name(), new Survey(4, 2)));
+        Map<String, HostFacts> surveys = new HashMap<>();
+        hosts.hosts().stream()
+                .filter(hosts::needsSurvey)
+                .forEach(host -> surveys.put(host.name(), new HostFacts(4, 2)));
         StringBuilder letters = new StringBuilder();
         new Placement(line, hosts, policy, surveys)
                 .seats()

@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.stream.Collectors;
-import org.braidmpi.bml.Waiter;
-import org.braidmpi.core.bootstrap.InProcessJob;
-import org.braidmpi.core.bootstrap.LiveThreads;
-import org.braidmpi.runtime.Rank;
+import org.braidmpi.bml.progress.Waiter;
+import org.braidmpi.rte.bootstrap.InProcessJob;
+import org.braidmpi.rte.bootstrap.LiveThreads;
+import org.braidmpi.runtime.comm.Rank;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -6,59 +6,69 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import org.braidmpi.bml.Operation;
+import org.braidmpi.base.error.JobFailed;
+import org.braidmpi.bml.progress.Operation;
 import org.braidmpi.collectives.Collective;
 import org.braidmpi.collectives.Collectives;
 import org.braidmpi.collectives.call.Call;
 import org.braidmpi.collectives.call.CollectiveTag;
-import org.braidmpi.core.datatype.Type;
-import org.braidmpi.core.datatype.TypeStamp;
-import org.braidmpi.core.error.JobFailed;
-import org.braidmpi.pml.Arrival;
-import org.braidmpi.pml.Key;
+import org.braidmpi.datatype.memory.BlockPool;
+import org.braidmpi.datatype.type.Type;
+import org.braidmpi.datatype.type.TypeStamp;
+import org.braidmpi.pml.MatchKey;
 import org.braidmpi.pml.Pml;
 import org.braidmpi.pml.RecvRequest;
 import org.braidmpi.pml.SendRequest;
-import org.braidmpi.runtime.CallSite;
-import org.braidmpi.runtime.Rank;
+import org.braidmpi.pml.UnexpectedMessage;
+import org.braidmpi.runtime.comm.CallSite;
+import org.braidmpi.runtime.comm.MessageChecker;
+import org.braidmpi.runtime.comm.Rank;
+import org.braidmpi.runtime.comm.RankPart;
 import org.jspecify.annotations.Nullable;
 
 /**
  * {@code mpirun --check}: finds point-to-point calls that work only by luck. It follows each from its start until the
  * program has seen it complete. A finding ends the job, whatever the error handler.
  */
-public final class Checker implements Pml.Observer, Collectives.Listener {
+public final class Checker implements RankPart, MessageChecker, Pml.Observer, Collectives.Listener {
     private static final int COLLECTIVES_KEPT = 1024;
 
     private final Rank rank;
+    private final BlockPool blocks;
     /** Where the latest collectives were called, by context and tag, the oldest first. */
     private final Map<List<Long>, String> collectiveSites = new LinkedHashMap<>();
 
     private final Map<Operation, Entry> inFlight = new LinkedHashMap<>();
     private final IdentityHashMap<Object, NavigableMap<Long, Claim>> beingWritten = new IdentityHashMap<>();
 
-    private record Entry(String what, Footprint memory, long checksum, List<long[]> runs) {}
+    private record Entry(String what, BufferFootprint memory, long checksum, List<long[]> runs) {}
 
     private record Claim(long end, Entry owner) {}
 
-    public Checker(Rank rank) {
+    /** It starts to check at once. */
+    public Checker(Rank rank, BlockPool blocks) {
         this.rank = rank;
+        this.blocks = blocks;
+        rank.pml().observe(this);
+        rank.pointToPoint().setChecker(this);
+        rank.collectiveEngine().setListener(this);
     }
 
-    /** {@code buffer} is null if the program may change it while the send is in flight. */
+    @Override
     public void onSend(
-            SendRequest send, @Nullable Object buffer, long offset, int count, Type type, int dest, int tag) {
-        Footprint memory = new Footprint(buffer, offset, buffer == null ? 0 : count, type);
+            SendRequest send, @Nullable Object buffer, long offset, long count, Type type, int dest, int tag) {
+        BufferFootprint memory = new BufferFootprint(buffer, offset, buffer == null ? 0 : count, type);
         send.setStamp(TypeStamp.of(type, count * type.size()));
         String what = "the send to rank " + dest + " with tag " + tag + startedAt();
-        inFlight.put(send, new Entry(what, memory, memory.checksum(rank.bml().blocks()), List.of()));
+        inFlight.put(send, new Entry(what, memory, memory.checksum(blocks), List.of()));
     }
 
+    @Override
     public void onReceive(
-            RecvRequest receive, @Nullable Object buffer, long offset, int count, Type type, int source, int tag) {
-        Footprint memory = new Footprint(buffer, offset, count, type);
-        String what = "the receive from " + (source == Key.ANY ? "any rank" : "rank " + source) + " with "
-                + (tag == Key.ANY ? "any tag" : "tag " + tag) + startedAt();
+            RecvRequest receive, @Nullable Object buffer, long offset, long count, Type type, int source, int tag) {
+        BufferFootprint memory = new BufferFootprint(buffer, offset, count, type);
+        String what = "the receive from " + (source == MatchKey.ANY ? "any rank" : "rank " + source) + " with "
+                + (tag == MatchKey.ANY ? "any tag" : "tag " + tag) + startedAt();
         Entry entry = new Entry(what, memory, 0, memory.runs());
         for (long[] run : entry.runs) {
             NavigableMap<Long, Claim> claims =
@@ -103,7 +113,7 @@ public final class Checker implements Pml.Observer, Collectives.Listener {
                                 ? "another struct"
                                 : TypeStamp.describe(own)));
             }
-        } else if (entry.checksum != entry.memory.checksum(rank.bml().blocks())) {
+        } else if (entry.checksum != entry.memory.checksum(blocks)) {
             throw finding("the buffer of " + entry.what + " was changed before a wait or a test had completed it");
         }
     }
@@ -118,8 +128,9 @@ public final class Checker implements Pml.Observer, Collectives.Listener {
         }
     }
 
-    /** At the start of Finalize. A request that was freed has a listener, and may still finish. */
-    public void requireNoRequests() {
+    /** Every request must be complete. One that was freed has a listener, and may still finish. */
+    @Override
+    public void beforeLastBarrier() {
         for (Collective left : rank.collectiveEngine().uncompleted()) {
             if (!left.hasListener()) {
                 throw finding(CollectiveTag.describe(left.collectiveTag()) + " on "
@@ -136,9 +147,9 @@ public final class Checker implements Pml.Observer, Collectives.Listener {
 
     /** At the end of Finalize. */
     public void requireNoMessages() {
-        for (Arrival message : rank.pml().unexpectedMessages()) {
+        for (UnexpectedMessage message : rank.pml().unexpectedMessages()) {
             String on = " on " + rank.communicatorTable().nameOf(message.context());
-            long tag = Key.tag(message.key());
+            long tag = MatchKey.tag(message.key());
             throw finding(
                     CollectiveAudit.isCollective(message)
                             ? "rank " + message.peer() + " called " + CollectiveTag.describe(tag) + on

@@ -1,48 +1,52 @@
 package org.braidmpi.runtime.diagnosis;
 
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.StandardCharsets;
+import java.util.BitSet;
 import java.util.function.Consumer;
-import org.braidmpi.bml.Condition;
-import org.braidmpi.bml.Progress;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.net.ControlPlane;
-import org.braidmpi.runtime.Rank;
+import org.braidmpi.base.Warnings;
+import org.braidmpi.base.codec.FieldReader;
+import org.braidmpi.base.codec.FieldWriter;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.progress.Condition;
+import org.braidmpi.bml.progress.Progress;
+import org.braidmpi.rte.control.ControlPlane;
+import org.braidmpi.rte.report.DiagnosisSettings;
+import org.braidmpi.rte.report.WaitReport;
+import org.braidmpi.runtime.comm.Rank;
+import org.braidmpi.runtime.comm.RankPart;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Each rank's part in finding a deadlock. A rank that has stood still for a while says so, once, to the lowest rank
- * that has not exited, and answers if the {@link Judge} there asks again. A rank that computes, or is stopped, says
- * nothing, and so counts as running.
+ * that has not exited, and answers if the {@link DeadlockCoordinator} there asks again. A rank that computes, or is
+ * stopped, says nothing, and so counts as running.
  *
- * <p>A question is the number of its round. A statement is that number or 0, a {@link Standstill}, and, in an answer,
- * an {@link Account}. A verdict is {@link #LET_GO} and the report.
+ * <p>A question is the number of its round. A statement is that number or 0, a {@link BlockedState}, and, in an answer,
+ * a {@link WaitReport}. The news of a proven deadlock is {@link #LET_GO} and the report.
  */
-public final class DeadlockWatch implements Progress.IdleListener, ControlPlane.Handler, Consumer<Condition> {
+public final class DeadlockWatch implements RankPart, Progress.IdleListener, ControlPlane.Handler, Consumer<Condition> {
     private static final int LET_GO = -1;
 
     private final Rank rank;
+    private final Bml bml;
+    private final CollectiveAudit audit;
     private final long patienceNanos;
-    private @Nullable Judge judge;
+    private @Nullable DeadlockCoordinator coordinator;
     private boolean closed;
     private int question;
     private long statedActivity = -1;
     private volatile boolean statementLost;
 
-    public DeadlockWatch(Rank rank) {
+    public DeadlockWatch(Rank rank, Bml bml, CollectiveAudit audit) {
+        this.bml = bml;
+        this.audit = audit;
         this.rank = rank;
-        patienceNanos = rank.bml().settings().get(DiagnosisSettings.DEADLOCK_MILLIS) * 1_000_000L;
+        patienceNanos = rank.settings().get(DiagnosisSettings.DEADLOCK_MILLIS) * 1_000_000L;
     }
 
     public void start() {
         if (patienceNanos > 0) {
-            rank.bml().control().listen(ControlPlane.Service.DIAGNOSIS, this);
+            bml.control().listen(ControlPlane.Service.DIAGNOSIS, this);
         }
         rank.progress().setIdleListener(this);
         rank.progress().setNeedsChecker(this);
@@ -51,17 +55,21 @@ public final class DeadlockWatch implements Progress.IdleListener, ControlPlane.
     /** A test has found its condition unmet, after some rank has exited. */
     @Override
     public void accept(Condition tested) {
-        ExitWatch.checkTest(rank, tested);
+        ExitWatch.checkTest(rank, bml.exits(), tested);
     }
 
-    private int judgesRank() {
-        return rank.bml().exits().all().nextClearBit(0);
+    BitSet exited() {
+        return bml.exits().all();
+    }
+
+    private int coordinatorRank() {
+        return exited().nextClearBit(0);
     }
 
     @Override
     public void beforeSleep(long idleNanos) {
-        if (rank.bml().exits().count() > 0) {
-            ExitWatch.checkWaits(rank);
+        if (bml.exits().count() > 0) {
+            ExitWatch.checkWaits(rank, bml.exits());
         }
         if (patienceNanos > 0 && (idleNanos >= patienceNanos || question != 0)) {
             examine();
@@ -71,93 +79,84 @@ public final class DeadlockWatch implements Progress.IdleListener, ControlPlane.
     private void examine() {
         int round = question;
         question = 0;
-        String mismatch = CollectiveAudit.findMismatch(rank);
+        String mismatch = audit.findMismatch();
         if (mismatch != null) {
             throw rank.abort(ErrorClass.NOT_SAME.code(), mismatch);
         }
-        Standstill standstill = Examiner.examine(rank);
-        if (standstill == null) {
+        BlockedState state = BlockedCheck.examine(rank, bml);
+        if (state == null) {
             statedActivity = -1;
-        } else if (round != 0 || standstill.activity() != statedActivity || statementLost) {
-            statedActivity = standstill.activity();
+        } else if (round != 0 || state.activity() != statedActivity || statementLost) {
+            statedActivity = state.activity();
             statementLost = false;
-            state(round, standstill, round == 0 ? null : Narrator.describe(rank));
+            tell(round, state, round == 0 ? null : WaitDescriber.describe(rank));
         }
     }
 
-    private void state(int round, Standstill standstill, @Nullable Account account) {
-        int judgesRank = judgesRank();
-        if (rank.layout().rank() == judgesRank) {
-            hear(judgesRank, round, standstill, account);
+    private void tell(int round, BlockedState state, @Nullable WaitReport report) {
+        int target = coordinatorRank();
+        if (rank.layout().rank() == target) {
+            hear(target, round, state, report);
             return;
         }
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (DataOutputStream out = new DataOutputStream(bytes)) {
-            out.writeInt(round);
-            standstill.write(out);
-            if (account != null) {
-                account.write(out);
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        FieldWriter message = new FieldWriter().integer(round);
+        state.writeTo(message);
+        if (report != null) {
+            report.writeTo(message);
         }
-        if (bytes.size() <= ControlPlane.MAX_MESSAGE) {
-            rank.bml().control().send(judgesRank, ControlPlane.Service.DIAGNOSIS, bytes.toByteArray());
+        send(target, message);
+    }
+
+    private void send(int peer, FieldWriter message) {
+        byte[] bytes = message.toBytes();
+        if (bytes.length <= ControlPlane.MAX_MESSAGE) {
+            bml.control().send(peer, ControlPlane.Service.DIAGNOSIS, bytes);
         }
     }
 
     @Override
     public void onMessage(int peer, byte[] message) {
-        try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(message))) {
-            int round = in.readInt();
+        try {
+            FieldReader in = new FieldReader(message);
+            int round = in.integer();
             if (round == LET_GO) {
-                rank.failures().letGo(1, new String(in.readAllBytes(), StandardCharsets.UTF_8));
-            } else if (message.length == Integer.BYTES) {
+                rank.failures().letGo(1, in.text());
+            } else if (!in.hasMore()) {
                 askHere(round);
             } else if (peer < rank.layout().size()) {
-                hear(peer, round, Standstill.read(in), round == 0 ? null : Account.read(in));
+                hear(peer, round, BlockedState.readFrom(in), round == 0 ? null : WaitReport.readFrom(in));
             }
-        } catch (IOException e) {
-            rank.bml()
-                    .warn("ignored a damaged diagnosis from "
-                            + rank.bml().peers().describe(peer) + ": " + e);
+        } catch (IllegalArgumentException e) {
+            Warnings.print(rank.describe() + ": ignored a damaged diagnosis from "
+                    + rank.peers().describe(peer) + ": " + e);
         }
     }
 
     @Override
     public void onUnreachable(int peer, String reason) {
-        if (peer == judgesRank()) {
+        if (peer == coordinatorRank()) {
             statementLost = true;
         }
     }
 
-    /** From the judge's thread. */
+    /** From the coordinator's thread. */
     void ask(int peer, int round) {
         if (peer == rank.layout().rank()) {
             askHere(round);
         } else {
-            rank.bml()
-                    .control()
-                    .send(
-                            peer,
-                            ControlPlane.Service.DIAGNOSIS,
-                            ByteBuffer.allocate(Integer.BYTES).putInt(round).array());
+            send(peer, new FieldWriter().integer(round));
         }
     }
 
-    /** From the judge's thread: the deadlock is proven, and the peer's call may hide an exception. */
+    /** From the coordinator's thread: the deadlock is proven, and the peer's call may hide an exception. */
     void letGo(int peer, String report) {
         if (peer == rank.layout().rank()) {
             rank.failures().letGo(1, report);
-            return;
+        } else {
+            // A character takes at most three bytes.
+            int length = Math.min(report.length(), ControlPlane.MAX_MESSAGE / 4);
+            send(peer, new FieldWriter().integer(LET_GO).text(report.substring(0, length)));
         }
-        byte[] text = report.getBytes(StandardCharsets.UTF_8);
-        int length = Math.min(text.length, ControlPlane.MAX_MESSAGE - Integer.BYTES);
-        byte[] verdict = ByteBuffer.allocate(Integer.BYTES + length)
-                .putInt(LET_GO)
-                .put(text, 0, length)
-                .array();
-        rank.bml().control().send(peer, ControlPlane.Service.DIAGNOSIS, verdict);
     }
 
     /** Through progress, so that the answer comes after a whole pass that began later than the question. */
@@ -165,20 +164,26 @@ public final class DeadlockWatch implements Progress.IdleListener, ControlPlane.
         rank.progress().post(() -> question = round);
     }
 
-    private synchronized void hear(int peer, int round, Standstill standstill, @Nullable Account account) {
+    private synchronized void hear(int peer, int round, BlockedState blockedState, @Nullable WaitReport waitReport) {
         if (closed) {
             return;
         }
-        if (judge == null) {
-            judge = Judge.start(this, rank);
+        if (coordinator == null) {
+            coordinator = DeadlockCoordinator.start(this, rank);
         }
-        judge.hear(peer, round, standstill, account);
+        coordinator.hear(peer, round, blockedState, waitReport);
     }
 
+    @Override
+    public void afterLastMessage() {
+        audit.finish();
+    }
+
+    @Override
     public synchronized void close() {
         closed = true;
-        if (judge != null) {
-            judge.stop();
+        if (coordinator != null) {
+            coordinator.stop();
         }
     }
 }

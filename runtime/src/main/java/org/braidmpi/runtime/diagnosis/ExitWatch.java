@@ -2,60 +2,62 @@ package org.braidmpi.runtime.diagnosis;
 
 import java.util.List;
 import java.util.Map;
-import org.braidmpi.bml.Condition;
-import org.braidmpi.bml.Exits;
-import org.braidmpi.bml.Needs;
-import org.braidmpi.bml.Operation;
-import org.braidmpi.bml.Waiter;
-import org.braidmpi.runtime.Communicator;
-import org.braidmpi.runtime.Group;
-import org.braidmpi.runtime.Rank;
+import org.braidmpi.bml.ExitedRanks;
+import org.braidmpi.bml.progress.Condition;
+import org.braidmpi.bml.progress.Needs;
+import org.braidmpi.bml.progress.Operation;
+import org.braidmpi.bml.progress.Waiter;
+import org.braidmpi.rte.report.WaitGraph;
+import org.braidmpi.rte.report.WaitReport;
+import org.braidmpi.runtime.comm.Communicator;
+import org.braidmpi.runtime.comm.Group;
+import org.braidmpi.runtime.comm.Rank;
 import org.jspecify.annotations.Nullable;
 
-/** Ends the job when a wait or a test needs a rank that has exited without Finalize. Use it inside the gate. */
+/** Ends the job when a wait or a test needs a rank that has exited without Finalize. Use it inside the rank's lock. */
 final class ExitWatch implements Needs {
     private static final int NOBODY = -1;
 
     private final Rank rank;
-    private final Exits exits;
+    private final ExitedRanks exits;
     private final boolean mayServeItself;
     private int missed = NOBODY;
 
-    private ExitWatch(Rank rank, boolean mayServeItself) {
+    private ExitWatch(Rank rank, ExitedRanks exits, boolean mayServeItself) {
         this.rank = rank;
-        this.exits = rank.bml().exits();
+        this.exits = exits;
         this.mayServeItself = mayServeItself;
     }
 
     /** Call it after a pass that found nothing to do. */
-    static void checkWaits(Rank rank) {
+    static void checkWaits(Rank rank, ExitedRanks exits) {
         List<Waiter> waiters = rank.progress().waiters();
         boolean mayServeItself = waiters.stream().anyMatch(Waiter::timed)
-                || (rank.progress().gate().admitsThreads()
+                || (rank.progress().lock().admitsThreads()
                         && ApplicationThreads.wakeUps(rank, waiters) == ApplicationThreads.RUNNING);
         for (Waiter waiter : waiters) {
-            new ExitWatch(rank, mayServeItself).check(waiter.condition(), waiter.thread());
+            new ExitWatch(rank, exits, mayServeItself).check(waiter.condition(), waiter.thread());
         }
-        for (Operation operation : rank.behindFutures()) {
-            new ExitWatch(rank, mayServeItself).check(operation, null);
+        for (Operation operation : rank.awaitedInBackground()) {
+            new ExitWatch(rank, exits, mayServeItself).check(operation, null);
         }
     }
 
     /** As {@link #checkWaits}, for a thread that only tests. */
-    static void checkTest(Rank rank, Condition condition) {
-        new ExitWatch(rank, true).check(condition, Thread.currentThread());
+    static void checkTest(Rank rank, ExitedRanks exits, Condition condition) {
+        new ExitWatch(rank, exits, true).check(condition, Thread.currentThread());
     }
 
     private void check(Condition condition, @Nullable Thread waiter) {
-        if (!condition.isMet()) {
+        if (!condition.isDone()) {
             condition.tellNeeds(this);
         }
         if (missed != NOBODY) {
-            Account.Stop stop = Narrator.describe(rank, condition, waiter);
+            WaitReport.Stop stop = WaitDescriber.describe(rank, condition, waiter);
             throw rank.failures()
-                    .abortForLostPeer(rank.bml().peers().describe(missed) + " exited without calling MPI.Finalize, but "
+                    .abortForLostPeer(rank.peers().describe(missed) + " exited without calling MPI.Finalize, but "
                             + rank.describe() + " needs it"
-                            + Picture.of(Map.of(rank.layout().rank(), new Account(List.of(stop), List.of()))));
+                            + WaitGraph.of(Map.of(rank.layout().rank(), new WaitReport(List.of(stop), List.of()))));
         }
     }
 
@@ -74,7 +76,7 @@ final class ExitWatch implements Needs {
 
     @Override
     public void anyRank() {
-        if (!rank.hasGuests()) {
+        if (!rank.hasMetOtherJob()) {
             needAnyOf(rank.world().local());
         }
     }
@@ -96,7 +98,7 @@ final class ExitWatch implements Needs {
     public void anyOf(List<? extends Condition> choices) {
         int last = NOBODY;
         for (Condition choice : choices) {
-            ExitWatch one = new ExitWatch(rank, mayServeItself);
+            ExitWatch one = new ExitWatch(rank, exits, mayServeItself);
             choice.tellNeeds(one);
             if (one.missed == NOBODY) {
                 return;

@@ -7,21 +7,26 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.braidmpi.bml.Operation;
-import org.braidmpi.bml.Progress;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.memory.Confinement;
+import java.util.function.UnaryOperator;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.bml.progress.Operation;
+import org.braidmpi.bml.progress.Progress;
+import org.braidmpi.datatype.memory.Confinement;
 import org.braidmpi.pml.RecvRequest;
-import org.braidmpi.runtime.RequestHandle;
-import org.braidmpi.runtime.Requests;
-import org.braidmpi.runtime.Watched;
+import org.braidmpi.runtime.comm.RankPart;
+import org.braidmpi.runtime.comm.RequestHandle;
+import org.braidmpi.runtime.comm.Requests;
+import org.braidmpi.runtime.comm.WatchedOperation;
 import org.jspecify.annotations.Nullable;
 
-/** The futures of one rank's requests. They complete outside the gate, and even if the program makes no more calls. */
-public final class Futures {
+/**
+ * The futures of one rank's requests. They complete outside the rank's lock, and even if the program makes no more
+ * calls.
+ */
+public final class Futures implements RankPart {
     private final Progress progress;
-    private final StageThreads threads = new StageThreads();
+    private final StageThreads threads;
     private final Set<Promise<?>> open = ConcurrentHashMap.newKeySet();
 
     /** How a dialect shows an operation's end. */
@@ -32,11 +37,13 @@ public final class Futures {
         Exception abandoned(MpiError cause);
     }
 
-    public Futures(Progress progress) {
+    /** {@code asThisRank} wraps a task so that the API's static methods find this rank from any thread. */
+    public Futures(Progress progress, UnaryOperator<Runnable> asThisRank) {
+        threads = new StageThreads(asThisRank);
         this.progress = progress;
     }
 
-    /** Inside the gate. The request stays usable: it can still be waited for, tested or cancelled. */
+    /** Inside the rank's lock. The request stays usable: it can still be waited for, tested or cancelled. */
     public <T> CompletableFuture<T> of(RequestHandle request, Outcome<T> outcome) {
         if (Requests.operation(request) instanceof RecvRequest receive && receive.isDeferred()) {
             throw new MpiError(
@@ -48,23 +55,24 @@ public final class Futures {
         progress.startHelper();
         Promise<T> promise = new Promise<>(outcome);
         open.add(promise);
-        promise.watched = Watched.watch(request, promise::onDone);
+        promise.watched = WatchedOperation.watch(request, promise::onDone);
         return promise.future;
     }
 
-    /** Inside the gate: the operations that are not done yet. */
-    public List<Operation> running() {
+    @Override
+    public List<Operation> awaitedInBackground() {
         List<Operation> running = new ArrayList<>();
         for (Promise<?> promise : open) {
-            if (promise.watched != null && !promise.watched.isMet()) {
-                running.add(Watched.behind(promise.watched));
+            if (promise.watched != null && !promise.watched.isDone()) {
+                running.add(WatchedOperation.behind(promise.watched));
             }
         }
         return running;
     }
 
-    /** No operation will end any more. It returns when every future is done, though its stages may still run. */
-    public void failAll(String why) {
+    /** It returns when every future is done, though its stages may still run. */
+    @Override
+    public void onStopped(String why) {
         for (Promise<?> promise : open) {
             promise.abandon(new MpiError(ErrorClass.PENDING, why + " while the future's request was in flight"));
         }

@@ -4,7 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import org.braidmpi.runtime.RankSlot;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,16 +14,20 @@ import org.jspecify.annotations.Nullable;
 final class StageThreads implements Executor {
     private static final long KEEP_ALIVE_MILLIS = 500;
 
-    private final RankSlot slot = RankSlot.current();
+    private final UnaryOperator<Runnable> asThisRank;
     private final ThreadGroup group = Thread.currentThread().getThreadGroup();
     private final ClassLoader loader = Thread.currentThread().getContextClassLoader();
     private final Queue<Runnable> tasks = new ArrayDeque<>();
     private int spare;
     private long started;
 
+    StageThreads(UnaryOperator<Runnable> asThisRank) {
+        this.asThisRank = asThisRank;
+    }
+
     @Override
     public synchronized void execute(Runnable task) {
-        tasks.add(slot.bound(task));
+        tasks.add(asThisRank.apply(task));
         callSpare();
     }
 

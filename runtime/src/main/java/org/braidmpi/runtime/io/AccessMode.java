@@ -3,8 +3,8 @@ package org.braidmpi.runtime.io;
 import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
 import java.util.Set;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
 
 /** The {@code amode} bits with which a file is opened. */
 public record AccessMode(int bits) {

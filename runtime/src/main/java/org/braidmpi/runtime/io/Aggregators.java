@@ -2,9 +2,9 @@ package org.braidmpi.runtime.io;
 
 import java.nio.ByteBuffer;
 import java.util.Objects;
-import org.braidmpi.core.datatype.Type;
-import org.braidmpi.core.datatype.TypeCodec;
-import org.braidmpi.core.error.MpiError;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.datatype.type.Type;
+import org.braidmpi.datatype.type.TypeCodec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,11 +15,11 @@ final class Aggregators {
     private final FileGroup group;
     private final Hints hints;
     private final byte @Nullable [] form;
-    private @Nullable View[] views = new View[0];
+    private @Nullable FileLayout[] views = new FileLayout[0];
     private byte[][] forms = new byte[0][];
     private boolean shared;
 
-    Aggregators(FileGroup group, Hints hints, View own) {
+    Aggregators(FileGroup group, Hints hints, FileLayout own) {
         this.group = group;
         this.hints = hints;
         form = hints.aggregators() == 0 || group.size() == 1 ? null : formOf(own.filetype());
@@ -58,16 +58,16 @@ final class Aggregators {
     }
 
     /** Starts to tell them every rank's view, unless they know. */
-    void shareViews(Survey survey, Steps operation) {
+    void shareViews(AccessExtents extents, StepSequence operation) {
         if (shared) {
             return;
         }
         shared = true;
         if (ownIndex() >= 0) {
-            views = new View[group.size()];
+            views = new FileLayout[group.size()];
             forms = new byte[group.size()][];
             for (int rank = 0; rank < forms.length; rank++) {
-                byte[] theirs = new byte[survey.formBytes(rank)];
+                byte[] theirs = new byte[extents.formBytes(rank)];
                 forms[rank] = theirs;
                 operation.expect(group.startMove(false, rank, cursor -> cursor.bindBytes(theirs, 0, theirs.length)));
             }
@@ -79,11 +79,11 @@ final class Aggregators {
     }
 
     /** For an aggregator, once the views are shared. */
-    View viewOf(int rank, Survey survey) {
-        View view = views[rank];
+    FileLayout viewOf(int rank, AccessExtents extents) {
+        FileLayout view = views[rank];
         if (view == null) {
-            view = new View(
-                    survey.displacement(rank), Type.BYTE, TypeCodec.decode(ByteBuffer.wrap(forms[rank])), false);
+            view = new FileLayout(
+                    extents.displacement(rank), Type.BYTE, TypeCodec.decode(ByteBuffer.wrap(forms[rank])), false);
             views[rank] = view;
         }
         return view;

@@ -1,35 +1,35 @@
 package org.braidmpi.runtime.io;
 
-import org.braidmpi.core.datatype.Type;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.memory.BlockPool;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.datatype.memory.BlockPool;
+import org.braidmpi.datatype.type.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A collective read or write. The ranks compare what they want, merge it or go each alone, and at the end agree on the
  * outcome. So every rank's bytes are in the file when the call is done at any rank.
  */
-final class CollectiveAccess extends Steps {
+final class CollectiveAccess extends StepSequence {
     private final FileGroup group;
     private final Disk disk;
     private final Aggregators aggregators;
     /** Set for an ordered access, which takes its position from here. */
     private final @Nullable SharedPointer pointer;
 
-    private final Survey survey;
-    private Access access;
+    private final AccessExtents extents;
+    private FileAccess access;
     private long fileSize;
     private long moved;
 
     CollectiveAccess(
-            FileGroup group, Disk disk, Aggregators aggregators, Access access, @Nullable SharedPointer pointer) {
+            FileGroup group, Disk disk, Aggregators aggregators, FileAccess access, @Nullable SharedPointer pointer) {
         this.group = group;
         this.disk = disk;
         this.aggregators = aggregators;
         this.access = access;
         this.pointer = pointer;
-        survey = new Survey(group.size());
+        extents = new AccessExtents(group.size());
     }
 
     @Override
@@ -40,7 +40,7 @@ final class CollectiveAccess extends Steps {
     @Override
     void first() {
         if (pointer == null) {
-            startSurvey();
+            startExtents();
             return;
         }
         long[] all = new long[2 * group.size()];
@@ -62,25 +62,25 @@ final class CollectiveAccess extends Steps {
             access = access.at(start + before);
         } catch (MpiError e) {
             fail(e);
-            access = new Access(access.writing(), access.view(), 0, new Payload(null, 0, Type.BYTE, false), false);
+            access = new FileAccess(access.writing(), access.view(), 0, new UserData(null, 0, Type.BYTE, false), false);
         }
-        startSurvey();
+        startExtents();
     }
 
-    private void startSurvey() {
+    private void startExtents() {
         if (!access.writing()) {
             onDisk(() -> fileSize = disk.size());
         }
-        expect(survey.start(group, access, aggregators.form(), fileSize));
+        expect(extents.start(group, access, aggregators.form(), fileSize));
         then(this::transfer);
     }
 
     private void transfer() {
-        if (survey.isMixed()) {
+        if (extents.isMixed()) {
             fail(new MpiError(ErrorClass.NOT_SAME, "some ranks came to read and others to write"));
             complete();
-        } else if (survey.isWorthMerging()) {
-            TwoPhase merged = new TwoPhase(this, group, disk, access, survey, aggregators, this::agree);
+        } else if (extents.isWorthMerging()) {
+            TwoPhase merged = new TwoPhase(this, group, disk, access, extents, aggregators, this::agree);
             moved = merged.bytes();
             merged.start();
         } else {

@@ -1,6 +1,6 @@
 package org.braidmpi.runtime.io;
 
-import org.braidmpi.core.datatype.Type;
+import org.braidmpi.datatype.type.Type;
 import org.jspecify.annotations.Nullable;
 
 /**

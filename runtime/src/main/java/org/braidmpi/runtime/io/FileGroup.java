@@ -6,24 +6,25 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.braidmpi.bml.Gate;
-import org.braidmpi.bml.Operation;
+import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.bml.progress.Operation;
+import org.braidmpi.bml.progress.RankLock;
 import org.braidmpi.collectives.call.CallForm;
-import org.braidmpi.core.datatype.Type;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.memory.BlockPool;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.reduce.Operator;
-import org.braidmpi.core.reduce.Reduction;
-import org.braidmpi.pml.Key;
+import org.braidmpi.datatype.memory.BlockPool;
+import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.datatype.reduce.Operator;
+import org.braidmpi.datatype.reduce.Reduction;
+import org.braidmpi.datatype.type.Type;
+import org.braidmpi.pml.MatchKey;
 import org.braidmpi.pml.RecvRequest;
 import org.braidmpi.pml.SendRequest;
-import org.braidmpi.runtime.CollectiveCalls;
-import org.braidmpi.runtime.Communicator;
-import org.braidmpi.runtime.Communicators;
-import org.braidmpi.runtime.Group;
-import org.braidmpi.runtime.Rank;
+import org.braidmpi.runtime.comm.CollectiveCalls;
+import org.braidmpi.runtime.comm.Communicator;
+import org.braidmpi.runtime.comm.Communicators;
+import org.braidmpi.runtime.comm.Group;
+import org.braidmpi.runtime.comm.Rank;
 import org.jspecify.annotations.Nullable;
 
 /** How the ranks that have a file open talk to each other, on a communicator that the user never sees. */
@@ -32,19 +33,21 @@ final class FileGroup {
     private static final int PARTING_TAG = 1;
 
     private final Rank rank;
+    private final BlockPool blocks;
     private final Communicator comm;
     private final Path path;
     private final int hosts;
 
     /** Collective. */
-    FileGroup(Communicator parent, Path path) {
+    FileGroup(Communicator parent, Path path, BlockPool blocks) {
+        this.blocks = blocks;
         this.path = path;
         rank = parent.rank();
         comm = Communicators.sibling(parent);
         comm.setName("the file \"" + path + "\"");
         Set<Integer> nodes = new HashSet<>();
         for (int member = 0; member < size(); member++) {
-            nodes.add(rank.bml().peers().node(comm.local().peer(member)));
+            nodes.add(rank.peers().node(comm.local().peer(member)));
         }
         hosts = nodes.size();
     }
@@ -66,7 +69,7 @@ final class FileGroup {
     }
 
     BlockPool blocks() {
-        return rank.bml().blocks();
+        return blocks;
     }
 
     /** Starts a send or a receive of the bytes to which {@code binder} points a cursor. */
@@ -107,18 +110,20 @@ final class FileGroup {
         if (sending) {
             SendRequest send = rank.pml().newSend();
             binder.accept(send.data());
-            send.start(peer, comm.context(), Key.of(rank(), tag), false);
+            send.start(peer, comm.context(), MatchKey.of(rank(), tag), false);
             return send;
         }
         RecvRequest receive = rank.pml().newReceive();
         binder.accept(receive.data());
-        receive.start(peer, comm.context(), Key.of(member, tag));
+        receive.start(peer, comm.context(), MatchKey.of(member, tag));
         return receive;
     }
 
     Operation startGather(long[] own, long[] all) {
         return rank.collectives()
-                .allGather(CallForm.NONBLOCKING, comm, own, 0, own.length, Type.LONG, all, 0, own.length, Type.LONG);
+                .sending(own, 0, own.length, Type.LONG)
+                .receiving(all, 0, own.length, Type.LONG)
+                .run(CollectiveKind.ALL_GATHER, CallForm.NONBLOCKING, comm, 0);
     }
 
     /** Starts to replace each value by the greatest at any rank. */
@@ -168,7 +173,7 @@ final class FileGroup {
     @Nullable
     MpiError attemptAlone(Runnable work) {
         try {
-            outsideGate(() -> {
+            outsideLock(() -> {
                 work.run();
                 return 0;
             });
@@ -199,18 +204,18 @@ final class FileGroup {
         if (outcome[0] == 0) {
             return null;
         }
-        String who = rank.bml().peers().describe(comm.local().peer((int) outcome[0]));
+        String who = rank.peers().describe(comm.local().peer((int) outcome[0]));
         return new MpiError(ErrorClass.of((int) (outcome[0] >>> 32)), "the call failed on \"" + path + "\" at " + who);
     }
 
     /** Lets the rank's other threads in while this one waits for the file system. */
-    long outsideGate(java.util.function.LongSupplier work) {
-        Gate gate = rank.progress().gate();
-        int held = gate.suspend();
+    long outsideLock(java.util.function.LongSupplier work) {
+        RankLock lock = rank.progress().lock();
+        int held = lock.suspend();
         try {
             return work.getAsLong();
         } finally {
-            gate.resume(held);
+            lock.resume(held);
         }
     }
 
@@ -222,6 +227,18 @@ final class FileGroup {
     private Operation max(CallForm form, long[] values) {
         Reduction max = Reduction.of(Operator.MAX, Type.LONG);
         return rank.reductions()
-                .allReduce(form, comm, CollectiveCalls.IN_PLACE, 0, values, 0, values.length, Type.LONG, max);
+                .run(
+                        CollectiveKind.ALL_REDUCE,
+                        form,
+                        comm,
+                        CollectiveCalls.IN_PLACE,
+                        0,
+                        values,
+                        0,
+                        values.length,
+                        null,
+                        Type.LONG,
+                        max,
+                        0);
     }
 }

@@ -10,8 +10,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a failure of the file system its MPI error class. */

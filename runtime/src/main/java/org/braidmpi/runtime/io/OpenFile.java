@@ -5,19 +5,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.braidmpi.bml.Operation;
-import org.braidmpi.core.datatype.Type;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.memory.BlockPool;
-import org.braidmpi.core.memory.BufferCheck;
-import org.braidmpi.core.memory.Confinement;
-import org.braidmpi.runtime.Group;
-import org.braidmpi.runtime.Rank;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.bml.progress.Operation;
+import org.braidmpi.datatype.memory.BlockPool;
+import org.braidmpi.datatype.memory.Confinement;
+import org.braidmpi.datatype.pack.BufferCheck;
+import org.braidmpi.datatype.type.Type;
+import org.braidmpi.runtime.comm.Group;
+import org.braidmpi.runtime.comm.Rank;
 import org.braidmpi.runtime.io.FileCall.Pointer;
 import org.jspecify.annotations.Nullable;
 
-/** A file that the ranks of a communicator have opened together. Call it inside the rank's gate. */
+/** A file that the ranks of a communicator have opened together. Call it inside the rank's lock. */
 public final class OpenFile {
     public static final int SEEK_SET = 600;
     public static final int SEEK_CUR = 602;
@@ -25,6 +25,7 @@ public final class OpenFile {
     public static final int DISPLACEMENT_CURRENT = -54278278;
 
     private final Rank rank;
+    private final OpenFiles owner;
     private final FileGroup group;
     private final Path path;
     private final AccessMode mode;
@@ -33,7 +34,7 @@ public final class OpenFile {
     private final Sequencer sequencer;
 
     private Hints hints;
-    private View view = View.WHOLE_FILE;
+    private FileLayout view = FileLayout.WHOLE_FILE;
     private Aggregators aggregators;
     /** The individual pointer, as a position of the view. */
     private long position;
@@ -43,8 +44,17 @@ public final class OpenFile {
 
     private record Split(String call, Operation operation) {}
 
-    OpenFile(Rank rank, FileGroup group, Path path, AccessMode mode, Hints hints, Disk disk, SharedPointer shared) {
+    OpenFile(
+            Rank rank,
+            OpenFiles owner,
+            FileGroup group,
+            Path path,
+            AccessMode mode,
+            Hints hints,
+            Disk disk,
+            SharedPointer shared) {
         this.rank = rank;
+        this.owner = owner;
         this.group = group;
         this.path = path;
         this.mode = mode;
@@ -58,10 +68,10 @@ public final class OpenFile {
 
     /** Does a read or write of this rank alone, and returns it finished. */
     public Operation access(FileCall call) {
-        Access asked = prepare(call);
+        FileAccess asked = prepare(call);
         BlockPool.Block scratch = group.blocks().take(asked.scratchBytes());
         try {
-            return new Moved(group.outsideGate(() -> {
+            return new Moved(group.outsideLock(() -> {
                 boolean placed = call.pointer() != Pointer.SHARED || asked.bytes() == 0;
                 return (placed ? asked : asked.at(shared.getAndAdd(asked.bytes()))).run(disk, scratch);
             }));
@@ -72,14 +82,14 @@ public final class OpenFile {
 
     /** Does a collective read or write, and returns it finished. With the shared pointer, ranks go in order. */
     public Operation accessAll(FileCall call) {
-        Steps operation = collective(call);
+        StepSequence operation = collective(call);
         sequencer.run(operation);
         return succeeded(operation);
     }
 
     /** Starts what {@link #accessAll} does, and waits for nobody. */
     public Operation startAccessAll(FileCall call) {
-        Steps operation = collective(call);
+        StepSequence operation = collective(call);
         sequencer.start(operation);
         return operation;
     }
@@ -101,9 +111,9 @@ public final class OpenFile {
         return succeeded(begun.operation());
     }
 
-    private Steps collective(FileCall call) {
+    private StepSequence collective(FileCall call) {
         refuseSplit();
-        if (rank.progress().gate().isShared()) {
+        if (rank.progress().lock().isShared()) {
             Confinement.refuse("buf", call.buffer());
         }
         return new CollectiveAccess(
@@ -111,7 +121,7 @@ public final class OpenFile {
     }
 
     /** Checks the call, and moves the individual pointer past what it asks for. */
-    private Access prepare(FileCall call) {
+    private FileAccess prepare(FileCall call) {
         if (call.pointer() != Pointer.SHARED) {
             refuseSequential();
         }
@@ -123,8 +133,8 @@ public final class OpenFile {
         } else {
             BufferCheck.writable("buf", call.buffer(), 0, call.count(), call.type());
         }
-        Payload payload = new Payload(call.buffer(), call.count(), call.type(), view.external());
-        rank.files().accessedBytes += payload.bytes();
+        UserData payload = new UserData(call.buffer(), call.count(), call.type(), view.external());
+        owner.accessedBytes += payload.bytes();
         if (payload.bytes() % view.etype().size() != 0) {
             throw new MpiError(
                     ErrorClass.TYPE,
@@ -140,7 +150,7 @@ public final class OpenFile {
         if (call.pointer() == Pointer.INDIVIDUAL) {
             position += payload.bytes();
         }
-        return new Access(call.writing(), view, start, payload, atomic && !mode.has(AccessMode.RDONLY));
+        return new FileAccess(call.writing(), view, start, payload, atomic && !mode.has(AccessMode.RDONLY));
     }
 
     /** Collective. Returns the displacement, which for {@link #DISPLACEMENT_CURRENT} is the shared pointer's. */
@@ -151,7 +161,7 @@ public final class OpenFile {
             throw new MpiError(
                     ErrorClass.ARG, "disp is DISPLACEMENT_CURRENT, but the file was not opened with MODE_SEQUENTIAL");
         }
-        View asked = View.of(etype, filetype, representation).at(current ? 0 : displacement);
+        FileLayout asked = FileLayout.of(etype, filetype, representation).at(current ? 0 : displacement);
         settle();
         group.requireSame("whether datarep is external32", asked.external() ? 1 : 0);
         long pointer = mode.has(AccessMode.SEQUENTIAL) ? group.greatest(shared.known()) : 0;
@@ -210,7 +220,7 @@ public final class OpenFile {
 
     /** In etypes. */
     public long sharedPosition() {
-        return group.outsideGate(() -> shared.getAndAdd(0)) / view.etype().size();
+        return group.outsideLock(() -> shared.getAndAdd(0)) / view.etype().size();
     }
 
     /** The byte of the file at which an etype of the view starts. */
@@ -277,7 +287,7 @@ public final class OpenFile {
         sequencer.drain();
         MpiError own = group.attemptAlone(disk::close);
         group.part();
-        rank.files().onClosed(this);
+        owner.onClosed(this);
         try {
             MpiError removal = group.attemptAlone(this::removeFiles);
             group.agree(own != null ? own : removal);
@@ -300,13 +310,12 @@ public final class OpenFile {
 
     /** The rank has ended. */
     void abandon() {
-        rank.files().onClosed(this);
+        owner.onClosed(this);
         try {
             shared.close(true);
             disk.close();
         } catch (MpiError e) {
-            System.getLogger(OpenFile.class.getName())
-                    .log(System.Logger.Level.WARNING, rank.describe() + ": " + e.getMessage());
+            rank.peers().warn(e.getMessage());
         }
     }
 

@@ -10,13 +10,16 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.runtime.Communicator;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.datatype.memory.BlockPool;
+import org.braidmpi.runtime.comm.Communicator;
+import org.braidmpi.runtime.comm.RankPart;
 import org.jspecify.annotations.Nullable;
 
-/** The files of one rank. Call it inside the rank's gate. */
-public final class OpenFiles {
+/** The files of one rank. Call it inside the rank's lock. */
+public final class OpenFiles implements RankPart {
+    private final BlockPool blocks;
     private final Set<OpenFile> open = ConcurrentHashMap.newKeySet();
 
     /** The directories that have been searched for abandoned side files, which is worth it once in a job. */
@@ -24,7 +27,11 @@ public final class OpenFiles {
 
     long accessedBytes;
 
-    /** For statistics: the bytes that all reads and writes have asked for. */
+    public OpenFiles(BlockPool blocks) {
+        this.blocks = blocks;
+    }
+
+    @Override
     public long accessedBytes() {
         return accessedBytes;
     }
@@ -36,7 +43,7 @@ public final class OpenFiles {
         }
         AccessMode mode = new AccessMode(amode);
         Path path = IoErrors.path(filename);
-        FileGroup group = new FileGroup(comm, path);
+        FileGroup group = new FileGroup(comm, path, blocks);
         boolean first = group.rank() == 0;
         long job = comm.rank().layout().jobId();
         AtomicReference<@Nullable Disk> opened = new AtomicReference<>();
@@ -54,7 +61,7 @@ public final class OpenFiles {
                 SharedPointer.removeAbandoned(shared.directory(), job);
             }
             shared.restart(mode.has(AccessMode.APPEND) ? group.greatest(disk.size()) : 0);
-            OpenFile file = new OpenFile(comm.rank(), group, path, mode, hints, disk, shared);
+            OpenFile file = new OpenFile(comm.rank(), this, group, path, mode, hints, disk, shared);
             open.add(file);
             return file;
         } catch (MpiError e) {
@@ -78,7 +85,8 @@ public final class OpenFiles {
     }
 
     /** The job is over: closes what the user left open. */
-    public void release() {
+    @Override
+    public void close() {
         for (OpenFile file : open) {
             file.abandon();
         }

@@ -1,19 +1,19 @@
 package org.braidmpi.runtime.io;
 
 import java.util.ArrayDeque;
-import org.braidmpi.bml.Condition;
-import org.braidmpi.bml.Needs;
-import org.braidmpi.bml.Poller;
-import org.braidmpi.bml.Progress;
+import org.braidmpi.bml.progress.Condition;
+import org.braidmpi.bml.progress.Needs;
+import org.braidmpi.bml.progress.Poller;
+import org.braidmpi.bml.progress.Progress;
 
 /**
  * Runs the collective operations on one file, one after another, so that their messages never mix. Progress drives
- * one that nobody is blocked on. A blocked thread drives its own, and so can leave the gate while it waits for the
+ * one that nobody is blocked on. A blocked thread drives its own, and so can leave the lock while it waits for the
  * disk.
  */
 final class Sequencer implements Poller {
     private final Progress progress;
-    private final ArrayDeque<Steps> queue = new ArrayDeque<>();
+    private final ArrayDeque<StepSequence> queue = new ArrayDeque<>();
     private boolean polled;
     private boolean advancing;
 
@@ -22,7 +22,7 @@ final class Sequencer implements Poller {
     }
 
     /** Starts the operation once those before it are done. It never waits. */
-    void start(Steps operation) {
+    void start(StepSequence operation) {
         queue.add(operation);
         if (!polled) {
             polled = true;
@@ -32,24 +32,24 @@ final class Sequencer implements Poller {
     }
 
     /** Runs the operation to its end. */
-    void run(Steps operation) {
+    void run(StepSequence operation) {
         drain();
-        while (!operation.isMet()) {
+        while (!operation.isDone()) {
             progress.await(new Ready(operation));
-            operation.step(progress.gate());
+            operation.step(progress.lock());
         }
     }
 
     void drain() {
-        for (Steps first = queue.peek(); first != null; first = queue.peek()) {
+        for (StepSequence first = queue.peek(); first != null; first = queue.peek()) {
             progress.await(first);
         }
     }
 
     /** Met when the operation's next step can run. */
-    private record Ready(Steps operation) implements Condition {
+    private record Ready(StepSequence operation) implements Condition {
         @Override
-        public boolean isMet() {
+        public boolean isDone() {
             return operation.isReady();
         }
 
@@ -67,12 +67,12 @@ final class Sequencer implements Poller {
         }
         advancing = true;
         try {
-            Steps first = queue.peek();
+            StepSequence first = queue.peek();
             if (first == null || !first.isReady()) {
                 return 0;
             }
             first.step(null);
-            if (first.isMet()) {
+            if (first.isDone()) {
                 queue.remove();
             }
             if (queue.isEmpty()) {

@@ -14,8 +14,8 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import org.braidmpi.core.bootstrap.AgentBootstrap;
-import org.braidmpi.core.error.MpiError;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.rte.bootstrap.AgentBootstrap;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,11 +2,11 @@ package org.braidmpi.runtime.io;
 
 import java.util.BitSet;
 import java.util.function.Consumer;
-import org.braidmpi.core.datatype.Runs;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.core.memory.BlockPool.Block;
-import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.datatype.memory.BlockPool.Block;
+import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.datatype.type.Runs;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,11 +19,11 @@ final class TwoPhase {
     /** Bounds the memory in which a rank converts its share of one round. */
     private static final int LONGEST_CONVERTED_ROUND_BYTES = 64 << 20;
 
-    private final Steps steps;
+    private final StepSequence steps;
     private final FileGroup group;
     private final Disk disk;
-    private final Access access;
-    private final Survey survey;
+    private final FileAccess access;
+    private final AccessExtents extents;
     private final Aggregators aggregators;
     private final Runnable done;
     private final long high;
@@ -42,26 +42,26 @@ final class TwoPhase {
     private @Nullable Block converted;
 
     TwoPhase(
-            Steps steps,
+            StepSequence steps,
             FileGroup group,
             Disk disk,
-            Access access,
-            Survey survey,
+            FileAccess access,
+            AccessExtents extents,
             Aggregators aggregators,
             Runnable done) {
         this.steps = steps;
         this.group = group;
         this.disk = disk;
         this.access = access;
-        this.survey = survey;
+        this.extents = extents;
         this.aggregators = aggregators;
         this.done = done;
-        high = survey.high();
+        high = extents.high();
         long evenShare = Math.max(
-                SHORTEST_CHUNK_BYTES, Long.highestOneBit(Math.max(0, high - survey.low()) / aggregators.count()));
+                SHORTEST_CHUNK_BYTES, Long.highestOneBit(Math.max(0, high - extents.low()) / aggregators.count()));
         long most = access.view().external() ? LONGEST_CONVERTED_ROUND_BYTES / aggregators.count() : Integer.MAX_VALUE;
         chunkBytes = (int) Math.min(aggregators.chunkBytes(), Math.min(evenShare, most));
-        roundStart = survey.low() / chunkBytes * chunkBytes;
+        roundStart = extents.low() / chunkBytes * chunkBytes;
         firsts = new long[aggregators.ownIndex() < 0 ? 0 : group.size()];
         ends = new long[firsts.length];
     }
@@ -72,7 +72,7 @@ final class TwoPhase {
     }
 
     void start() {
-        aggregators.shareViews(survey, steps);
+        aggregators.shareViews(extents, steps);
         steps.then(this::startRound);
     }
 
@@ -117,9 +117,9 @@ final class TwoPhase {
         }
         boolean wanted = false;
         for (int rank = 0; rank < firsts.length; rank++) {
-            View view = aggregators.viewOf(rank, survey);
-            firsts[rank] = survey.firstAt(rank, view, chunkStart);
-            ends[rank] = survey.firstAt(rank, view, chunkEnd);
+            FileLayout view = aggregators.viewOf(rank, extents);
+            firsts[rank] = extents.firstAt(rank, view, chunkStart);
+            ends[rank] = extents.firstAt(rank, view, chunkEnd);
             wanted |= ends[rank] > firsts[rank];
         }
         if (!wanted) {
@@ -128,10 +128,10 @@ final class TwoPhase {
         Block block = group.blocks().take(chunkBytes);
         chunk = block;
         if (!access.writing()) {
-            steps.onDisk(() -> readChunk(block, Math.max(chunkStart, survey.low()), chunkEnd));
+            steps.onDisk(() -> readChunk(block, Math.max(chunkStart, extents.low()), chunkEnd));
         }
         for (int rank = 0; rank < firsts.length; rank++) {
-            View view = aggregators.viewOf(rank, survey);
+            FileLayout view = aggregators.viewOf(rank, extents);
             long position = firsts[rank];
             long bytes = ends[rank] - position;
             if (bytes > 0) {
@@ -183,7 +183,7 @@ final class TwoPhase {
         covered.clear();
         for (int rank = 0; rank < firsts.length; rank++) {
             if (ends[rank] > firsts[rank]) {
-                cover(aggregators.viewOf(rank, survey).runsFrom(firsts[rank]), ends[rank] - firsts[rank]);
+                cover(aggregators.viewOf(rank, extents).runsFrom(firsts[rank]), ends[rank] - firsts[rank]);
             }
         }
         disk.guarded(chunkStart, covered.length(), true, false, () -> {
@@ -211,6 +211,6 @@ final class TwoPhase {
     }
 
     private long ownFirstAt(long address) {
-        return survey.firstAt(group.rank(), access.view(), Math.min(address, high));
+        return extents.firstAt(group.rank(), access.view(), Math.min(address, high));
     }
 }

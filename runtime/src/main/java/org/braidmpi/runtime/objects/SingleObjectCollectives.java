@@ -5,17 +5,17 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.collectives.call.CallForm;
-import org.braidmpi.collectives.call.CollectiveKind;
-import org.braidmpi.core.datatype.Type;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.runtime.CollectiveCalls;
-import org.braidmpi.runtime.Communicator;
+import org.braidmpi.datatype.type.Type;
+import org.braidmpi.runtime.comm.CollectiveCalls;
+import org.braidmpi.runtime.comm.Communicator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collectives with one object from or for each rank, on the terms of {@link ParcelCollectives}. A rank gets its own
+ * Collectives with one object from or for each rank, on the terms of {@link ObjectCollectives}. A rank gets its own
  * object back, not a copy. Each begins with an empty collective, by which calls that do not match are found.
  */
 public final class SingleObjectCollectives {
@@ -24,7 +24,7 @@ public final class SingleObjectCollectives {
     private final int size;
     private final int own;
     private final @Nullable Object[] results;
-    private final @Nullable Parcel[] outgoing;
+    private final @Nullable ObjectMessage[] outgoing;
     private final int[] expected;
 
     /** For one call. */
@@ -34,15 +34,15 @@ public final class SingleObjectCollectives {
         size = comm.local().size();
         own = comm.ownRank();
         results = new Object[size];
-        outgoing = new Parcel[size];
+        outgoing = new ObjectMessage[size];
         expected = new int[size];
-        Arrays.fill(expected, ParcelCollectives.NONE);
+        Arrays.fill(expected, ObjectCollectives.NONE);
     }
 
     public @Nullable Object bcast(@Nullable Object value, int root) {
         boolean isRoot = comm.isRoot(root);
         plain.bcast(CallForm.BLOCKING, comm, null, 0, 0, Type.BYTE, root);
-        ParcelCollectives call = new ParcelCollectives(comm, CollectiveKind.BCAST);
+        ObjectCollectives call = new ObjectCollectives(comm, CollectiveKind.BCAST);
         if (!isRoot) {
             call.bcast(null, 1, root, this::keep);
             return results[root];
@@ -51,7 +51,7 @@ public final class SingleObjectCollectives {
                 .filter(rank -> rank != own)
                 .map(comm.local()::peer)
                 .toArray();
-        new ParcelStream(comm.rank(), others, parcel -> call.bcast(parcel, 1, root, this::keep))
+        new ObjectStream(comm.rank(), others, message -> call.bcast(message, 1, root, this::keep))
                 .send("object", value, 0);
         return value;
     }
@@ -59,8 +59,8 @@ public final class SingleObjectCollectives {
     /** Null away from the root. */
     public @Nullable List<@Nullable Object> gather(@Nullable Object value, int root) {
         boolean isRoot = comm.isRoot(root);
-        plain.gather(CallForm.BLOCKING, comm, null, 0, 0, Type.BYTE, null, 0, 0, Type.BYTE, root);
-        ParcelCollectives call = new ParcelCollectives(comm, CollectiveKind.GATHER);
+        runEmpty(CollectiveKind.GATHER, root);
+        ObjectCollectives call = new ObjectCollectives(comm, CollectiveKind.GATHER);
         if (isRoot) {
             return collect(call, value);
         }
@@ -79,9 +79,9 @@ public final class SingleObjectCollectives {
                     "at the root, objects " + (count[0] < 0 ? "is null" : "has " + count[0] + " entries")
                             + ", but needs one for each of " + size + " ranks");
         }
-        ParcelCollectives call = new ParcelCollectives(comm, CollectiveKind.SCATTER);
+        ObjectCollectives call = new ObjectCollectives(comm, CollectiveKind.SCATTER);
         if (isRoot) {
-            @Nullable Object[] all = comm.rank().outsideGate(Objects.requireNonNull(values)::toArray);
+            @Nullable Object[] all = comm.rank().outsideLock(Objects.requireNonNull(values)::toArray);
             Arrays.setAll(outgoing, rank -> rank == own ? null : wrap(call, all[rank]));
             results[root] = all[root];
         } else {
@@ -92,23 +92,27 @@ public final class SingleObjectCollectives {
     }
 
     public List<@Nullable Object> allGather(@Nullable Object value) {
-        plain.allGather(CallForm.BLOCKING, comm, null, 0, 0, Type.BYTE, null, 0, 0, Type.BYTE);
-        ParcelCollectives call = new ParcelCollectives(comm, CollectiveKind.ALL_GATHER);
+        runEmpty(CollectiveKind.ALL_GATHER, 0);
+        ObjectCollectives call = new ObjectCollectives(comm, CollectiveKind.ALL_GATHER);
         Arrays.fill(outgoing, wrap(call, value));
         outgoing[own] = null;
         return collect(call, value);
     }
 
+    private void runEmpty(CollectiveKind kind, int root) {
+        plain.sending(null, 0, 0, Type.BYTE).receiving(null, 0, 0, Type.BYTE).run(kind, CallForm.BLOCKING, comm, root);
+    }
+
     /** Receives an object from every other rank. */
-    private List<@Nullable Object> collect(ParcelCollectives call, @Nullable Object value) {
+    private List<@Nullable Object> collect(ObjectCollectives call, @Nullable Object value) {
         Arrays.fill(expected, 1);
-        expected[own] = ParcelCollectives.NONE;
+        expected[own] = ObjectCollectives.NONE;
         results[own] = value;
         call.exchange(outgoing, expected, this::keep);
         return new ArrayList<>(Arrays.asList(results));
     }
 
-    private static Parcel wrap(ParcelCollectives call, @Nullable Object value) {
+    private static ObjectMessage wrap(ObjectCollectives call, @Nullable Object value) {
         return call.wrap(new @Nullable Object[] {value});
     }
 

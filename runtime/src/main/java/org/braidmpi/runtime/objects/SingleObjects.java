@@ -1,12 +1,12 @@
 package org.braidmpi.runtime.objects;
 
 import java.util.Objects;
-import org.braidmpi.runtime.Communicator;
-import org.braidmpi.runtime.PointToPoint;
-import org.braidmpi.runtime.Probe;
+import org.braidmpi.runtime.comm.Communicator;
+import org.braidmpi.runtime.comm.PointToPoint;
+import org.braidmpi.runtime.comm.Probe;
 import org.jspecify.annotations.Nullable;
 
-/** Blocking sends and receives of one object each, inside the rank's gate. */
+/** Blocking sends and receives of one object each, inside the rank's lock. */
 public final class SingleObjects {
     /**
      * An object that fails before so many bytes are written is taken for a mistake in the call, which then has no
@@ -23,10 +23,10 @@ public final class SingleObjects {
         }
         int[] peer = {comm.peer("dest", dest)};
         PointToPoint messages = comm.rank().pointToPoint();
-        new ParcelStream(
+        new ObjectStream(
                         comm.rank(),
                         peer,
-                        parcel -> messages.await(ParcelTransfer.send(comm, parcel, dest, tag, false)))
+                        message -> messages.await(ObjectTransfer.send(comm, message, dest, tag, false)))
                 .send("object", value, TOLD_FROM_BYTES);
     }
 
@@ -35,8 +35,8 @@ public final class SingleObjects {
         if (claimed.source() == Communicator.PROC_NULL) {
             return null;
         }
-        ParcelTransfer transfer = ParcelTransfer.receive(claimed);
-        transfer.rank().pointToPoint().await(transfer);
+        ObjectTransfer transfer = ObjectTransfer.receive(claimed);
+        claimed.communicator().rank().pointToPoint().await(transfer);
         return Objects.requireNonNull(transfer.received()).open(claimed.communicator(), claimed.source())[0];
     }
 }

@@ -2,11 +2,10 @@ package org.braidmpi.runtime.recording;
 
 import java.util.HashSet;
 import java.util.Set;
-import org.braidmpi.bml.Gate;
-import org.braidmpi.core.bootstrap.JobLayout;
-import org.braidmpi.core.datatype.Type;
-import org.braidmpi.runtime.Rank;
-import org.braidmpi.runtime.SendMode;
+import org.braidmpi.bml.progress.RankLock;
+import org.braidmpi.datatype.type.Type;
+import org.braidmpi.rte.bootstrap.JobLayout;
+import org.braidmpi.runtime.comm.Rank;
 
 /**
  * Aligns the ranks' clocks during Init, by round trips over the job's own transports: the first rank of each host with
@@ -25,12 +24,12 @@ final class JobClock {
 
     /** Collective. What to add to {@link System#nanoTime} to get the time since rank 0 came here. */
     static long offset(Rank rank) {
-        Gate gate = rank.progress().gate();
-        gate.enter();
+        RankLock lock = rank.progress().lock();
+        lock.enter();
         try {
             return new JobClock(rank).align();
         } finally {
-            gate.leave();
+            lock.leave();
         }
     }
 
@@ -77,7 +76,7 @@ final class JobClock {
 
     /** The world is free: a pair has received all of these before either of the two returns from Init. */
     private void send(int to) {
-        rank.pointToPoint().send(rank.world(), SendMode.STANDARD, answer, 0, answer.length, Type.LONG, to, 0);
+        rank.pointToPoint().send(rank.world(), answer, 0, answer.length, Type.LONG, to, 0);
     }
 
     private void receive(int from) {

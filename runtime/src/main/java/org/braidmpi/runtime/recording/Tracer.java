@@ -8,11 +8,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
-import org.braidmpi.core.bootstrap.ReportLine;
-import org.braidmpi.core.bootstrap.Topic;
-import org.braidmpi.core.settings.Settings;
-import org.braidmpi.runtime.Rank;
-import org.braidmpi.runtime.diagnosis.DiagnosisSettings;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.rte.bootstrap.ReportLine;
+import org.braidmpi.rte.bootstrap.ReportTopic;
+import org.braidmpi.rte.report.DiagnosisSettings;
+import org.braidmpi.rte.report.TraceEvent;
+import org.braidmpi.rte.report.TraceEventCodec;
+import org.braidmpi.runtime.comm.Rank;
 
 /**
  * Takes events from the calling threads through a Disruptor ring, and sends them to mpirun from a thread of its own, so
@@ -23,27 +25,27 @@ final class Tracer {
     private static final int LARGEST_BATCH = 8192;
 
     private final ReportLine line;
-    private final List<Caller> callers;
-    private final RingBuffer<Event> ring;
+    private final List<CallingThread> callers;
+    private final RingBuffer<TraceEvent> ring;
     private final Sequence taken = new Sequence();
     private final AtomicLong dropped = new AtomicLong();
-    private final EventCodec codec = new EventCodec();
+    private final TraceEventCodec codec = new TraceEventCodec();
     private long allowance;
     private long clockOffset;
     private long droppedSaid;
     private long unfinishedSaid;
     private boolean finished;
 
-    Tracer(Rank rank, ReportLine line, List<Caller> callers) {
-        Settings settings = rank.bml().settings();
+    Tracer(Rank rank, ReportLine line, List<CallingThread> callers) {
+        Settings settings = rank.settings();
         this.line = line;
         this.callers = callers;
         allowance = Math.max(
                 1, settings.get(DiagnosisSettings.TRACE_LIMIT) / rank.layout().size());
         int wanted = (int) Math.min(settings.get(DiagnosisSettings.TRACE_BUFFER), allowance);
-        // The gate makes all callers one producer. Nobody waits on the ring, and this strategy signals nothing.
+        // The lock makes all callers one producer. Nobody waits on the ring, and this strategy signals nothing.
         ring = RingBuffer.createSingleProducer(
-                Event::new, Integer.highestOneBit(2 * wanted - 1), new BusySpinWaitStrategy());
+                TraceEvent::new, Integer.highestOneBit(2 * wanted - 1), new BusySpinWaitStrategy());
         ring.addGatingSequences(taken);
     }
 
@@ -54,17 +56,17 @@ final class Tracer {
         sender.start();
     }
 
-    /** Inside the gate. */
-    void add(int kind, Caller caller, String call, long time, long extent, long bytes) {
+    /** Inside the rank's lock. */
+    void add(int kind, CallingThread caller, String call, long time, long extent, long bytes) {
         long sequence = allowance > 0 ? claim() : -1;
         if (sequence < 0) {
             dropped.setRelease(dropped.getPlain() + 1);
             return;
         }
         allowance--;
-        Event event = ring.get(sequence);
+        TraceEvent event = ring.get(sequence);
         event.kind = kind;
-        event.lane = caller.lane;
+        event.track = caller.track;
         event.call = call;
         event.time = time;
         event.extent = extent;
@@ -114,26 +116,26 @@ final class Tracer {
         }
         taken.set(last);
         // Only now, so that no call is in the batch both as ended and as unfinished.
-        List<String> lanes = new ArrayList<>();
-        long unfinished = addUnfinished(lanes);
+        List<String> tracks = new ArrayList<>();
+        long unfinished = addUnfinished(tracks);
         droppedSaid = dropped.get();
-        byte[] batch = codec.finish(droppedSaid, lanes);
+        byte[] batch = codec.finish(droppedSaid, tracks);
         if (news || unfinished != unfinishedSaid) {
             unfinishedSaid = unfinished;
-            line.report(Topic.TRACE, batch);
+            line.report(ReportTopic.TRACE, batch);
         }
     }
 
     /** Returns a number that changes with the set of those calls. */
-    private long addUnfinished(List<String> lanes) {
+    private long addUnfinished(List<String> tracks) {
         long starts = 0;
-        for (Caller caller : callers) {
-            lanes.add(caller.name);
+        for (CallingThread caller : callers) {
+            tracks.add(caller.name);
             String call = caller.call;
             if (call != null) {
-                Event event = new Event();
-                event.kind = Event.UNFINISHED;
-                event.lane = caller.lane;
+                TraceEvent event = new TraceEvent();
+                event.kind = TraceEvent.UNFINISHED;
+                event.track = caller.track;
                 event.call = call;
                 event.time = caller.start;
                 codec.add(event, clockOffset);

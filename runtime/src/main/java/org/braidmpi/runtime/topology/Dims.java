@@ -2,9 +2,9 @@ package org.braidmpi.runtime.topology;
 
 import java.util.Arrays;
 import java.util.stream.IntStream;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.runtime.Arguments;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.runtime.comm.Arguments;
 
 /** Picks the shape of a grid. */
 public final class Dims {

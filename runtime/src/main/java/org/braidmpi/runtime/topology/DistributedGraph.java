@@ -2,15 +2,17 @@ package org.braidmpi.runtime.topology;
 
 import java.util.Arrays;
 import java.util.stream.IntStream;
+import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.collectives.call.Neighbors;
-import org.braidmpi.core.datatype.Type;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.runtime.Arguments;
-import org.braidmpi.runtime.CollectiveCalls;
-import org.braidmpi.runtime.Communicator;
-import org.braidmpi.runtime.Communicators;
+import org.braidmpi.datatype.type.Type;
+import org.braidmpi.runtime.comm.Arguments;
+import org.braidmpi.runtime.comm.CollectiveCalls;
+import org.braidmpi.runtime.comm.Communicator;
+import org.braidmpi.runtime.comm.Communicators;
+import org.braidmpi.runtime.comm.Topology;
 import org.jspecify.annotations.Nullable;
 
 /** A graph of which each rank knows its own edges. Without weights, each edge weighs 1. */
@@ -18,6 +20,14 @@ public record DistributedGraph(Neighbors neighbors, int[] sourceWeights, int[] d
         implements Topology {
     /** An edge travels to each of its ends as whether it comes in there, the other end, and the weight. */
     private static final int EDGE_INTS = 3;
+
+    public int[] sources() {
+        return neighbors.sources();
+    }
+
+    public int[] destinations() {
+        return neighbors.destinations();
+    }
 
     /** Collective. Each rank names its own edges. */
     public static Communicator createAdjacent(
@@ -88,21 +98,13 @@ public record DistributedGraph(Neighbors neighbors, int[] sourceWeights, int[] d
     private static int[] exchange(Communicator comm, int[] out, int[] counts) {
         CollectiveCalls calls = comm.rank().collectives();
         int[] incoming = new int[counts.length];
-        calls.allToAll(CallForm.BLOCKING, comm, counts, 0, 1, Type.INT, incoming, 0, 1, Type.INT);
+        calls.sending(counts, 0, 1, Type.INT)
+                .receiving(incoming, 0, 1, Type.INT)
+                .run(CollectiveKind.ALL_TO_ALL, CallForm.BLOCKING, comm, 0);
         int[] in = new int[Arrays.stream(incoming).sum()];
-        calls.allToAllv(
-                CallForm.BLOCKING,
-                comm,
-                out,
-                0,
-                counts,
-                Arguments.starts(counts),
-                Type.INT,
-                in,
-                0,
-                incoming,
-                Arguments.starts(incoming),
-                Type.INT);
+        calls.sending(out, 0, counts, Arguments.starts(counts), Type.INT)
+                .receiving(in, 0, incoming, Arguments.starts(incoming), Type.INT)
+                .run(CollectiveKind.ALL_TO_ALLV, CallForm.BLOCKING, comm, 0);
         return in;
     }
 

@@ -1,13 +1,14 @@
 package org.braidmpi.runtime.topology;
 
 import java.util.Arrays;
+import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.collectives.call.Neighbors;
-import org.braidmpi.core.error.ErrorClass;
-import org.braidmpi.core.error.MpiError;
-import org.braidmpi.runtime.Arguments;
-import org.braidmpi.runtime.Communicator;
-import org.braidmpi.runtime.Communicators;
-import org.braidmpi.runtime.Group;
+import org.braidmpi.runtime.comm.Arguments;
+import org.braidmpi.runtime.comm.Communicator;
+import org.braidmpi.runtime.comm.Communicators;
+import org.braidmpi.runtime.comm.Group;
+import org.braidmpi.runtime.comm.Topology;
 import org.jspecify.annotations.Nullable;
 
 /** A graph that every rank knows whole. Node {@code i}'s neighbours end at {@code edges[index[i]]}. */

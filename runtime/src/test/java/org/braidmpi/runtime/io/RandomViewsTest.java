@@ -19,14 +19,15 @@ import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.bml.Bml;
-import org.braidmpi.bml.Operation;
+import org.braidmpi.bml.progress.Operation;
 import org.braidmpi.collectives.call.CallForm;
-import org.braidmpi.core.bootstrap.InProcessJob;
-import org.braidmpi.core.datatype.Type;
-import org.braidmpi.core.datatype.Types;
-import org.braidmpi.core.settings.Settings;
-import org.braidmpi.runtime.Rank;
+import org.braidmpi.datatype.type.Type;
+import org.braidmpi.datatype.type.Types;
+import org.braidmpi.rte.bootstrap.InProcessJob;
+import org.braidmpi.runtime.comm.Rank;
+import org.braidmpi.runtime.instance.Instance;
 import org.braidmpi.runtime.io.FileCall.Pointer;
 import org.braidmpi.testing.Seed;
 import org.junit.jupiter.api.Assumptions;
@@ -44,7 +45,7 @@ class RandomViewsTest {
 
     private static void run(List<String> hosts, Consumer<Rank> body) {
         new InProcessJob(hosts).run(bootstrap -> {
-            try (Rank rank = Rank.open(bootstrap, Settings.DEFAULTS, Bml.providers(), Rank.THREAD_SINGLE)) {
+            try (Rank rank = Instance.open(bootstrap, Settings.DEFAULTS, Bml.providers(), Rank.THREAD_SINGLE)) {
                 rank.enter("test");
                 body.accept(rank);
                 rank.finish();
@@ -158,8 +159,9 @@ class RandomViewsTest {
         Path path = folder.resolve("data");
         run(List.of(hosts.split("")), rank -> {
             Random random = Seed.random(hosts.length());
-            OpenFile file =
-                    rank.files().open(rank.world(), path.toString(), AccessMode.CREATE | AccessMode.RDWR, Map.of());
+            OpenFile file = Instance.of(rank)
+                    .files()
+                    .open(rank.world(), path.toString(), AccessMode.CREATE | AccessMode.RDWR, Map.of());
             for (int round = 0; round < 60; round++) {
                 try {
                     check(rank, file, path, new Scenario(random, hosts.length()), random);
@@ -214,7 +216,8 @@ class RandomViewsTest {
         Assumptions.assumeTrue(Files.isReadable(Path.of("/proc/thread-self/io")), "needs Linux's I/O accounting");
         int pieces = 20_000;
         run(List.of("a", "a", "a"), rank -> {
-            OpenFile file = rank.files()
+            OpenFile file = Instance.of(rank)
+                    .files()
                     .open(
                             rank.world(),
                             folder.resolve("data").toString(),

@@ -8,7 +8,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import org.braidmpi.core.error.Unavailable;
+import org.braidmpi.base.error.Unavailable;
 
 /**
  * What a peer must know of a port to choose it and to connect to it.

@@ -1,12 +1,12 @@
 package org.braidmpi.btl.openib.queue;
 
+import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.btl.openib.verbs.Device;
 import org.braidmpi.btl.openib.verbs.Layout;
 import org.braidmpi.btl.openib.verbs.Layout.Wc;
 import org.braidmpi.btl.openib.verbs.Verbs;
 import org.braidmpi.btl.openib.verbs.VerbsFailure;
-import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.datatype.memory.Region;
 
 /**
  * The one completion queue of a port, and the budget that keeps it from overflowing: half of its entries are for posted

@@ -2,6 +2,7 @@ package org.braidmpi.btl.openib.queue;
 
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.btl.openib.port.Port;
 import org.braidmpi.btl.openib.queue.Teardown.Stage;
 import org.braidmpi.btl.openib.verbs.Codes;
@@ -12,7 +13,6 @@ import org.braidmpi.btl.openib.verbs.ProtectionDomain;
 import org.braidmpi.btl.openib.verbs.Registrar;
 import org.braidmpi.btl.openib.verbs.Verbs;
 import org.braidmpi.btl.openib.verbs.VerbsFailure;
-import org.braidmpi.core.error.Unavailable;
 import org.jspecify.annotations.Nullable;
 
 /** All that a rank holds of one port. It opens whole, or releases what it took and says why. */

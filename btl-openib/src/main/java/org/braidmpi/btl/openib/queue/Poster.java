@@ -6,7 +6,7 @@ import org.braidmpi.btl.openib.verbs.Layout.SendWr;
 import org.braidmpi.btl.openib.verbs.Layout.Sge;
 import org.braidmpi.btl.openib.verbs.Verbs;
 import org.braidmpi.btl.openib.verbs.VerbsFailure;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.datatype.memory.Region;
 
 /** The one send request of a port, which is filled in and posted again and again. */
 public final class Poster {

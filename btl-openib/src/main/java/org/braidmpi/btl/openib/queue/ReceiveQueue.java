@@ -9,7 +9,7 @@ import org.braidmpi.btl.openib.verbs.Layout.SrqInitAttr;
 import org.braidmpi.btl.openib.verbs.ProtectionDomain;
 import org.braidmpi.btl.openib.verbs.Verbs;
 import org.braidmpi.btl.openib.verbs.VerbsFailure;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.datatype.memory.Region;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -4,7 +4,7 @@ import org.braidmpi.btl.openib.verbs.Codes;
 import org.braidmpi.btl.openib.verbs.ProtectionDomain;
 import org.braidmpi.btl.openib.verbs.Registrar;
 import org.braidmpi.btl.openib.verbs.VerbsFailure;
-import org.braidmpi.core.memory.Region;
+import org.braidmpi.datatype.memory.Region;
 
 /** Registered memory, cut into equal buffers. */
 public final class Slab {

@@ -1,6 +1,6 @@
 package org.braidmpi.btl.openib.registration;
 
-import org.braidmpi.bml.Rdma;
+import org.braidmpi.bml.btl.Rdma;
 import org.jspecify.annotations.Nullable;
 
 /** Lends registrations to peers. The handles are used again, so each is closed once and then forgotten. */

@@ -14,7 +14,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import jnr.ffi.LibraryLoader;
 import jnr.ffi.mapper.FunctionMapper;
-import org.braidmpi.core.error.Unavailable;
+import org.braidmpi.base.error.Unavailable;
 
 /** The real libibverbs, through jnr-ffi. Loading it takes some 200 ms, so only a host with a device touches it. */
 public final class NativeVerbs implements Verbs {

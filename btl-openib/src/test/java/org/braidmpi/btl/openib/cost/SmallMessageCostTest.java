@@ -2,7 +2,7 @@ package org.braidmpi.btl.openib.cost;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import org.braidmpi.core.error.Unavailable;
+import org.braidmpi.base.error.Unavailable;
 import org.junit.jupiter.api.Test;
 
 class SmallMessageCostTest {

@@ -9,14 +9,14 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
-import org.braidmpi.bml.Btl;
-import org.braidmpi.bml.BtlContext;
-import org.braidmpi.bml.BtlProvider;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.bml.btl.Btl;
+import org.braidmpi.bml.btl.BtlContext;
+import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.btl.openib.OpenibProvider;
 import org.braidmpi.btl.openib.VerbsProvider;
 import org.braidmpi.btl.openib.verbs.Verbs;
-import org.braidmpi.core.error.Unavailable;
-import org.braidmpi.core.settings.Settings;
 
 /**
  * Pretend hosts joined by a network that enforces what hardware would. Whatever would corrupt memory, crash or hang

@@ -16,7 +16,7 @@ import org.braidmpi.btl.openib.verbs.Layout.PortAttr;
 import org.braidmpi.btl.openib.verbs.Layout.QpInitAttr;
 import org.braidmpi.btl.openib.verbs.Layout.SrqInitAttr;
 import org.braidmpi.btl.openib.verbs.VerbsFailure;
-import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.datatype.pack.Cursor;
 
 /** The exported verbs of a pretend host, called under the fabric's lock. */
 final class FakeIbv implements Ibv {

@@ -12,7 +12,7 @@ import org.braidmpi.btl.openib.verbs.Layout.QpInitAttr;
 import org.braidmpi.btl.openib.verbs.Layout.SendWr;
 import org.braidmpi.btl.openib.verbs.Layout.Sge;
 import org.braidmpi.btl.openib.verbs.VerbsFailure;
-import org.braidmpi.core.memory.Cursor;
+import org.braidmpi.datatype.pack.Cursor;
 
 /** A reliable connection. A request is first transmitted and later acknowledged, and the peer must live for both. */
 final class FakeQp extends Handle {

@@ -6,9 +6,9 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Map;
 import java.util.TreeMap;
-import org.braidmpi.core.memory.Cursor;
-import org.braidmpi.core.memory.Region;
-import org.braidmpi.core.memory.Storage;
+import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.datatype.memory.Storage;
+import org.braidmpi.datatype.pack.Cursor;
 
 /**
  * Gives buffers pretend addresses. It holds them weakly, so memory that a device may touch must be kept by its user.

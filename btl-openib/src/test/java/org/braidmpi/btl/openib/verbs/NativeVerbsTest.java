@@ -13,7 +13,7 @@ import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import org.braidmpi.core.error.Unavailable;
+import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.testing.Lab;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;

@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>org.braidmpi</groupId>
+    <artifactId>braid-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>braid-base</artifactId>
+  <description>Errors, settings, warnings and facts about the host</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
+      <artifactId>braid-test-support</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

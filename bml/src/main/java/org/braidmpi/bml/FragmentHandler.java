@@ -1,0 +1,13 @@
+package org.braidmpi.bml;
+
+import org.braidmpi.bml.btl.Btl;
+import org.braidmpi.datatype.memory.Region;
+
+/** Takes the fragments of one {@link Protocol}. */
+public interface FragmentHandler {
+    /** The region is valid during the call only. The call must take the fragment; it may send, but not wait. */
+    void onFragment(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length);
+
+    /** As {@link Btl#forget}. */
+    default void forget(int peer) {}
+}

@@ -1,4 +1,0 @@
-package org.braidmpi.bml;
-
-/** For diagnosis: a thread inside {@link Progress#await}, since a reading of {@link System#nanoTime}. */
-public record Waiter(Thread thread, Condition condition, boolean timed, long since) {}

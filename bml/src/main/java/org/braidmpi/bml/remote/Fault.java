@@ -1,7 +1,0 @@
-package org.braidmpi.bml.remote;
-
-/** An access that the target refused: the addresses from {@code low} to below {@code high}, in an area of a size. */
-record Fault(int area, long low, long high, long size) {
-    /** In place of the size: the addresses are sound, but their memory's byte order allows no arithmetic. */
-    static final long AMBIGUOUS_ORDER = -1;
-}

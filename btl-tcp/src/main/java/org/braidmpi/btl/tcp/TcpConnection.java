@@ -1,0 +1,210 @@
+package org.braidmpi.btl.tcp;
+
+import java.io.IOException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import org.braidmpi.bml.btl.BtlContext;
+import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.rte.control.Sockets;
+import org.jspecify.annotations.Nullable;
+
+/** An open socket: delivers what arrives on it, and reports its end. */
+final class TcpConnection {
+    private final TcpEndpoint endpoint;
+    private final int peer;
+    private final SocketChannel socket;
+    private final BtlContext context;
+    private final TcpConnections all;
+    private final FrameReader reader;
+    private final FrameWriter writer;
+    private final Bursts bursts;
+    private final Cursor nothing = new Cursor();
+    private long pacedBytes;
+    private boolean owesReceipt;
+    private boolean peerInBurst;
+
+    private boolean open = true;
+    private boolean peerFinished;
+
+    /** Reported only once all has been read that the peer sent before it went. */
+    private @Nullable IOException writeFailure;
+
+    // What Connections keeps about this one.
+    @Nullable
+    SelectionKey wakeKey;
+
+    @Nullable
+    SelectionKey pollKey;
+
+    boolean listedBusy;
+
+    TcpConnection(
+            TcpEndpoint endpoint,
+            SocketChannel socket,
+            BtlContext context,
+            TcpConnections all,
+            int maxFragment,
+            boolean joinsBursts) {
+        this.endpoint = endpoint;
+        this.peer = endpoint.peer();
+        this.socket = socket;
+        this.context = context;
+        this.all = all;
+        reader = new FrameReader(socket, all.chunks, Math.max(maxFragment, 64 << 10));
+        writer = new FrameWriter(socket, all.chunks, all.view);
+        bursts = new Bursts(socket, joinsBursts);
+    }
+
+    SocketChannel socket() {
+        return socket;
+    }
+
+    boolean isOpen() {
+        return open;
+    }
+
+    boolean hasFrame() {
+        return open && reader.hasFrame();
+    }
+
+    /** Whether there is work for {@link #advance} that no selector knows of. */
+    boolean needsTurn() {
+        return open && (reader.hasFrame() || bursts.isUnderWay() || writeFailure != null);
+    }
+
+    boolean isFlushed() {
+        return writer.isEmpty();
+    }
+
+    boolean isWritable() {
+        return open && writer.isEmpty() && writeFailure == null;
+    }
+
+    /** The flag {@link FrameLayout#IN_BURST} only allows a burst; any other frame ends one. */
+    void write(int flags, int kind, long h0, long h1, long h2, Cursor data, int length) {
+        try {
+            if (flags != FrameLayout.IN_BURST) {
+                bursts.end();
+            }
+            writer.write(flags == FrameLayout.IN_BURST ? bursts.beforeSend() : flags, kind, h0, h1, h2, data, length);
+            if (!writer.isEmpty() || bursts.isUnderWay()) {
+                all.markBusy(this);
+            }
+        } catch (IOException e) {
+            failToWrite(e);
+        }
+    }
+
+    private void failToWrite(IOException cause) {
+        writeFailure = cause;
+        all.markBusy(this);
+    }
+
+    private boolean flush() {
+        try {
+            bursts.end();
+            return writer.flush();
+        } catch (IOException e) {
+            failToWrite(e);
+            return false;
+        }
+    }
+
+    void onRefusal() {
+        if (peerFinished) {
+            peerFinished = false;
+            all.reportFailure(peer, "it has called Finalize, and takes no more messages");
+        }
+    }
+
+    /** At most one write and one read. Returns how many things happened. */
+    int advance(int mostFragments) {
+        if (!open) {
+            return 0;
+        }
+        int events = 0;
+        try {
+            events += writeFailure == null && flush() ? 1 : 0;
+            if (reader.hasFrame() || reader.fill()) {
+                events += Math.max(1, deliver(mostFragments));
+                if (peerInBurst && open && writeFailure == null && !reader.hasFrame()) {
+                    bursts.acknowledge();
+                }
+                all.onRead();
+            } else if (writeFailure != null) {
+                throw writeFailure;
+            }
+            reader.settle();
+        } catch (IOException e) {
+            fail(e);
+            return 1;
+        }
+        if (owesReceipt && isWritable()) {
+            owesReceipt = false;
+            write(FrameLayout.RECEIPT, 0, pacedBytes, 0, 0, nothing, 0);
+        }
+        return events;
+    }
+
+    private int deliver(int most) throws IOException {
+        int count = 0;
+        try {
+            for (; count < most && hasFrame(); count++) {
+                Region bytes = reader.region();
+                int at = reader.next();
+                int word = bytes.getInt(at);
+                long h0 = bytes.getLong(at + FrameLayout.H0);
+                peerInBurst = (word & ~FrameLayout.LENGTH_MASK) == FrameLayout.IN_BURST;
+                if (word <= FrameLayout.MAX_PAYLOAD || peerInBurst || isFragment(word, h0)) {
+                    long h1 = bytes.getLong(at + FrameLayout.H1);
+                    long h2 = bytes.getLong(at + FrameLayout.H2);
+                    int kind = bytes.getInt(at + FrameLayout.KIND);
+                    context.deliver(
+                            peer, kind, h0, h1, h2, bytes, at + FrameLayout.HEADER, word & FrameLayout.LENGTH_MASK);
+                }
+            }
+        } finally {
+            // No selector knows of frames that have been read already.
+            if (hasFrame()) {
+                all.markBusy(this);
+            }
+        }
+        return count;
+    }
+
+    /** Acts on the flags of a frame that has any. */
+    private boolean isFragment(int word, long h0) {
+        int flags = word & ~FrameLayout.LENGTH_MASK;
+        if (flags == FrameLayout.PACED) {
+            pacedBytes += word & FrameLayout.LENGTH_MASK;
+            owesReceipt = true;
+        } else if (flags == FrameLayout.RECEIPT) {
+            endpoint.onReceipt(h0);
+        } else {
+            peerFinished = true;
+            all.remove(this);
+            context.peerFinished(peer);
+        }
+        return flags == FrameLayout.PACED;
+    }
+
+    void sayGoodbye() {
+        if (isWritable()) {
+            write(FrameLayout.GOODBYE, 0, 0, 0, 0, nothing, 0);
+        }
+    }
+
+    private void fail(IOException cause) {
+        if (open) {
+            all.remove(this);
+            all.reportFailure(peer, "the TCP connection broke: " + Sockets.reason(cause));
+        }
+    }
+
+    void close() {
+        open = false;
+        peerFinished &= !all.isDraining();
+        Sockets.discard(socket);
+    }
+}

@@ -1,5 +1,0 @@
-/** MPI's error classes, and the one exception that carries them up to a dialect. */
-@NullMarked
-package org.braidmpi.core.error;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Moves bytes between users' arrays and buffers and the transports' memory, with no {@code Unsafe}. */
-@NullMarked
-package org.braidmpi.core.memory;
-
-import org.jspecify.annotations.NullMarked;

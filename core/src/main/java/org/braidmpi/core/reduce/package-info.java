@@ -1,5 +1,0 @@
-/** Reductions: the predefined operations, users' own, and the loops that apply them to any storage. */
-@NullMarked
-package org.braidmpi.core.reduce;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Settings, each declared once with its type, default and help. */
-@NullMarked
-package org.braidmpi.core.settings;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,37 @@
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>braid-mpj</id>
+  <formats>
+    <format>jar</format>
+  </formats>
+  <includeBaseDirectory>false</includeBaseDirectory>
+  <moduleSets>
+    <moduleSet>
+      <useAllReactorProjects>true</useAllReactorProjects>
+      <includes>
+        <include>org.braidmpi:braid-base</include>
+        <include>org.braidmpi:braid-datatype</include>
+        <include>org.braidmpi:braid-rte</include>
+        <include>org.braidmpi:braid-bml</include>
+        <include>org.braidmpi:braid-btl-sm</include>
+        <include>org.braidmpi:braid-btl-tcp</include>
+        <include>org.braidmpi:braid-btl-openib</include>
+        <include>org.braidmpi:braid-pml</include>
+        <include>org.braidmpi:braid-collectives</include>
+        <include>org.braidmpi:braid-osc</include>
+        <include>org.braidmpi:braid-runtime</include>
+        <include>org.braidmpi:braid-mpj</include>
+      </includes>
+      <sources>
+        <includeModuleDirectory>false</includeModuleDirectory>
+        <fileSets>
+          <fileSet>
+            <directory>src/main/java</directory>
+            <outputDirectory />
+            <fileMode>0644</fileMode>
+            <directoryMode>0755</directoryMode>
+          </fileSet>
+        </fileSets>
+      </sources>
+    </moduleSet>
+  </moduleSets>
+</assembly>

@@ -1,8 +1,0 @@
-package org.braidmpi.launcher.placement;
-
-/**
- * What only a host itself knows.
- *
- * @param parts how many it has of the part that ranks are counted for
- */
-public record Survey(int processors, int parts) {}

@@ -1,5 +1,0 @@
-/** A benchmark of the bootstrap at sizes that no machine here could run. */
-@NullMarked
-package org.braidmpi.launcher.scale;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,57 @@
+package org.braidmpi.rte.control;
+
+import java.util.Map;
+import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.rte.bootstrap.Peers;
+
+/**
+ * Small messages between ranks, whichever transports and launcher are in use. A connection opens on first need. It is
+ * served by a thread of its own, so a rank answers even while it computes or hangs. Any thread may call it.
+ */
+public interface ControlPlane extends AutoCloseable {
+    /** The largest message, in bytes. */
+    int MAX_MESSAGE = 1 << 20;
+
+    /** Who a message is for. The ordinal goes on the wire, so add at the end. */
+    enum Service {
+        ROUTING,
+        DIAGNOSIS,
+        WATCH
+    }
+
+    /** Runs on the control plane's thread, and must not block. */
+    interface Handler {
+        void onMessage(int peer, byte[] message);
+
+        /** The peer could not be reached, or its connection broke before either end closed. */
+        void onUnreachable(int peer, String reason);
+    }
+
+    /** Sets the handler of a service. Call it before the first barrier of Init, after which messages may arrive. */
+    void listen(Service service, Handler handler);
+
+    /** Drops what is kept about a connected peer with which this rank has no open connection. */
+    void forget(int peer);
+
+    /** Queues a message and returns. Messages to one peer arrive in order. */
+    void send(int peer, Service service, byte[] message);
+
+    /** Makes authenticated sockets for a transport, and tells the handler of each. There is one such transport. */
+    TransportSockets links(TransportSockets.Handler handler) throws Unavailable;
+
+    /**
+     * This rank's addresses, for {@link Peers#introduceSelf}. From now on it listens, and for other machines too if
+     * {@code wide}.
+     */
+    Map<String, byte[]> addressesForOtherJobs(boolean wide);
+
+    /** @param onNews runs on the control plane's thread when a caller, a message or an end arrives */
+    JobPort openPort(boolean wide, Runnable onNews) throws Unavailable;
+
+    /** Starts to connect to a port of any job. */
+    PortChannel callPort(String name, Runnable onNews) throws Unavailable;
+
+    /** Closes every socket and joins the thread, within a deadline. */
+    @Override
+    void close();
+}

@@ -1,8 +1,0 @@
-package org.braidmpi.runtime;
-
-/** When a send completes. A ready send is a standard one: knowing that the receive is there would gain nothing. */
-public enum SendMode {
-    STANDARD,
-    SYNCHRONOUS,
-    BUFFERED
-}

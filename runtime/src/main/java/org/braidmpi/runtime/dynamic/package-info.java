@@ -1,5 +1,0 @@
-/** Jobs that grow: spawning, ports, and the names under which ports are published. */
-@NullMarked
-package org.braidmpi.runtime.dynamic;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-package org.braidmpi.runtime.topology;
-
-import org.braidmpi.collectives.call.Neighbors;
-
-/** Who is next to whom, as one rank of a communicator sees it. Immutable: do not change the arrays. */
-public interface Topology {
-    Neighbors neighbors();
-}

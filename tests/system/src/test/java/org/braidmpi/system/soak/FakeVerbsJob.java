@@ -1,0 +1,36 @@
+package org.braidmpi.system.soak;
+
+import java.util.List;
+import java.util.stream.IntStream;
+import org.braidmpi.base.settings.Settings;
+import org.braidmpi.bml.btl.BtlProvider;
+import org.braidmpi.btl.openib.fake.Card;
+import org.braidmpi.btl.openib.fake.Fabric;
+import org.braidmpi.btl.testkit.FaultyProvider;
+import org.braidmpi.rte.bootstrap.InProcessJob;
+import org.braidmpi.runtime.instance.ThreadRanks;
+
+/** Runs {@link SoakProgram} on ranks that are threads, over a device that objects to whatever hardware would. */
+public final class FakeVerbsJob {
+    private FakeVerbsJob() {}
+
+    public static void main(String[] arguments) {
+        Scenario scenario = Scenario.named(arguments[0]);
+        Fabric fabric =
+                new Fabric(scenario.seed % 2 == 0 ? Card.infiniBand() : Card.modestRoce()).delayed(scenario.seed);
+        BtlProvider verbs =
+                scenario.faults.isEmpty() ? fabric.provider() : new FaultyProvider(fabric.provider(), scenario.faults);
+        List<String> hosts = IntStream.range(0, scenario.ranks)
+                .mapToObj(rank -> "host" + rank)
+                .toList();
+        Settings settings = Settings.of(scenario.settings).with("mpi_yield_when_idle", true);
+        try {
+            ThreadRanks.run(new InProcessJob(hosts), settings, List.of(verbs), () -> SoakProgram.main(arguments));
+            fabric.assertClean();
+        } catch (RuntimeException | AssertionError e) {
+            e.printStackTrace();
+            Watchdog.reportRounds();
+            System.exit(1);
+        }
+    }
+}
