@@ -97,12 +97,7 @@ final class FileGroup {
 
     private void signal(boolean sending, int member) {
         Operation signal = start(sending, member, PARTING_TAG, cursor -> cursor.bindBytes(null, 0, 0));
-        rank.progress().await(signal);
-        MpiError failure = signal.error();
-        signal.recycle();
-        if (failure != null) {
-            throw failure;
-        }
+        rank.pointToPoint().await(signal).recycle();
     }
 
     private Operation start(boolean sending, int member, int tag, Consumer<Cursor> binder) {
