@@ -100,6 +100,9 @@ public final class Collective extends Operation {
         call.separateBuffers(bml.blocks());
         rewind();
         begin();
+        if (call.needsCallersThread()) {
+            bml.progress().background().pauseDuring(this);
+        }
         advance();
         return this;
     }

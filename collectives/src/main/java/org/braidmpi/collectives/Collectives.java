@@ -14,6 +14,7 @@ import org.braidmpi.collectives.algorithm.AlgorithmTable;
 import org.braidmpi.collectives.algorithm.Family;
 import org.braidmpi.collectives.call.Call;
 import org.braidmpi.collectives.call.CallForm;
+import org.braidmpi.collectives.call.CollectiveTag;
 import org.braidmpi.collectives.call.HostMap;
 import org.braidmpi.collectives.call.Teams;
 import org.braidmpi.collectives.schedule.Workspace;
@@ -22,6 +23,7 @@ import org.braidmpi.collectives.shm.SharedCollectiveSettings;
 import org.braidmpi.collectives.shm.SharedCollectives;
 import org.braidmpi.datatype.memory.Confinement;
 import org.braidmpi.datatype.reduce.Reducer;
+import org.braidmpi.datatype.reduce.Reduction;
 import org.braidmpi.pml.Pml;
 import org.braidmpi.rte.bootstrap.Peers;
 import org.jspecify.annotations.Nullable;
@@ -163,6 +165,36 @@ public final class Collectives {
         return collective;
     }
 
+    /**
+     * As {@link #run} for a blocking allReduce of one number, without a {@link Call}. Returns false if it needs one.
+     */
+    public boolean tryAllReduceOne(
+            CollectiveState scope,
+            @Nullable Object in,
+            long inOffset,
+            @Nullable Object out,
+            long outOffset,
+            Reduction reduction) {
+        SharedCollectives shared = scope.shared;
+        long number = scope.nextNumber();
+        if (shared == null
+                || listener != null
+                || !isForSharedSegment(CollectiveKind.ALL_REDUCE)
+                || number % SharedCollectiveSegment.CALLS_IN_A_LIFE == 0
+                || !shared.oneNumber().suits(in, inOffset, out, outOffset, reduction)) {
+            return false;
+        }
+        long tag = CollectiveTag.of(number, CollectiveKind.ALL_REDUCE, CallForm.BLOCKING, 0);
+        history.add(scope.contextOf(number), tag);
+        scope.admit(tag);
+        shared.oneNumber().allReduce(in, inOffset, out, outOffset, reduction);
+        return true;
+    }
+
+    private boolean isForSharedSegment(CollectiveKind kind) {
+        return (sharedSegmentKinds >>> kind.ordinal() & 1) != 0;
+    }
+
     /** This rank cannot make a call that the others may complete without it. Keeps it in step with them. */
     public void skip(Collective collective, CallForm form) {
         admit(collective, form);
@@ -187,7 +219,7 @@ public final class Collectives {
             close(scope);
             scope.sharedSegmentDue = 0;
         }
-        boolean onSharedSegment = form == CallForm.BLOCKING && (sharedSegmentKinds >>> kind.ordinal() & 1) != 0;
+        boolean onSharedSegment = form == CallForm.BLOCKING && isForSharedSegment(kind);
         if (onSharedSegment && scope.shared == null && scope.isSharedSegmentDue(kind)) {
             setUpSharedSegment(scope, tag);
         }

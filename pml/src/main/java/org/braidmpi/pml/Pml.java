@@ -7,13 +7,18 @@ import org.braidmpi.base.error.MpiError;
 import org.braidmpi.base.settings.Settings;
 import org.braidmpi.bml.Bml;
 import org.braidmpi.bml.Protocol;
+import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.bml.progress.Operation;
+import org.braidmpi.bml.route.Route;
 import org.braidmpi.datatype.pack.Cursor;
 import org.braidmpi.rte.report.Snapshot;
 import org.jspecify.annotations.Nullable;
 
 /** The matched messages of one rank. Use it inside the rank's lock. */
 public final class Pml {
+    /** From {@link #trySend}: the send is done. */
+    public static final int SENT = Integer.MAX_VALUE;
+
     /** More would not speed a stream up; it is enough for 64 KiB in messages of one byte. */
     private static final long LARGEST_WINDOW = 6 << 20;
 
@@ -137,6 +142,33 @@ public final class Pml {
     public SendRequest newSend() {
         SendRequest request = sends.take();
         return request != null ? request : new SendRequest(this);
+    }
+
+    /**
+     * The short way for an eager send, which mostly leaves at once and so needs no request.
+     *
+     * @return {@link #SENT}; or {@link Endpoint#REFUSED} if nothing has happened; or the bytes that the transport has
+     *     taken, with which a request must {@linkplain SendRequest#resume go on}
+     */
+    public int trySend(int peer, long context, long key, Cursor data) {
+        long length = data.length();
+        PeerState peerState = peerState(peer);
+        if (length >= eagerBelow || peerState.credit < length + PmlHeaders.ENVELOPE_CREDIT || observer != null) {
+            return Endpoint.REFUSED;
+        }
+        Route route = bml.route(peer);
+        int taken = route.trySend(PmlHeaders.EAGER, context, key, length, data, (int) length);
+        if (taken == Endpoint.REFUSED) {
+            return taken;
+        }
+        peerState.credit -= length + PmlHeaders.ENVELOPE_CREDIT;
+        bytesSent += length;
+        return taken == length && route.flushed() ? SENT : taken;
+    }
+
+    /** Takes back a receive that was never started. */
+    public void giveBack(RecvRequest unused) {
+        receives.give(unused);
     }
 
     /** As {@link #newSend}. */

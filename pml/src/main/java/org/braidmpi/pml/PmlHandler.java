@@ -3,6 +3,7 @@ package org.braidmpi.pml;
 import org.braidmpi.bml.FragmentHandler;
 import org.braidmpi.bml.Protocol;
 import org.braidmpi.datatype.memory.Region;
+import org.jspecify.annotations.Nullable;
 
 /** Acts on each fragment of the point-to-point protocol; see {@link PmlHeaders}. It trusts no length and no id. */
 final class PmlHandler implements FragmentHandler {
@@ -14,10 +15,16 @@ final class PmlHandler implements FragmentHandler {
 
     @Override
     public void onFragment(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
-        if (kind == PmlHeaders.EAGER && h2 >= 0 && h2 <= PmlHeaders.LONGEST_HEAD) {
-            onEnvelope(pml.peerState(peer), h0, h1, h2, (int) h2, PmlHeaders.NO_ID, data, offset, length);
-        } else {
+        PeerState from = pml.peerState(peer);
+        if (kind != PmlHeaders.EAGER || h2 != length || from.headMissing != 0) {
             onOther(peer, kind, h0, h1, h2, data, offset, length);
+            return;
+        }
+        RecvRequest request = pml.posted.take(h0, h1);
+        if (request != null && request.fits(length)) {
+            request.receiveWhole(from, h1, data, offset, length);
+        } else {
+            onEnvelope(from, request, h0, h1, length, length, PmlHeaders.NO_ID, data, offset, length);
         }
     }
 
@@ -29,17 +36,7 @@ final class PmlHandler implements FragmentHandler {
     private void onOther(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
         PeerState from = pml.peerState(peer);
         switch (Protocol.type(kind)) {
-            case PmlHeaders.RTS ->
-                onEnvelope(
-                        from,
-                        h0,
-                        h1,
-                        PmlHeaders.length(h2),
-                        Protocol.spare(kind),
-                        PmlHeaders.id(h2),
-                        data,
-                        offset,
-                        length);
+            case PmlHeaders.EAGER, PmlHeaders.RTS -> onHead(from, kind, h0, h1, h2, data, offset, length);
             case PmlHeaders.EXPOSED -> {
                 require(length == PmlHeaders.EXPOSED_BYTES, from, "an exposed message with no address");
                 boolean waits = kind == PmlHeaders.EXPOSED_WAITING;
@@ -71,8 +68,22 @@ final class PmlHandler implements FragmentHandler {
         }
     }
 
+    private void onHead(
+            PeerState from, int kind, long context, long key, long h2, Region data, int offset, int length) {
+        boolean eager = Protocol.type(kind) == PmlHeaders.EAGER;
+        long total = eager ? h2 : PmlHeaders.length(h2);
+        long head = eager ? h2 : Protocol.spare(kind);
+        require(
+                length <= head && head <= Math.min(total, PmlHeaders.LONGEST_HEAD) && from.headMissing == 0,
+                from,
+                "a malformed envelope");
+        int sendId = eager ? PmlHeaders.NO_ID : PmlHeaders.id(h2);
+        onEnvelope(from, pml.posted.take(context, key), context, key, total, (int) head, sendId, data, offset, length);
+    }
+
     private void onEnvelope(
             PeerState from,
+            @Nullable RecvRequest request,
             long context,
             long key,
             long total,
@@ -81,9 +92,7 @@ final class PmlHandler implements FragmentHandler {
             Region data,
             int offset,
             int length) {
-        require(length <= head && head <= total && from.headMissing == 0, from, "a malformed envelope");
         from.headMissing = head - length;
-        RecvRequest request = pml.posted.take(context, key);
         if (request == null) {
             UnexpectedMessage message = pml.keep(from, context, key, total, head, sendId);
             message.append(data, offset, length);

@@ -9,6 +9,7 @@ import org.braidmpi.bml.progress.Needs;
 import org.braidmpi.bml.progress.Operation;
 import org.braidmpi.bml.route.Outgoing;
 import org.braidmpi.bml.route.Route;
+import org.braidmpi.datatype.memory.BlockPool;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.pack.Cursor;
 import org.braidmpi.datatype.pack.GrowingBuffer;
@@ -127,9 +128,49 @@ public final class RecvRequest extends Operation {
         take(message);
     }
 
-    @SuppressWarnings("ReferenceEquality")
     private void take(UnexpectedMessage message) {
         PeerState peerState = pml.peerState(message.peer());
+        BlockPool.Block copy = message.payload;
+        if (copy != null
+                && message.sendId == PmlHeaders.NO_ID
+                && message.arrived == message.head
+                && fits(message.head)) {
+            storeWhole(peerState, message.key(), copy.region(), copy.offset(), message.head);
+            stamp = message.stamp;
+            pml.discard(message);
+            complete();
+        } else {
+            takeInParts(peerState, message);
+        }
+    }
+
+    /** Whether an eager message of this length can go straight to the buffer. */
+    boolean fits(int length) {
+        return length <= data.length() && !deferred && growing == null;
+    }
+
+    /** The short way for an eager message that has come in one piece, and {@link #fits}. */
+    void receiveWhole(PeerState from, long withKey, Region bytes, int offset, int length) {
+        storeWhole(from, withKey, bytes, offset, length);
+        complete();
+    }
+
+    private void storeWhole(PeerState from, long withKey, Region bytes, int offset, int length) {
+        posted = false;
+        stamp = from.stamp;
+        peer = from.peer;
+        key = withKey;
+        accepted = length;
+        pml.bytesReceived += length;
+        if (length > 0) {
+            data.seek(0);
+            data.write(bytes, offset, length);
+        }
+        pml.refund(from, length, PmlHeaders.NO_ID);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void takeInParts(PeerState peerState, UnexpectedMessage message) {
         match(peerState, message.key(), message.length(), message.head, message.sendId);
         stamp = message.stamp;
         if (peerState.headMessage == message) {
@@ -305,6 +346,12 @@ public final class RecvRequest extends Operation {
             fetch.onHelped(false);
         }
         completeIfWhole();
+    }
+
+    /** A short message needs no answer, so it is as well off in the transport. */
+    @Override
+    public boolean gainsByOverlap() {
+        return data.length() >= pml.eagerBelow && !isDone();
     }
 
     @Override

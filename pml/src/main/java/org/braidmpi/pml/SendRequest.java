@@ -139,6 +139,17 @@ public final class SendRequest extends Operation implements Rdma.Listener {
         }
     }
 
+    /** In place of {@link #start}, for a send of which {@link Pml#trySend} has sent so many bytes. */
+    public void resume(int toPeer, long inContext, long withKey, int sent) {
+        peer = toPeer;
+        context = inContext;
+        key = withKey;
+        data.seek(sent);
+        begin();
+        moveToCopy();
+        queue(pml.bml.route(toPeer), PmlHeaders.EAGER, (int) data.length(), true);
+    }
+
     private PackedCopy reserveCopy() {
         if (copy == null) {
             copy = new PackedCopy(pml.bml.blocks());

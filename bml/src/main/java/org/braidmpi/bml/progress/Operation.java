@@ -13,6 +13,12 @@ public abstract class Operation implements Condition {
     private @Nullable MpiError error;
     private @Nullable Listener listener;
 
+    /** Set while it counts this operation. */
+    @Nullable
+    BackgroundProgress background;
+
+    boolean pausesBackground;
+
     /** Runs inside progress, or inside the call that started the operation. It may start others, but must not wait. */
     public interface Listener {
         void onDone(Operation operation);
@@ -65,6 +71,11 @@ public abstract class Operation implements Condition {
         return 0;
     }
 
+    /** Whether it may need this rank's progress to go on, and is long enough to be worth a thread's looks. */
+    public boolean gainsByOverlap() {
+        return !done;
+    }
+
     /** Tries to end the operation without its effect. Either way it must still be waited for. */
     public void cancel() {}
 
@@ -106,6 +117,9 @@ public abstract class Operation implements Condition {
 
     protected final void complete() {
         done = true;
+        if (background != null) {
+            background.onDone(this);
+        }
         Listener told = listener;
         if (told != null) {
             listener = null;

@@ -29,6 +29,9 @@ public final class Progress implements RankLock.Engine {
     /** Passes before a wait first reads the clock, which costs as much as a message. */
     private static final int QUICK_PASSES = 256;
 
+    /** The same where each pass gives the core up, and so may last as long as another rank's turn. */
+    private static final int QUICK_YIELDS = 8;
+
     /** After this long, spinning gives way to yielding, so that the compiler and the collector get the core. */
     private static final long YIELD_AFTER_NANOS = 50_000;
 
@@ -49,6 +52,7 @@ public final class Progress implements RankLock.Engine {
         }
     });
     private final CoreSharing core;
+    private final BackgroundProgress background;
     private final long spinNanos;
     private final int sleepMillis;
     private Btl[] btls = {};
@@ -56,10 +60,11 @@ public final class Progress implements RankLock.Engine {
     private volatile @Nullable JobFailed failure;
 
     private boolean polling;
+    private boolean hasPollers;
     private boolean sleeping;
     private boolean helperStopped;
     private int passes;
-    private int fullPolls;
+
     private long activity;
     private @Nullable IdleListener idleListener;
     private @Nullable WaitListener waitListener;
@@ -93,10 +98,15 @@ public final class Progress implements RankLock.Engine {
                         : layout.oversubscribed());
         spinNanos = settings.get(ProgressSettings.SPIN_MICROS) * 1000L;
         sleepMillis = settings.get(ProgressSettings.SLEEP_MILLIS);
+        background = new BackgroundProgress(this, lock, settings.get(ProgressSettings.ASYNC_PROGRESS));
     }
 
     public RankLock lock() {
         return lock;
+    }
+
+    public BackgroundProgress background() {
+        return background;
     }
 
     public KnownFailures failures() {
@@ -176,7 +186,7 @@ public final class Progress implements RankLock.Engine {
         helperFailureHandler = handler;
     }
 
-    private void onHelperFailure(MpiError error) {
+    void onHelperFailure(MpiError error) {
         JobFailed cause = error instanceof JobFailed failed ? failed : new JobFailed(error.getMessage());
         fail(cause);
         if (helperFailureHandler != null) {
@@ -186,23 +196,26 @@ public final class Progress implements RankLock.Engine {
 
     public void stopHelper() {
         helperStopped = true;
+        background.stop();
         if (helper != null) {
             helper.stop();
         }
     }
 
-    /** The helper reads this outside the rank's lock: a stale value only makes it take over early. */
-    int fullPolls() {
-        return fullPolls;
+    /** The helpers read this outside the rank's lock: a stale value only makes one take over early. */
+    int passes() {
+        return passes;
     }
 
     /** A poller costs every pass, so add it only while it has work. It may remove itself while it runs. */
     public void add(Poller poller) {
         pollers.add(poller);
+        hasPollers = true;
     }
 
     public void remove(Poller poller) {
         pollers.remove(poller);
+        hasPollers = !pollers.isEmpty();
     }
 
     /** From any thread: runs the task during the next full pass. */
@@ -266,8 +279,8 @@ public final class Progress implements RankLock.Engine {
         }
         polling = true;
         try {
-            int events = awaited == null || ++passes % PASSES_PER_FULL_POLL == 0 ? pollAll() : awaited.poll();
-            return backlog.isEmpty() && pollers.isEmpty() ? events : events + pushOn();
+            int events = ++passes % PASSES_PER_FULL_POLL == 0 || awaited == null ? pollAll() : awaited.poll();
+            return backlog.isEmpty() && !hasPollers ? events : events + pushOn();
         } catch (JobFailed e) {
             throw e;
         } catch (RuntimeException e) {
@@ -287,7 +300,7 @@ public final class Progress implements RankLock.Engine {
     }
 
     private int pollAll() {
-        fullPolls++;
+
         int events = hasMail ? readMail() : 0;
         for (Btl btl : btls) {
             events += btl.progress();
@@ -331,23 +344,36 @@ public final class Progress implements RankLock.Engine {
 
     /** Waits until the condition is met. An interrupt does not end the wait, and is still set afterwards. */
     public void await(Condition condition) {
-        if (!core.isShared() && !waiters.hasCompany()) {
+        if (!waiters.hasCompany() && (!core.isShared() || (core.isOversubscribed() && !lock.isShared()))) {
             Route awaited = condition.awaitedRoute();
-            for (int i = 0; i < QUICK_PASSES; i++) {
-                if (condition.isDone()) {
+            for (int left = core.isShared() ? QUICK_YIELDS : QUICK_PASSES; left > 0 && !lock.isContended(); left--) {
+                if (isMet(condition)) {
                     return;
-                } else if (lock.isContended()) {
-                    break;
                 }
-                pass(awaited);
+                if (core.isShared()) {
+                    passOrYield(condition);
+                } else {
+                    pass(awaited);
+                }
             }
         }
         await(condition, FOREVER);
     }
 
+    /** The one place that asks, so that a new kind of condition has the compiler do only this method again. */
+    private static boolean isMet(Condition condition) {
+        return condition.isDone();
+    }
+
+    private void passOrYield(Condition condition) {
+        if (pass(null) == 0 && !isMet(condition)) {
+            Thread.yield();
+        }
+    }
+
     /** Waits at most {@code nanos}, and returns whether the condition is met. */
     public boolean await(Condition condition, long nanos) {
-        if (condition.isDone()) {
+        if (isMet(condition)) {
             return true;
         }
         if (polling) {
@@ -364,19 +390,11 @@ public final class Progress implements RankLock.Engine {
                     interrupted |= drive(condition, start, nanos);
                 }
                 long left = nanos - (System.nanoTime() - start);
-                if (left > 0 && !(drives && condition.isDone())) {
-                    if (drives) {
-                        handOverToHelper();
-                    }
-                    onLeave();
-                    checkNeeds(condition);
-                    if (!condition.isDone()) {
-                        waiters.park(condition, lock, left, nanos != FOREVER, start);
-                    }
-                    throwIfFailed();
+                if (left > 0 && !(drives && isMet(condition))) {
+                    park(condition, drives, left, nanos != FOREVER, start);
                 }
-            } while (!condition.isDone() && System.nanoTime() - start < nanos);
-            return condition.isDone();
+            } while (!isMet(condition) && System.nanoTime() - start < nanos);
+            return isMet(condition);
         } finally {
             waiters.findDriver();
             if (interrupted) {
@@ -385,9 +403,18 @@ public final class Progress implements RankLock.Engine {
         }
     }
 
-    private void handOverToHelper() {
-        startHelper();
-        Objects.requireNonNull(helper).urge();
+    /** Leaves the polling to another thread, which is the helper if this one {@code drove}. */
+    private void park(Condition condition, boolean drove, long nanos, boolean timed, long start) {
+        if (drove) {
+            startHelper();
+            Objects.requireNonNull(helper).urge();
+        }
+        onLeave();
+        checkNeeds(condition);
+        if (!isMet(condition)) {
+            waiters.park(condition, lock, nanos, timed, start);
+        }
+        throwIfFailed();
     }
 
     /**
@@ -400,18 +427,17 @@ public final class Progress implements RankLock.Engine {
         boolean interrupted = false;
         long idleSince = System.nanoTime();
         // The helper has no core of its own, and a virtual thread's carrier has others to run.
-        boolean virtual = Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread");
+        Class<?> kind = Thread.currentThread().getClass();
+        boolean virtual = kind != Thread.class && kind.getName().equals("java.lang.VirtualThread");
         boolean borrowsCore = virtual || condition instanceof ProgressHelper;
         long patience = borrowsCore ? Math.min(spinNanos, YIELD_AFTER_NANOS) : spinNanos;
         waiters.startDriving(condition, nanos != FOREVER, start);
         try {
             waiters.signalSatisfied();
             for (boolean first = true; ; first = false) {
-                tellTurn(first);
-                boolean busy = burst(condition);
-                checkNeeds(condition);
+                boolean busy = burst(condition, first);
                 long now = System.nanoTime();
-                if (condition.isDone() || now - start >= nanos) {
+                if (isMet(condition) || now - start >= nanos) {
                     return interrupted;
                 }
                 idleSince = busy ? now : idleSince;
@@ -438,11 +464,12 @@ public final class Progress implements RankLock.Engine {
         }
     }
 
-    private boolean burst(Condition condition) {
-        int events = poll();
+    private boolean burst(Condition condition, boolean first) {
+        tellTurn(first);
+        int events = pass(null);
         if (!core.isShared()) {
             Route awaited = condition.awaitedRoute();
-            for (int i = 0; i < PASSES_PER_CLOCK_READ && !condition.isDone(); i++) {
+            for (int i = 0; i < PASSES_PER_CLOCK_READ && !isMet(condition); i++) {
                 events += pass(awaited);
             }
         }
@@ -451,6 +478,7 @@ public final class Progress implements RankLock.Engine {
             waiters.signalSatisfied();
             lock.giveWay();
         }
+        checkNeeds(condition);
         return events > 0;
     }
 

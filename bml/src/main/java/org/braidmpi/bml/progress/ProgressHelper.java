@@ -42,11 +42,11 @@ final class ProgressHelper implements Runnable, Condition {
     public void run() {
         try {
             while (!stopped) {
-                int polls = progress.fullPolls();
+                int passes = progress.passes();
                 // A program may interrupt its whole thread group, and with the flag set no park would last.
                 Thread.interrupted();
                 LockSupport.parkNanos(PATIENCE_NANOS);
-                if (urged || progress.fullPolls() == polls) {
+                if (urged || progress.passes() == passes) {
                     takeOver();
                 }
             }
@@ -87,6 +87,14 @@ final class ProgressHelper implements Runnable, Condition {
         progress.wakeUp();
         LockSupport.unpark(thread);
         int held = lock.suspend();
+        try {
+            join(thread);
+        } finally {
+            lock.resume(held);
+        }
+    }
+
+    static void join(Thread thread) {
         boolean interrupted = Thread.interrupted();
         try {
             if (!thread.equals(Thread.currentThread())) {
@@ -95,7 +103,6 @@ final class ProgressHelper implements Runnable, Condition {
         } catch (InterruptedException e) {
             interrupted = true;
         } finally {
-            lock.resume(held);
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }

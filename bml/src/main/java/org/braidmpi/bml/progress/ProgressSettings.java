@@ -24,8 +24,8 @@ public final class ProgressSettings implements SettingGroup {
             "The longest sleep of a waiting rank. Messages wake it at once; this is only a safety net.");
     public static final Setting<Boolean> ASYNC_PROGRESS = Setting.flag(
             "mpi_async_progress",
-            false,
-            "Keep large nonblocking sends and collectives moving, with a helper thread, while the program computes.");
+            true,
+            "Keep long nonblocking sends, receives and collectives moving while the program computes.");
 
     @Override
     public List<Setting<?>> settings() {

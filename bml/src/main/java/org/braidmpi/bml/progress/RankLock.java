@@ -28,6 +28,7 @@ public final class RankLock {
     private final Engine engine;
     private volatile boolean shared;
     private volatile boolean sharesOnDemand;
+    private volatile long borrower = -1;
     private int depth;
     private int sharedEntries;
 
@@ -55,6 +56,9 @@ public final class RankLock {
     }
 
     private void enterSlowly() {
+        if (awaitBorrower()) {
+            return;
+        }
         if (!shared
                 && sharesOnDemand
                 && occupant.get() != Thread.currentThread().getId()) {
@@ -72,6 +76,54 @@ public final class RankLock {
                             + "\" called MPI while another thread was inside it; start with InitThread(args,"
                             + " MPI.THREAD_MULTIPLE) to allow that");
         }
+    }
+
+    /** Returns true if this thread has got the lock, once a borrower that was inside has left. */
+    private boolean awaitBorrower() {
+        for (int tries = 0; !shared; tries++) {
+            long inside = occupant.get();
+            if (inside == 0) {
+                if (occupant.compareAndSet(0, Thread.currentThread().getId())) {
+                    return true;
+                }
+            } else if (inside != borrower || inside == Thread.currentThread().getId()) {
+                break;
+            } else {
+                contenders.incrementAndGet();
+                while (occupant.get() == inside && !shared) {
+                    if (tries++ < MOST_YIELDS) {
+                        Thread.yield();
+                    } else {
+                        LockSupport.parkNanos(DEMAND_PAUSE_NANOS);
+                    }
+                }
+                contenders.decrementAndGet();
+            }
+        }
+        return false;
+    }
+
+    /** Names the one thread that may {@link #tryBorrow}. Others wait for it, and need not share the lock for that. */
+    void setBorrower(Thread thread) {
+        borrower = thread.getId();
+    }
+
+    /** Enters if nobody is inside. The borrower must {@link #leave} soon after the lock {@link #isWanted}. */
+    boolean tryBorrow() {
+        boolean entered = shared ? lock.tryLock() : occupant.compareAndSet(0, borrower);
+        if (entered) {
+            depth++;
+        }
+        return entered;
+    }
+
+    boolean isWanted() {
+        return contenders.get() > 0;
+    }
+
+    /** From any thread: whether somebody was inside a moment ago. */
+    boolean isTaken() {
+        return shared ? lock.isLocked() : occupant.get() != 0;
     }
 
     /**

@@ -7,12 +7,16 @@ import java.util.List;
 public final class Backlog {
     private final List<Route> routes = new ArrayList<>();
 
+    /** Every pass asks, and the list's own method would share its profile with all other lists of the program. */
+    private int count;
+
     public boolean isEmpty() {
-        return routes.isEmpty();
+        return count == 0;
     }
 
     void add(Route route) {
         routes.add(route);
+        count++;
     }
 
     /** Offers each route's queues to its transports again, and returns how many things happened. */
@@ -23,7 +27,7 @@ public final class Backlog {
             events += route.push();
             if (route.leaveBacklogIfIdle()) {
                 routes.set(i, routes.get(routes.size() - 1));
-                routes.remove(routes.size() - 1);
+                routes.remove(--count);
             }
         }
         return events;

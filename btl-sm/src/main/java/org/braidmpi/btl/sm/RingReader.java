@@ -40,7 +40,7 @@ public final class RingReader {
         int length = (int) control >>> 2;
         int offset = at + RingLayout.PAYLOAD;
         if (length > RingLayout.INLINE_BYTES) {
-            offset = segment.getInt(offset);
+            offset = (int) segment.getLong(offset);
             unreportedBytes += offset >= firstChunk ? largestInRing : RingLayout.roundToLine(length);
         }
         long next = ++consumed;

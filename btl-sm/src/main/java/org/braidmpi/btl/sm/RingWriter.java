@@ -129,7 +129,7 @@ public final class RingWriter {
             }
         }
         data.read(segment, offset, piece);
-        segment.putInt(slot + RingLayout.PAYLOAD, offset);
+        segment.putLong(slot + RingLayout.PAYLOAD, offset);
         return piece;
     }
 

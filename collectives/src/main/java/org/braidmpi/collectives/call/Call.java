@@ -4,6 +4,7 @@ import java.util.Objects;
 import org.braidmpi.base.CollectiveKind;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.datatype.memory.BlockPool;
+import org.braidmpi.datatype.memory.Confinement;
 import org.braidmpi.datatype.pack.Cursor;
 import org.braidmpi.datatype.pack.PackedCopy;
 import org.braidmpi.datatype.reduce.Reduction;
@@ -80,6 +81,13 @@ public final class Call {
             }
             send.moveTo(copy, copying);
         }
+    }
+
+    /** Whether it runs the program's own code, or has a buffer that only one thread may touch. */
+    public boolean needsCallersThread() {
+        return (reduction != null && reduction.operator() == null)
+                || Confinement.isConfined(send.buffer())
+                || Confinement.isConfined(receive.buffer());
     }
 
     /** The run for which {@link #separateBuffers} was called is over. */

@@ -1,5 +1,6 @@
 package org.braidmpi.collectives.shm;
 
+import java.lang.invoke.VarHandle;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.collectives.call.CollectiveTag;
@@ -59,11 +60,12 @@ final class CallHistory {
     void leave() {
         int own = SegmentLayout.control(rank);
         memory.putLong(own + SegmentLayout.LAST_DIGEST, digest);
-        memory.putLongVolatile(own + SegmentLayout.LEFT, LEAVING);
+        memory.putLongRelease(own + SegmentLayout.LEFT, LEAVING);
+        VarHandle.fullFence();
         try {
             for (int other = 0; other < ranks; other++) {
                 int theirs = SegmentLayout.control(other);
-                if (memory.getLongVolatile(theirs + SegmentLayout.LEFT) != 0
+                if (memory.getLongAcquire(theirs + SegmentLayout.LEFT) != 0
                         && memory.getLong(theirs + SegmentLayout.LAST_DIGEST) != digest) {
                     throw mismatchWith(other);
                 }

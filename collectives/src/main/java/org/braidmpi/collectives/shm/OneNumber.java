@@ -5,69 +5,111 @@ import org.braidmpi.collectives.call.Blocks;
 import org.braidmpi.collectives.call.Call;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.reduce.Reduction;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The commonest reduction, of one double, long, int or float in an array: no cursor and no loop. Its record is like
+ * The commonest reduction, of one double, long, int or float in an array: no cursor and no kernel. Its record is like
  * any other, so each rank decides for itself whether to come this way.
  */
-final class OneNumber {
+public final class OneNumber {
     private final SharedCollectiveSegment segment;
     private final Region memory;
+    private final long wholeLimit;
     private final long[] values;
+    private final int pairedInAllReduce;
 
-    OneNumber(SharedCollectiveSegment segment) {
+    /** Above {@code wholeLimit} bytes, the other ranks' records are of another sort. */
+    OneNumber(SharedCollectiveSegment segment, long wholeLimit) {
         this.segment = segment;
         this.memory = segment.memory();
+        this.wholeLimit = wholeLimit;
         this.values = new long[segment.ranks()];
+        this.pairedInAllReduce = values.length - Integer.highestOneBit(values.length);
     }
 
-    static boolean suits(Call call, long bytes, boolean keeps) {
-        Reduction reduction = call.reduction();
-        return bytes == reduction.itemBytes()
-                && reduction.isScalar()
-                && holdsNumber(call.input(), bytes)
-                && (!keeps || holdsNumber(call.receive(), bytes));
+    /** Whether both buffers hold a number of the reduction's type at these offsets. It may be given anything. */
+    public boolean suits(
+            @Nullable Object in, long inOffset, @Nullable Object out, long outOffset, Reduction reduction) {
+        long bytes = reduction.itemBytes();
+        return reduction.isScalar()
+                && reduction.commutes()
+                && bytes <= wholeLimit
+                && holdsNumber(in, inOffset, bytes)
+                && holdsNumber(out, outOffset, bytes);
     }
 
-    /** {@code first} and {@code paired} give the order, as in {@link SharedReduction}. */
-    void reduce(Call call, int bytes, boolean gives, boolean keeps, int first, int paired) {
-        long own = get(call.input());
-        if (gives) {
-            int payload = segment.claim(0, bytes);
-            if (bytes == Long.BYTES) {
-                memory.putLong(payload, own);
-            } else {
-                memory.putInt(payload, (int) own);
-            }
-            segment.post(0, payload, bytes);
+    boolean suits(Call call, long bytes, boolean keeps) {
+        Blocks in = call.input();
+        Blocks out = keeps ? call.receive() : in;
+        return bytes == call.reduction().itemBytes()
+                && in.type().isContiguous()
+                && out.type().isContiguous()
+                && suits(in.buffer(), in.offset(), out.buffer(), out.offset(), call.reduction());
+    }
+
+    /** A whole call, which has begun. */
+    public void allReduce(
+            @Nullable Object in, long inOffset, @Nullable Object out, long outOffset, Reduction reduction) {
+        try {
+            long own = get(in, inOffset);
+            post(own, (int) reduction.itemBytes());
+            set(out, outOffset, fold(own, reduction, 0, pairedInAllReduce));
+        } finally {
+            segment.end();
         }
-        if (!keeps) {
-            return;
+    }
+
+    /**
+     * To a root, which {@code keeps} the result. {@code first} and {@code paired} are as in {@link SharedReduction}.
+     */
+    void reduce(Call call, boolean keeps, int first, int paired) {
+        long own = get(call.input().buffer(), call.input().offset());
+        if (keeps) {
+            set(call.receive().buffer(), call.receive().offset(), fold(own, call.reduction(), first, paired));
+        } else {
+            post(own, (int) call.reduction().itemBytes());
         }
-        for (int i = 0, other = first; i < values.length; i++, other = other + 1 == values.length ? 0 : other + 1) {
-            if (other == segment.rank()) {
-                values[i] = own;
-            } else {
-                int payload = segment.awaitPayload(other, 0, bytes);
-                values[i] = bytes == Long.BYTES ? memory.getLong(payload) : memory.getInt(payload);
-            }
+    }
+
+    private void post(long own, int bytes) {
+        int payload = segment.claim(0, bytes);
+        if (bytes == Long.BYTES) {
+            memory.putLong(payload, own);
+        } else {
+            memory.putInt(payload, (int) own);
+        }
+        segment.post(0, payload, bytes);
+    }
+
+    private long fold(long own, Reduction reduction, int first, int paired) {
+        for (int i = 0; i < values.length; i++) {
+            int other = first + i < values.length ? first + i : first + i - values.length;
+            values[i] = other == segment.rank() ? own : read(other, reduction.itemBytes());
         }
         segment.allHavePosted();
-        set(call.receive(), call.reduction().foldBits(values, paired));
+        return reduction.foldBits(values, paired);
     }
 
-    private static boolean holdsNumber(Blocks blocks, long bytes) {
-        Object array = blocks.buffer();
-        return blocks.type().isContiguous()
-                && (blocks.offset() & (bytes - 1)) == 0
-                && (bytes == Long.BYTES
-                        ? array instanceof double[] || array instanceof long[]
-                        : bytes == Integer.BYTES && (array instanceof int[] || array instanceof float[]));
+    private long read(int writer, long bytes) {
+        int payload = segment.awaitPayload(writer, 0, bytes);
+        return bytes == Long.BYTES ? memory.getLong(payload) : memory.getInt(payload);
     }
 
-    private static long get(Blocks blocks) {
-        Object array = Objects.requireNonNull(blocks.buffer());
-        long at = blocks.offset();
+    private static boolean holdsNumber(@Nullable Object array, long offset, long bytes) {
+        long length;
+        if (bytes == Long.BYTES) {
+            length = array instanceof double[] doubles
+                    ? doubles.length
+                    : array instanceof long[] longs ? longs.length : 0;
+        } else if (bytes == Integer.BYTES) {
+            length = array instanceof int[] ints ? ints.length : array instanceof float[] floats ? floats.length : 0;
+        } else {
+            return false;
+        }
+        return offset >= 0 && (offset & (bytes - 1)) == 0 && offset < length * bytes;
+    }
+
+    private static long get(@Nullable Object array, long at) {
         if (array instanceof double[] doubles) {
             return Double.doubleToRawLongBits(doubles[(int) (at >> 3)]);
         } else if (array instanceof long[] longs) {
@@ -75,12 +117,10 @@ final class OneNumber {
         } else if (array instanceof int[] ints) {
             return ints[(int) (at >> 2)];
         }
-        return Float.floatToRawIntBits(((float[]) array)[(int) (at >> 2)]);
+        return Float.floatToRawIntBits(((float[]) Objects.requireNonNull(array))[(int) (at >> 2)]);
     }
 
-    private static void set(Blocks blocks, long bits) {
-        Object array = Objects.requireNonNull(blocks.buffer());
-        long at = blocks.offset();
+    private static void set(@Nullable Object array, long at, long bits) {
         if (array instanceof double[] doubles) {
             doubles[(int) (at >> 3)] = Double.longBitsToDouble(bits);
         } else if (array instanceof long[] longs) {
@@ -88,7 +128,7 @@ final class OneNumber {
         } else if (array instanceof int[] ints) {
             ints[(int) (at >> 2)] = (int) bits;
         } else {
-            ((float[]) array)[(int) (at >> 2)] = Float.intBitsToFloat((int) bits);
+            ((float[]) Objects.requireNonNull(array))[(int) (at >> 2)] = Float.intBitsToFloat((int) bits);
         }
     }
 }

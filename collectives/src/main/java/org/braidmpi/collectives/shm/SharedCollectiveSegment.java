@@ -134,7 +134,7 @@ public final class SharedCollectiveSegment {
         int cell = SegmentLayout.cell(rank, firstId + index);
         memory.putLong(cell + SegmentLayout.DIGEST, digest);
         memory.putLong(cell + SegmentLayout.CALL_BYTES, callBytes);
-        memory.putInt(cell + SegmentLayout.PAYLOAD_AT, payload);
+        memory.putLong(cell + SegmentLayout.PAYLOAD_AT, payload);
         memory.putLongRelease(cell + SegmentLayout.ID, firstId + index);
         newsUntold = true;
         if (index == 0) {
@@ -149,14 +149,14 @@ public final class SharedCollectiveSegment {
     private void ownAhead(long bytes) {
         long next = firstId + LAST_INDEX + 1;
         if (readByAll - cellIds[SegmentLayout.cellIndex(next)] >= 0) {
-            memory.putInt(SegmentLayout.cell(rank, next) + SegmentLayout.PAYLOAD_AT, 0);
+            memory.putLong(SegmentLayout.cell(rank, next) + SegmentLayout.PAYLOAD_AT, 0);
         }
         if (bytes > SegmentLayout.INLINE_BYTES && bytes <= MOST_OWNED_AHEAD) {
             int start = (int) (ringEnd & (ringBytes - 1));
             long oldest = ringStarts[(int) oldestInRing & (SegmentLayout.CELLS - 1)];
             if (Math.max(start, ringEnd - oldest) + bytes <= ringBytes) {
                 for (int at = 0; at < bytes; at += CACHE_LINE) {
-                    memory.putInt(SegmentLayout.ring(rank, ranks, ringBytes) + start + at, 0);
+                    memory.putLong(SegmentLayout.ring(rank, ranks, ringBytes) + start + at, 0);
                 }
             }
         }
@@ -185,7 +185,7 @@ public final class SharedCollectiveSegment {
     }
 
     public int payload(int cell) {
-        return memory.getInt(cell + SegmentLayout.PAYLOAD_AT);
+        return (int) memory.getLong(cell + SegmentLayout.PAYLOAD_AT);
     }
 
     long callBytes(int cell) {
@@ -271,8 +271,10 @@ public final class SharedCollectiveSegment {
     }
 
     private void await(int other, int word, long id) {
+        awaitedWord = word;
+        awaitedId = id;
         for (int i = waiting.maySpin() ? QUICK_LOOKS : 0; i > 0; i--) {
-            if (memory.getLongAcquire(word) - id >= 0) {
+            if (hasCome()) {
                 return;
             }
         }
@@ -280,8 +282,6 @@ public final class SharedCollectiveSegment {
             tell();
         }
         awaitedRank = other;
-        awaitedWord = word;
-        awaitedId = id;
         waiting.await();
         if (!hasCome()) {
             throw history.mismatchWith(other);

@@ -19,6 +19,7 @@ public final class SharedCollectives {
     private final Cursor output = new Cursor();
     private final SharedExchange exchange;
     private final SharedReduction reduction;
+    private final OneNumber oneNumber;
 
     /** {@code crowded} says that the ranks outnumber the cores. All must pass the same. */
     public SharedCollectives(
@@ -31,7 +32,8 @@ public final class SharedCollectives {
         this.chunks = new Chunks(sharedSegment, settings, crowded);
         this.inputs = new InputExchange(sharedSegment, pool);
         this.exchange = new SharedExchange(sharedSegment, chunks, reducer, inputs, output);
-        this.reduction = new SharedReduction(sharedSegment, chunks, reducer, settings, inputs, output);
+        this.oneNumber = new OneNumber(sharedSegment, settings.get(SharedCollectiveSettings.WHOLE_LIMIT));
+        this.reduction = new SharedReduction(sharedSegment, chunks, reducer, settings, inputs, output, oneNumber);
     }
 
     public static boolean offers(CollectiveKind kind) {
@@ -39,6 +41,10 @@ public final class SharedCollectives {
             case BARRIER, BCAST, REDUCE, ALL_REDUCE, ALL_GATHER, ALL_TO_ALL -> true;
             default -> false;
         };
+    }
+
+    public OneNumber oneNumber() {
+        return oneNumber;
     }
 
     public SharedCollectiveSegment sharedSegment() {

@@ -41,7 +41,8 @@ final class SharedReduction {
             Reducer reducer,
             Settings settings,
             InputExchange inputs,
-            Cursor output) {
+            Cursor output,
+            OneNumber oneNumber) {
         this.sharedSegment = sharedSegment;
         this.memory = sharedSegment.memory();
         this.chunks = chunks;
@@ -51,7 +52,7 @@ final class SharedReduction {
         this.wholeLimit = settings.get(SharedCollectiveSettings.WHOLE_LIMIT);
         this.rank = sharedSegment.rank();
         this.ranks = sharedSegment.ranks();
-        this.oneNumber = new OneNumber(sharedSegment);
+        this.oneNumber = oneNumber;
         this.payloads = new int[ranks];
         this.operands = new Operand[ranks];
         for (int i = 0; i < ranks; i++) {
@@ -66,8 +67,8 @@ final class SharedReduction {
         boolean binomial = !toAll && ranks > 2 && table.pick(call) == Algorithm.REDUCE_BINOMIAL;
         first = binomial && call.reduction().commutes() ? call.root() : 0;
         paired = binomial ? 0 : ranks - Integer.highestOneBit(ranks);
-        if (bytes <= wholeLimit && OneNumber.suits(call, bytes, keeps)) {
-            oneNumber.reduce(call, (int) bytes, toAll || !keeps, keeps, first, paired);
+        if (!toAll && oneNumber.suits(call, bytes, keeps)) {
+            oneNumber.reduce(call, keeps, first, paired);
         } else {
             reduceInChunks(call, bytes, toAll, keeps);
         }

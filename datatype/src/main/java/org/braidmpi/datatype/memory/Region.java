@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class Region {
     public static final Region EMPTY = allocate(0);
 
-    private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
+    /** Whether the processor moves an aligned long in one step, even in a plain access. */
+    private static final boolean WHOLE_LONGS = "64".equals(System.getProperty("sun.arch.data.model"));
 
     private final ByteBuffer bytes;
     private final CharBuffer chars;
@@ -39,6 +40,11 @@ public final class Region {
         } catch (ClassNotFoundException laterJava) {
             // There is nothing to load.
         }
+    }
+
+    /** The first use of a VarHandle takes milliseconds, and many jobs need none. */
+    private static final class Atomic {
+        static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.nativeOrder());
     }
 
     /** Covers the whole capacity of a direct buffer, whose own position, limit and order are left alone. */
@@ -105,43 +111,60 @@ public final class Region {
     }
 
     public int getInt(int offset) {
-        return bytes.getInt(offset);
+        return (offset & 3) == 0 ? ints.get(offset >> 2) : bytes.getInt(offset);
     }
 
     public void putInt(int offset, int value) {
-        bytes.putInt(offset, value);
+        if ((offset & 3) == 0) {
+            ints.put(offset >> 2, value);
+        } else {
+            bytes.putInt(offset, value);
+        }
     }
 
+    /** A typed view's access is a third of the code of a ByteBuffer's, for the interpreter and for the compilers. */
     public long getLong(int offset) {
-        return bytes.getLong(offset);
+        return (offset & 7) == 0 ? longs.get(offset >> 3) : bytes.getLong(offset);
     }
 
     public void putLong(int offset, long value) {
-        bytes.putLong(offset, value);
+        if ((offset & 7) == 0) {
+            longs.put(offset >> 3, value);
+        } else {
+            bytes.putLong(offset, value);
+        }
     }
 
+    /** This and the accesses below need an offset that is a multiple of 8. */
     public long getLongAcquire(int offset) {
-        return (long) LONGS.getAcquire(bytes, offset);
+        long value = WHOLE_LONGS ? longs.get(offset >> 3) : getLongVolatile(offset);
+        VarHandle.acquireFence();
+        return value;
     }
 
     public void putLongRelease(int offset, long value) {
-        LONGS.setRelease(bytes, offset, value);
+        if (WHOLE_LONGS) {
+            VarHandle.releaseFence();
+            longs.put(offset >> 3, value);
+        } else {
+            putLongVolatile(offset, value);
+        }
     }
 
     public long getLongVolatile(int offset) {
-        return (long) LONGS.getVolatile(bytes, offset);
+        return (long) Atomic.LONGS.getVolatile(bytes, offset);
     }
 
     public void putLongVolatile(int offset, long value) {
-        LONGS.setVolatile(bytes, offset, value);
+        Atomic.LONGS.setVolatile(bytes, offset, value);
     }
 
     public boolean compareAndSetLong(int offset, long expected, long value) {
-        return LONGS.compareAndSet(bytes, offset, expected, value);
+        return Atomic.LONGS.compareAndSet(bytes, offset, expected, value);
     }
 
     public long getAndAddLong(int offset, long delta) {
-        return (long) LONGS.getAndAdd(bytes, offset, delta);
+        return (long) Atomic.LONGS.getAndAdd(bytes, offset, delta);
     }
 
     public void copyTo(int offset, Region to, int toOffset, int length) {

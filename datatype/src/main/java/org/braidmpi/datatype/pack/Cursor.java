@@ -67,6 +67,46 @@ public final class Cursor {
         return this;
     }
 
+    /**
+     * The short way for the usual argument, which does the work of {@link BufferCheck} too: one run that lies within an
+     * array of numbers. For anything else, right or wrong, it returns false and leaves the cursor alone.
+     */
+    public boolean bindArray(@Nullable Object buffer, long offset, long count, Type type) {
+        int arrayKind;
+        long capacity;
+        if (buffer instanceof double[] doubles) {
+            arrayKind = Storage.DOUBLES;
+            capacity = (long) doubles.length * Double.BYTES;
+        } else if (buffer instanceof byte[] bytes) {
+            arrayKind = Storage.BYTES;
+            capacity = bytes.length;
+        } else if (buffer instanceof int[] ints) {
+            arrayKind = Storage.INTS;
+            capacity = (long) ints.length * Integer.BYTES;
+        } else if (buffer instanceof long[] longs) {
+            arrayKind = Storage.LONGS;
+            capacity = (long) longs.length * Long.BYTES;
+        } else if (buffer instanceof float[] floats) {
+            arrayKind = Storage.FLOATS;
+            capacity = (long) floats.length * Float.BYTES;
+        } else {
+            return false;
+        }
+        long bytes = count * type.size();
+        if ((count | offset) < 0 || count > type.maxCount() || bytes > capacity - offset || !type.isContiguous()) {
+            return false;
+        }
+        storage = buffer;
+        kind = arrayKind;
+        origin = offset;
+        length = bytes;
+        position = 0;
+        scattered = false;
+        raw = false;
+        longestPlainCopy = CHUNK_BYTES;
+        return true;
+    }
+
     /** Points the cursor at a run of plain bytes. */
     public Cursor bindBytes(@Nullable Object buffer, long offset, long bytes) {
         origin = offset;

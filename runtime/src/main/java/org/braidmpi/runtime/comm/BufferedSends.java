@@ -97,6 +97,7 @@ public final class BufferedSends implements Condition {
         copy.bytes = bytes;
         inUse += bytes;
         inFlight++;
+        progress.background().follow(request);
         request.whenDone(copy);
     }
 

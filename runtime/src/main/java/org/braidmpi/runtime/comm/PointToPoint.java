@@ -2,10 +2,12 @@ package org.braidmpi.runtime.comm;
 
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
+import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.bml.progress.Operation;
 import org.braidmpi.bml.progress.Progress;
 import org.braidmpi.datatype.memory.Confinement;
 import org.braidmpi.datatype.pack.BufferCheck;
+import org.braidmpi.datatype.pack.Cursor;
 import org.braidmpi.datatype.pack.GrowingBuffer;
 import org.braidmpi.datatype.pack.Overlap;
 import org.braidmpi.datatype.type.Type;
@@ -23,6 +25,7 @@ public final class PointToPoint {
     private final Pml pml;
     private final Progress progress;
     private final BufferedSends buffered;
+    private final Cursor outgoing = new Cursor();
 
     @Nullable
     MessageChecker checker;
@@ -68,6 +71,43 @@ public final class PointToPoint {
             int dest,
             int tag,
             Buffering buffering) {
+        // A longer copy must have its room before anything is sent.
+        boolean mayStart = buffering != Buffering.COPY || count * type.size() <= Endpoint.WHOLE_BYTES;
+        if (mode == SendMode.STANDARD
+                && mayStart
+                && (tag | dest) >= 0
+                && dest < comm.remote().size()
+                && checker == null
+                && outgoing.bindArray(buffer, offset, count, type)) {
+            int peer = comm.remote().peer(dest);
+            long key = MatchKey.of(comm.ownRank(), tag);
+            int taken = pml.trySend(peer, comm.context(), key, outgoing);
+            outgoing.release();
+            if (taken == Pml.SENT) {
+                return CompletedOperation.EMPTY;
+            } else if (taken != Endpoint.REFUSED) {
+                SendRequest rest = pml.newSend();
+                rest.data().bind(buffer, offset, count, type);
+                if (buffering == Buffering.COPY) {
+                    rest.setCopying();
+                }
+                rest.resume(peer, comm.context(), key, taken);
+                return unlessDone(rest);
+            }
+        }
+        return startAnySend(comm, mode, buffer, offset, count, type, dest, tag, buffering);
+    }
+
+    private Operation startAnySend(
+            Communicator comm,
+            SendMode mode,
+            @Nullable Object buffer,
+            long offset,
+            long count,
+            Type type,
+            int dest,
+            int tag,
+            Buffering buffering) {
         checkSend("buf", comm, buffer, offset, count, type, dest, tag);
         if (dest == Communicator.PROC_NULL) {
             return CompletedOperation.EMPTY;
@@ -89,7 +129,11 @@ public final class PointToPoint {
             request.setCallerWaits();
         }
         request.start(peer, comm.context(), key, mode == SendMode.SYNCHRONOUS || checker != null);
-        if (request.isDone()) {
+        return unlessDone(request);
+    }
+
+    private static Operation unlessDone(SendRequest request) {
+        if (request.isDone() && request.error() == null) {
             request.recycle();
             return CompletedOperation.EMPTY;
         }
@@ -107,6 +151,26 @@ public final class PointToPoint {
      * GrowingBuffer} is given with a count of 0, and takes a message of any length.
      */
     public Operation startReceive(
+            Communicator comm,
+            @Nullable Object buffer,
+            long offset,
+            long count,
+            Type type,
+            int source,
+            int tag,
+            boolean deferred) {
+        if ((tag | source) >= 0 && source < comm.remote().size() && checker == null && !deferred) {
+            RecvRequest request = pml.newReceive();
+            if (request.data().bindArray(buffer, offset, count, type)) {
+                request.start(comm.remote().peer(source), comm.context(), MatchKey.of(source, tag));
+                return request;
+            }
+            pml.giveBack(request);
+        }
+        return startAnyReceive(comm, buffer, offset, count, type, source, tag, deferred);
+    }
+
+    private Operation startAnyReceive(
             Communicator comm,
             @Nullable Object buffer,
             long offset,

@@ -105,6 +105,27 @@ public final class ReductionCalls {
         return engine.run(collective, form);
     }
 
+    /**
+     * The short way for the commonest reduction, a blocking allReduce of one number in an array. It returns false, and
+     * has done nothing, unless the arguments are right and the ranks share a segment.
+     */
+    public boolean tryAllReduceOne(
+            Communicator comm,
+            @Nullable Object sendBuffer,
+            long sendOffset,
+            @Nullable Object receiveBuffer,
+            long receiveOffset,
+            Reduction reduction) {
+        boolean inPlace = sendBuffer == null || sendBuffer == CollectiveCalls.IN_PLACE;
+        return engine.tryAllReduceOne(
+                comm.collectiveScope(),
+                inPlace ? receiveBuffer : sendBuffer,
+                inPlace ? receiveOffset : sendOffset,
+                receiveBuffer,
+                receiveOffset,
+                reduction);
+    }
+
     private static void fill(Call call, boolean sends, @Nullable Object data, long offset, long count, Type type) {
         CollectiveBuffer.fillRegular(call, sends, data, offset, count, type, 1);
         if (count > 0) {

@@ -1,6 +1,7 @@
 package org.braidmpi.runtime.comm;
 
 import java.util.Arrays;
+import java.util.Objects;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.progress.Condition;
@@ -37,7 +38,7 @@ public final class Requests {
     /** Makes a new request stand for an operation that has started, and returns it. */
     public static <R extends RequestHandle> R attach(R request, ErrorScope scope, Operation operation) {
         request.scope = scope;
-        request.operation = operation;
+        setActive(request, operation);
         return request;
     }
 
@@ -122,7 +123,14 @@ public final class Requests {
         if (request.operation != null) {
             throw new MpiError(ErrorClass.REQUEST, "the request is still active; wait for it before starting it again");
         }
-        request.operation = request.starter.start();
+        setActive(request, request.starter.start());
+    }
+
+    private static void setActive(RequestHandle request, Operation operation) {
+        request.operation = operation;
+        if (operation.gainsByOverlap()) {
+            Objects.requireNonNull(request.scope).rank().progress().background().follow(operation);
+        }
     }
 
     public static void cancel(RequestHandle request) {
@@ -165,12 +173,19 @@ public final class Requests {
 
     /** As {@link #await}, for all of them. */
     public static boolean awaitAll(Rank rank, @Nullable RequestHandle[] requests, long nanos) {
-        if (nanos == Progress.FOREVER) {
-            for (RequestHandle request : requests) {
-                await(rank, request, nanos);
-            }
-            return true;
+        if (nanos != Progress.FOREVER) {
+            return awaitAllWithin(rank, requests, nanos);
         }
+        for (RequestHandle request : requests) {
+            Operation operation = request == null ? null : request.operation;
+            if (operation != null && !operation.isDone()) {
+                rank.progress().await(operation);
+            }
+        }
+        return true;
+    }
+
+    private static boolean awaitAllWithin(Rank rank, @Nullable RequestHandle[] requests, long nanos) {
         long start = nanos == 0 ? 0 : System.nanoTime();
         for (int i = 0; nanos > 0 && i < requests.length; i++) {
             if (!await(rank, requests[i], Math.max(1, nanos - (System.nanoTime() - start)))) {

@@ -116,8 +116,12 @@ public final class OpenFile {
         if (rank.progress().lock().isShared()) {
             Confinement.refuse("buf", call.buffer());
         }
-        return new CollectiveAccess(
+        StepSequence access = new CollectiveAccess(
                 group, disk, aggregators, prepare(call), call.pointer() == Pointer.SHARED ? shared : null);
+        if (Confinement.isConfined(call.buffer())) {
+            rank.progress().background().pauseDuring(access);
+        }
+        return access;
     }
 
     /** Checks the call, and moves the individual pointer past what it asks for. */

@@ -127,6 +127,7 @@ public final class CollectiveService<E extends Exception> {
                         buffers.apply(comm.rank().collectives()).run(kind, Requests.form(request), comm, 0)));
     }
 
+    @SuppressWarnings("ReferenceEquality")
     public void reduce(
             String call,
             Communicator comm,
@@ -144,6 +145,13 @@ public final class CollectiveService<E extends Exception> {
             throws E {
         Rank rank = api.enter(comm, call);
         try {
+            if (count == 1
+                    && kind == CollectiveKind.ALL_REDUCE
+                    && request == null
+                    && type == reduction.type()
+                    && rank.reductions().tryAllReduceOne(comm, out, outOffset, in, inOffset, reduction)) {
+                return;
+            }
             CallForm form = Requests.form(request);
             Collective reduce = rank.reductions()
                     .run(kind, form, comm, out, outOffset, in, inOffset, count, shares, type, reduction, root);
