@@ -56,7 +56,8 @@ final class CellOptions {
             split = ",",
             completionCandidates = Names.class,
             description =
-                    "Any of ${COMPLETION-CANDIDATES}; latency (pingpong), bandwidth or rate (stream), collectives;"
+                    "Any of ${COMPLETION-CANDIDATES}; latency (pingpong), bandwidth or rate (stream), collectives,"
+                            + " patterns;"
                             + " memory (of a rank) and idle (a waiting rank's share of a core).")
     private List<String> operations = new ArrayList<>();
 
@@ -168,11 +169,13 @@ final class CellOptions {
             case "latency" -> List.of("pingpong");
             case "bandwidth", "rate" -> List.of("stream");
             case "collectives" -> List.of("barrier", "bcast", "reduce", "allreduce", "allgather", "alltoall");
+            case "patterns" ->
+                Benchmark.PATTERNS.stream().map(Benchmark::toString).toList();
             case MEMORY, IDLE -> List.of(name);
             default ->
                 List.of(Benchmark.find(name)
                         .orElseThrow(() -> new LaunchError("there is no operation \"" + given + "\"; choose from "
-                                + String.join(", ", new Names()) + ", collectives, memory and idle"))
+                                + String.join(", ", new Names()) + ", collectives, patterns, memory and idle"))
                         .toString());
         };
     }

@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import org.braidmpi.bench.cases.Benchmark;
 import org.braidmpi.bench.driver.Budget;
 import org.braidmpi.bench.driver.Contender;
 import org.braidmpi.bench.driver.Contenders;
@@ -65,7 +67,24 @@ final class Run {
         return contenders;
     }
 
+    Contenders field() {
+        return field;
+    }
+
+    /** Operations with threads get jobs of their own. */
     void measure(Setup setup, List<Subject> subjects) throws IOException, InterruptedException {
+        Map<Boolean, List<Subject>> byThreads = subjects.stream()
+                .collect(
+                        Collectors.partitioningBy(subject -> subject.operation().equals(Benchmark.THREADS.toString())));
+        for (boolean threaded : List.of(false, true)) {
+            List<Subject> alike = byThreads.getOrDefault(threaded, List.of());
+            if (!alike.isEmpty()) {
+                measureInOneJob(threaded ? setup.withThreads() : setup, alike);
+            }
+        }
+    }
+
+    private void measureInOneJob(Setup setup, List<Subject> subjects) throws IOException, InterruptedException {
         try (Interleaver interleaver = new Interleaver(contenders(setup), budget)) {
             int failures = 0;
             for (Subject subject : subjects) {

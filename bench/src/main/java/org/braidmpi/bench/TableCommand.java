@@ -9,8 +9,13 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.braidmpi.bench.cases.Benchmark;
 import org.braidmpi.bench.driver.Budget;
+import org.braidmpi.bench.driver.Contender;
 import org.braidmpi.bench.driver.Contenders;
+import org.braidmpi.bench.driver.FreshJobs;
+import org.braidmpi.bench.driver.Interleaver;
+import org.braidmpi.bench.driver.MpjExpress;
 import org.braidmpi.bench.driver.Program;
 import org.braidmpi.bench.driver.Setup;
 import org.braidmpi.bench.driver.WholeJobTimer;
@@ -37,6 +42,16 @@ final class TableCommand implements Callable<Integer> {
     private static final List<String> ALL =
             Stream.concat(Stream.of("pingpong", "stream"), COLLECTIVES.stream()).toList();
     private static final Setup PAIR = new Setup(2, "sm", 0);
+    private static final Setup TCP_PAIR = new Setup(2, "tcp", 0);
+    private static final Setup FOUR = new Setup(4, "sm", 0);
+    private static final Setup SIX_ON_TWO = new Setup(6, "sm", 2);
+    private static final List<String> PATTERNS =
+            Benchmark.PATTERNS.stream().map(Benchmark::toString).toList();
+    private static final int FRESH_STEPS = 100_000;
+
+    /** A job's first five seconds, in turns of the usual length. */
+    private static final int EARLY_TURNS = 500;
+
     private static final int LARGE_BYTES = 1 << 20;
 
     @Parameters(paramLabel = "ROW", split = ",", description = "Any of ${COMPLETION-CANDIDATES} (default: all).")
@@ -52,7 +67,7 @@ final class TableCommand implements Callable<Integer> {
             names = {"-s", "--sizes"},
             split = ",",
             paramLabel = "SIZE",
-            description = "Default: 8,1k,64k,1m,16m.")
+            description = "Default: 8,1k,64k,1m,16m; for the patterns 64,128k.")
     private List<String> sizes = new ArrayList<>();
 
     @Option(names = "--data", paramLabel = "HOW", description = "untouched, rewritten or both (the default).")
@@ -72,7 +87,7 @@ final class TableCommand implements Callable<Integer> {
         List<Row> chosen = rows.isEmpty()
                 ? List.of(Row.values())
                 : rows.stream().distinct().toList();
-        List<Integer> bytes = CellOptions.parseSizes(sizes.isEmpty() ? List.of("8", "1k", "64k", "1m", "16m") : sizes);
+        List<Integer> bytes = sizesOr("8", "1k", "64k", "1m", "16m");
         Budget budget = options.budget();
         Contenders field = peers.field(options);
         Files.createDirectories(out);
@@ -101,7 +116,22 @@ final class TableCommand implements Callable<Integer> {
         Subject plain = subject(row, PAIR, Subject.UNTOUCHED);
         switch (row) {
             case SHM -> sweep(run, row, PAIR, ALL, bytes);
-            case TCP -> sweep(run, row, new Setup(2, "tcp", 0), ALL, bytes);
+            case TCP -> sweep(run, row, TCP_PAIR, ALL, bytes);
+            case PATTERNS, PATTERNS_TCP -> {
+                Setup setup = row == Row.PATTERNS ? PAIR : TCP_PAIR;
+                run.measure(setup, subjects(subject(row, setup, Subject.REWRITTEN), PATTERNS, sizesOr("64", "128k")));
+            }
+            case SENDS ->
+                run.measure(
+                        PAIR,
+                        subjects(subject(row, PAIR, Subject.REWRITTEN), List.of("sends"), sizesOr("8", "64", "1k")));
+            case FRESH -> {
+                Subject subject = plain.withOperation("halo").withSize(FRESH_STEPS);
+                run.add(new WholeJobTimer(run.contenders(PAIR)).freshHalo(subject, 2 * rounds - 1));
+            }
+            case EARLY -> early(run);
+            case TAIL -> tail(run);
+            case FLOOR -> floor(run);
             case BUFFERS -> {
                 List<String> sized =
                         ALL.stream().filter(name -> !name.equals("barrier")).toList();
@@ -113,10 +143,13 @@ final class TableCommand implements Callable<Integer> {
                         bytes.stream().filter(size -> size >= LARGE_BYTES).toList());
             }
             case CROWDED -> sweep(run, row, new Setup(8, "sm", 2), COLLECTIVES, bytes);
-            case STARTUP -> {
-                Setup four = new Setup(4, "sm", 0);
-                Subject subject = subject(row, four, Subject.UNTOUCHED).withOperation("startup");
-                run.add(new WholeJobTimer(run.contenders(four)).startup(subject, rounds));
+            case STARTUP, SOURCE -> {
+                Subject subject = subject(row, FOUR, Subject.UNTOUCHED).withOperation("startup");
+                WholeJobTimer timer = new WholeJobTimer(run.contenders(FOUR));
+                run.add(
+                        row == Row.STARTUP
+                                ? timer.startup(subject, 2 * rounds - 1)
+                                : timer.source(subject, 2 * rounds - 1));
             }
             case FIRST -> {
                 int warmMillis = run.budget().warmMillis() / 3;
@@ -143,6 +176,45 @@ final class TableCommand implements Callable<Integer> {
             case FOOTPRINT ->
                 run.measure(
                         PAIR, List.of(plain.withOperation(CellOptions.MEMORY), plain.withOperation(CellOptions.IDLE)));
+        }
+    }
+
+    private List<Integer> sizesOr(String... usual) {
+        return CellOptions.parseSizes(sizes.isEmpty() ? List.of(usual) : sizes);
+    }
+
+    private void early(Run run) throws IOException, InterruptedException {
+        List<String> patterns = new ArrayList<>(PATTERNS);
+        patterns.remove(Benchmark.THREADS.toString());
+        List<Subject> subjects =
+                subjects(subject(Row.EARLY, SIX_ON_TWO, Subject.REWRITTEN), patterns, sizesOr("64", "128k"));
+        FreshJobs jobs = new FreshJobs(run.contenders(SIX_ON_TWO), run.budget());
+        for (Cell cell : jobs.measure(subjects, EARLY_TURNS * run.budget().millis())) {
+            run.add(cell);
+        }
+    }
+
+    private static void tail(Run run) throws IOException, InterruptedException {
+        try (Interleaver interleaver = new Interleaver(run.contenders(PAIR), run.budget())) {
+            Subject plain = subject(Row.TAIL, PAIR, Subject.REWRITTEN);
+            for (Subject subject : subjects(plain, List.of("pingpong", "barrier"), List.of(Double.BYTES))) {
+                run.add(interleaver.measureTail(subject));
+            }
+        }
+    }
+
+    private void floor(Run run) throws IOException, InterruptedException {
+        MpjExpress express = MpjExpress.find(run.field());
+        for (Setup setup : List.of(PAIR, TCP_PAIR)) {
+            List<Contender> contenders = new ArrayList<>(run.contenders(setup));
+            contenders.add(contenders.get(0).bare(setup.transport()));
+            Subject plain = subject(Row.FLOOR, setup, Subject.REWRITTEN);
+            try (Interleaver interleaver = new Interleaver(contenders, run.budget())) {
+                for (Subject subject : subjects(plain, List.of("pingpong"), sizesOr("8", "1m", "16m"))) {
+                    Cell cell = interleaver.measure(subject);
+                    run.add(express != null && setup.equals(PAIR) ? express.addTo(cell, run.budget()) : cell);
+                }
+            }
         }
     }
 

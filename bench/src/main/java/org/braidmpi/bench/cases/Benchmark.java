@@ -1,6 +1,7 @@
 package org.braidmpi.bench.cases;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.braidmpi.bench.worker.Traffic;
@@ -35,10 +36,38 @@ public enum Benchmark {
             "Fetch-and-Op Latency, Created Window",
             Shape.UNSIZED,
             traffic -> OneSided.created(traffic, OneSided.Access.FETCH_AND_OP)),
-    STRIDED("Strided Vector Latency", Shape.LATENCY, Strided::new),
+    STRIDED("Strided Vector Latency", Shape.LATENCY, traffic -> new Strided(traffic, 1)),
+    TRIPLES("Vector of Three-Double Blocks Latency", Shape.LATENCY, traffic -> new Strided(traffic, 3)),
+    SENDS("Blocking Send Rate", Shape.BANDWIDTH, BlockingSends::new),
+    EXCHANGE("Nonblocking Exchange Latency", Shape.LATENCY, Exchange::new),
+    HALO3D("3-D Halo Latency", Shape.LATENCY, Halo3d::new),
+    IALLREDUCE("Nonblocking Allreduce Latency", Shape.LATENCY, traffic -> new RequestedAllReduce(traffic, false)),
+    ALLREDUCE_INIT("Persistent Allreduce Latency", Shape.LATENCY, traffic -> new RequestedAllReduce(traffic, true)),
+    ALLTOALLV("All-to-Allv Latency", Shape.LATENCY, AllToAllv::new),
+    ALLGATHERV("Allgatherv Latency", Shape.LATENCY, AllGatherv::new),
+    REDUCE_SCATTER("Reduce-Scatter Latency", Shape.LATENCY, ReduceScatter::new),
+    NEIGHBORS("Neighbor All-to-All Latency", Shape.LATENCY, NeighborAllToAll::new),
+    FARM("Task Farm Latency", Shape.LATENCY, Farm::new),
+    THREADS("Latency with Four Threads a Rank", Shape.LATENCY, Threads::new),
     FILEWRITE("Collective Write of Interleaved Pieces", Shape.LATENCY, FileWrite::new),
     POSTED("Matching Among Posted Receives", Shape.DEPTH, PostedMatching::new),
     UNEXPECTED("Matching Among Unexpected Messages", Shape.DEPTH, UnexpectedMatching::new);
+
+    /** What applications call, beyond the plain ping-pong and the regular collectives. */
+    public static final List<Benchmark> PATTERNS = List.of(
+            EXCHANGE,
+            HALO3D,
+            TRIPLES,
+            IALLREDUCE,
+            ALLREDUCE_INIT,
+            ALLTOALLV,
+            ALLGATHERV,
+            GATHER,
+            SCATTER,
+            REDUCE_SCATTER,
+            NEIGHBORS,
+            FARM,
+            THREADS);
 
     /** What the size means, and how the result is shown. */
     public enum Shape {

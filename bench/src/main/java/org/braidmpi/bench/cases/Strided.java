@@ -7,8 +7,8 @@ import org.braidmpi.bench.worker.Payload;
 import org.braidmpi.bench.worker.Traffic;
 
 /**
- * Ping-pong of a column of a two-column array, strided at both ends. Both columns go in turn, so that every element
- * can be checked. The size is that of one column, and the figure is the time of one column one way.
+ * Ping-pong of a column of a two-column array of blocks, strided at both ends. Both columns go in turn, so that every
+ * element can be checked. The size is that of one column, and the figure is the time of one column one way.
  */
 final class Strided extends Case {
     private final Datatype[] columns = new Datatype[2];
@@ -16,15 +16,17 @@ final class Strided extends Case {
     private final Payload in;
     private final int partner;
 
-    Strided(Traffic traffic) throws MPIException {
+    /** {@code block} is in doubles. */
+    Strided(Traffic traffic, int block) throws MPIException {
         super(traffic);
-        int rows = (traffic.size() + Double.BYTES - 1) / Double.BYTES;
-        out = traffic.newPayload(2 * rows * Double.BYTES, 1);
-        in = traffic.newPayload(2 * rows * Double.BYTES, 1);
+        int blockBytes = block * Double.BYTES;
+        int rows = (traffic.size() + blockBytes - 1) / blockBytes;
+        out = traffic.newPayload(2 * rows * blockBytes, 1);
+        in = traffic.newPayload(2 * rows * blockBytes, 1);
         partner = traffic.partner();
-        try (Datatype vector = Datatype.createVector(rows, 1, 2, MPI.DOUBLE)) {
+        try (Datatype vector = Datatype.createVector(rows, block, 2 * block, MPI.DOUBLE)) {
             for (int i = 0; i < columns.length; i++) {
-                columns[i] = Datatype.createHIndexed(new int[] {1}, new int[] {i * Double.BYTES}, vector);
+                columns[i] = Datatype.createHIndexed(new int[] {1}, new int[] {i * blockBytes}, vector);
                 columns[i].commit();
             }
         }

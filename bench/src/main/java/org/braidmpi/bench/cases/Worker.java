@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
 import mpi.MPI;
 import mpi.MPIException;
+import org.braidmpi.bench.floor.BarePingPong;
 import org.braidmpi.bench.worker.Harness;
 import org.braidmpi.bench.worker.Job;
 import org.braidmpi.bench.worker.Traffic;
@@ -11,13 +12,16 @@ import org.braidmpi.bench.worker.Workload;
 
 /** The program that the ranks of a benchmark run. */
 public final class Worker implements Job {
+    /** If it is set, the worker and its twin ask for THREAD_MULTIPLE, which would slow their other operations. */
+    public static final String THREADS_VARIABLE = "BRAID_BENCH_THREADS";
+
     private final int rank = MPI.COMM_WORLD.getRank();
     private final int ranks = MPI.COMM_WORLD.getSize();
 
     Worker() throws MPIException {}
 
     public static void main(String[] args) throws Exception {
-        MPI.Init(args);
+        MPI.InitThread(args, System.getenv(THREADS_VARIABLE) == null ? MPI.THREAD_SINGLE : MPI.THREAD_MULTIPLE);
         new Harness(new Worker()).serve(System.in, System.out);
         MPI.Finalize();
     }
@@ -54,6 +58,9 @@ public final class Worker implements Job {
 
     @Override
     public Workload open(String operation, Traffic traffic) throws Exception {
-        return Benchmark.named(operation).open(traffic);
+        String bare = System.getenv(BarePingPong.VARIABLE);
+        return bare != null
+                ? new BarePingPong(traffic, bare)
+                : Benchmark.named(operation).open(traffic);
     }
 }

@@ -1,10 +1,14 @@
 package org.braidmpi.bench.driver;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.braidmpi.bench.cases.Worker;
+import org.braidmpi.bench.floor.BarePingPong;
+import org.braidmpi.bench.results.Series;
 
 /**
  * One library at one tuning.
@@ -14,12 +18,36 @@ import org.braidmpi.bench.cases.Worker;
  * @param variables added to the environment
  */
 public record Contender(String name, boolean isJava, List<String> launcher, Map<String, String> variables) {
+    Contender withVariable(String newName, String variable, String value) {
+        Map<String, String> all = new HashMap<>(variables);
+        all.put(variable, value);
+        return new Contender(newName, isJava, launcher, all);
+    }
+
+    /** Braid's launcher, with a program that moves its data by itself. */
+    public Contender bare(String transport) {
+        return withVariable(Series.BARE, BarePingPong.VARIABLE, transport);
+    }
+
+    /** The same launcher, for one source file. */
+    Contender running(Path source) {
+        return new Contender(name, isJava, with(List.of(source.toString())), variables);
+    }
+
+    Contender named(String newName) {
+        return new Contender(newName, isJava, launcher, variables);
+    }
+
+    private boolean runsSource() {
+        return launcher.get(launcher.size() - 1).endsWith(".java");
+    }
+
     boolean knows(String operation) {
         return isJava || Twin.has(operation);
     }
 
     List<String> workerCommand() {
-        if (launcher.get(launcher.size() - 1).endsWith(".java")) {
+        if (runsSource()) {
             return launcher;
         }
         return isJava ? with(List.of(Worker.class.getName())) : launcher;
@@ -27,7 +55,9 @@ public record Contender(String name, boolean isJava, List<String> launcher, Map<
 
     List<String> programCommand(Program program, List<String> arguments) {
         List<String> words = new ArrayList<>(arguments);
-        words.add(0, isJava ? program.mainClass() : program.toString());
+        if (!runsSource()) {
+            words.add(0, isJava ? program.mainClass() : program.toString());
+        }
         return with(words);
     }
 

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.braidmpi.bench.cases.Worker;
 import org.braidmpi.bench.results.Series;
 import org.braidmpi.launcher.jvm.Installation;
 
@@ -49,6 +50,9 @@ public record Contenders(
         for (Peer peer : peers) {
             all.addAll(peer.contenders(setup));
         }
+        if (setup.threaded()) {
+            all.replaceAll(one -> one.withVariable(one.name(), Worker.THREADS_VARIABLE, "1"));
+        }
         return all;
     }
 
@@ -64,7 +68,7 @@ public record Contenders(
                 .orElse("");
     }
 
-    private String java() {
+    String java() {
         return javaHome.resolve("bin").resolve("java").toString();
     }
 
@@ -86,7 +90,10 @@ public record Contenders(
                 : Installation.toolsClassPath();
         command.addAll(
                 mpj && name.equals(Series.BRAID)
-                        ? List.of("-cp", MpjTwin.classPath(), MpjTwin.source().toString())
+                        ? List.of(
+                                "-cp",
+                                MpjTwin.classPath(),
+                                Sources.copyOf(MpjTwin.FILE).toString())
                         : List.of("-cp", tools));
         return new Contender(name, true, command, Map.of("JAVA_HOME", javaHome.toString(), "BRAID_NO_BUILD", "1"));
     }

@@ -40,7 +40,17 @@ public final class Interleaver implements AutoCloseable {
         this.budget = budget;
     }
 
+    /** The mean time of an operation. */
     public Cell measure(Subject subject) throws InterruptedException {
+        return measure(subject, "run " + budget.millis(), "value");
+    }
+
+    /** The 99th percentile of that time. */
+    public Cell measureTail(Subject subject) throws InterruptedException {
+        return measure(subject, "sample " + budget.millis(), "p99");
+    }
+
+    private Cell measure(Subject subject, String command, String figure) throws InterruptedException {
         CellFigures measured = new CellFigures();
         boolean huge = 2L * subject.size() * subject.ranks() * subject.ranks() > SHARED_FOOTPRINT_BYTES;
         List<Contender> running = new ArrayList<>(contenders);
@@ -58,8 +68,8 @@ public final class Interleaver implements AutoCloseable {
             for (Contender contender : running) {
                 turn(contender, measured, session -> {
                     open(contender, session, subject);
-                    Map<String, Double> figures = session.ask("run " + budget.millis());
-                    measured.add(contender, figures.getOrDefault("value", 0.0));
+                    Map<String, Double> figures = session.ask(command);
+                    measured.add(contender, figures.getOrDefault(figure, 0.0));
                     measured.detail(contender, figures);
                     if (huge) {
                         close(contender, session);
@@ -128,8 +138,7 @@ public final class Interleaver implements AutoCloseable {
 
     private void open(Contender contender, Session session, Subject subject) throws IOException, InterruptedException {
         if (opened.add(contender)) {
-            session.ask("open " + subject.operation() + " " + subject.size() + " " + subject.data() + " "
-                    + subject.memory());
+            session.open(subject);
         }
     }
 

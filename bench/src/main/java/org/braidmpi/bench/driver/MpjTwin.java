@@ -1,12 +1,7 @@
 package org.braidmpi.bench.driver;
 
 import java.io.File;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import org.braidmpi.launcher.jvm.Dialect;
 import org.braidmpi.launcher.jvm.Installation;
 
@@ -24,23 +19,11 @@ public final class MpjTwin {
             "allgather",
             "alltoall");
 
-    private static final String FILE = "MpjWorker.java";
+    static final String FILE = "MpjWorker.java";
 
     private MpjTwin() {}
 
     static String classPath() {
         return Dialect.MPJ.classPath() + File.pathSeparator + Installation.lib().resolve(Installation.TOOLS_JAR);
-    }
-
-    /** A copy that lasts as long as this process. */
-    static Path source() throws IOException {
-        Path folder = Files.createTempDirectory("braid-bench");
-        Path file = folder.resolve(FILE);
-        folder.toFile().deleteOnExit();
-        file.toFile().deleteOnExit();
-        try (InputStream text = MpjTwin.class.getResourceAsStream("/org/braidmpi/bench/twin/" + FILE)) {
-            Files.copy(Objects.requireNonNull(text), file);
-        }
-        return file;
     }
 }

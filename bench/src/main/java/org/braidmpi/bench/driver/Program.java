@@ -3,6 +3,7 @@ package org.braidmpi.bench.driver;
 import java.util.Locale;
 import org.braidmpi.bench.programs.ConjugateGradient;
 import org.braidmpi.bench.programs.FirstAllReduces;
+import org.braidmpi.bench.programs.FreshHalo;
 import org.braidmpi.bench.programs.JacobiStencil;
 import org.braidmpi.bench.programs.Startup;
 
@@ -10,6 +11,7 @@ import org.braidmpi.bench.programs.Startup;
 public enum Program {
     STARTUP(Startup.class),
     FIRST(FirstAllReduces.class),
+    FRESH(FreshHalo.class),
     STENCIL(JacobiStencil.class),
     CG(ConjugateGradient.class);
 

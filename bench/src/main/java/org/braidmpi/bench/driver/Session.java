@@ -13,6 +13,7 @@ import java.util.TreeMap;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import org.braidmpi.bench.results.Subject;
 import org.braidmpi.launcher.jvm.Installation;
 
 /** A running job, which answers in the form that {@link Harness} describes. */
@@ -50,6 +51,10 @@ final class Session implements AutoCloseable {
         awaitExit();
         replies.poll(EXIT_SECONDS, TimeUnit.SECONDS);
         return lastWords();
+    }
+
+    void open(Subject subject) throws IOException, InterruptedException {
+        ask("open " + subject.operation() + " " + subject.size() + " " + subject.data() + " " + subject.memory());
     }
 
     Map<String, Double> ask(String command) throws IOException, InterruptedException {

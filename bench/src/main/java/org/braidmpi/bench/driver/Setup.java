@@ -11,10 +11,20 @@ import java.util.stream.IntStream;
  * How a job is laid out.
  *
  * @param cores how many cores its ranks are confined to, or 0 for all
+ * @param threaded whether several threads of each rank call MPI
  */
-public record Setup(int ranks, String transport, int cores) {
+public record Setup(int ranks, String transport, int cores, boolean threaded) {
+    public Setup(int ranks, String transport, int cores) {
+        this(ranks, transport, cores, false);
+    }
+
+    public Setup withThreads() {
+        return new Setup(ranks, transport, cores, true);
+    }
+
     boolean isCrowded() {
-        return ranks > (cores > 0 ? cores : Runtime.getRuntime().availableProcessors());
+        return (threaded ? 4 * ranks : ranks)
+                > (cores > 0 ? cores : Runtime.getRuntime().availableProcessors());
     }
 
     /** What goes before a launcher to confine it. */
@@ -38,6 +48,7 @@ public record Setup(int ranks, String transport, int cores) {
 
     @Override
     public String toString() {
-        return ranks + " ranks" + (cores > 0 ? " on " + cores + " cores" : "") + ", " + transport;
+        return ranks + " ranks" + (cores > 0 ? " on " + cores + " cores" : "") + ", " + transport
+                + (threaded ? ", threads" : "");
     }
 }

@@ -45,7 +45,7 @@ final class Twin {
                     command.add(file.toString());
                 }
             }
-            command.addAll(List.of("-o", folder.resolve("twin").toString(), "-lm"));
+            command.addAll(List.of("-o", folder.resolve("twin").toString(), "-lm", "-pthread"));
             // A relocated Open MPI remembers the compiler of the machine that built it.
             Session.outputOf(command, Map.of("OMPI_CC", System.getenv().getOrDefault("OMPI_CC", "cc")));
             return Files.move(folder.resolve("twin"), program, StandardCopyOption.ATOMIC_MOVE);
@@ -59,7 +59,8 @@ final class Twin {
     }
 
     private static Map<String, String> sources() throws IOException {
-        List<String> names = new ArrayList<>(List.of("twin.h", "onesided.h", "harness.c", "payload.c", "pace.c"));
+        List<String> names =
+                new ArrayList<>(List.of("twin.h", "onesided.h", "columns.h", "harness.c", "payload.c", "pace.c"));
         Stream.of(Benchmark.values(), Program.values())
                 .flatMap(Arrays::stream)
                 .map(Object::toString)

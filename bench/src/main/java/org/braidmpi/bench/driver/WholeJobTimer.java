@@ -28,11 +28,28 @@ public final class WholeJobTimer {
      */
     public Cell startup(Subject subject, int rounds) throws InterruptedException {
         for (int i = 0; i < 2; i++) {
-            race(contenders.subList(0, i == 0 ? 1 : contenders.size()), Program.STARTUP, 0, new CellFigures());
+            race(contenders.subList(0, i == 0 ? 1 : contenders.size()), Program.STARTUP, 0, "value", new CellFigures());
         }
         CellFigures measured = new CellFigures();
         for (int round = 0; round < rounds; round++) {
-            race(contenders, Program.STARTUP, 0, measured);
+            race(contenders, Program.STARTUP, 0, "value", measured);
+        }
+        return measured.cell(subject, Cell.NANOS);
+    }
+
+    /** The same job from a source file that does not change, beside its class file. */
+    public Cell source(Subject subject, int rounds) throws IOException, InterruptedException {
+        Contender braid = contenders.get(0);
+        return new WholeJobTimer(List.of(braid.running(Sources.copyOf("Startup.java")), braid.named("braid/class")))
+                .startup(subject, rounds);
+    }
+
+    /** The time of a fresh job's halo loop, without its start. The subject's size is the number of steps. */
+    public Cell freshHalo(Subject subject, int rounds) throws InterruptedException {
+        race(contenders, Program.FRESH, 1, "loop", new CellFigures());
+        CellFigures measured = new CellFigures();
+        for (int round = 0; round < rounds; round++) {
+            race(contenders, Program.FRESH, subject.size(), "loop", measured);
         }
         return measured.cell(subject, Cell.NANOS);
     }
@@ -84,7 +101,7 @@ public final class WholeJobTimer {
         }
         int iterations = (int) Math.max(1, Math.ceil(1.05e9 * seconds / pace));
         for (int round = 0; round < rounds; round++) {
-            race(finalists, program, iterations, measured);
+            race(finalists, program, iterations, "value", measured);
             Collections.reverse(finalists);
         }
         compareChecksums(measured.cell(subject, Cell.NANOS), measured);
@@ -105,13 +122,14 @@ public final class WholeJobTimer {
         });
     }
 
-    private static void race(List<Contender> runners, Program program, int argument, CellFigures measured)
+    private static void race(
+            List<Contender> runners, Program program, int argument, String figure, CellFigures measured)
             throws InterruptedException {
         for (Contender contender : runners) {
             try {
                 if (!measured.hasFailed(contender)) {
                     Map<String, Double> figures = run(contender, program, argument);
-                    measured.add(contender, figures.getOrDefault("value", 0.0));
+                    measured.add(contender, figures.getOrDefault(figure, 0.0));
                     measured.detail(contender, figures);
                 }
             } catch (IOException e) {

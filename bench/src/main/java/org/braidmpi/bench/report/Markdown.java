@@ -2,6 +2,7 @@ package org.braidmpi.bench.report;
 
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.braidmpi.bench.results.Cell;
 import org.braidmpi.bench.results.Results;
 
@@ -17,6 +18,11 @@ public final class Markdown {
             text.append("\n## ").append(section.title()).append("\n\n");
             text.append(line(Ratios.COLUMNS)).append("|---|--:|--:|--:|--:|--:|--:|--:|--:|---|\n");
             section.cells().forEach(cell -> text.append(line(Ratios.fields(cell))));
+            if (section.row() == Row.FLOOR) {
+                text.append('\n');
+                section.cells()
+                        .forEach(cell -> text.append("- " + Units.size(cell.subject()) + ": " + medians(cell) + "\n"));
+            }
             for (Cell cell : section.cells()) {
                 cell.failures()
                         .forEach((name, reason) -> text.append("\n" + name + " failed in "
@@ -43,13 +49,19 @@ public final class Markdown {
                         Units.ratio(Ratios.geometricMean(ratios)),
                         Units.ratio(Collections.max(ratios)),
                         row.target(),
-                        whole && row.isMetBy(ratios) ? "yes" : "no")));
+                        row.target().isEmpty() ? "" : whole && row.isMetBy(ratios) ? "yes" : "no")));
             }
         }
         return lines.isEmpty()
                 ? ""
                 : line(List.of("Setting", "Braid's time over", "Cells", "Geometric mean", "Worst", "Target", "Met"))
                         + "|---|---|--:|--:|--:|---|---|\n" + lines;
+    }
+
+    private static String medians(Cell cell) {
+        return cell.series().stream()
+                .map(series -> series.name() + " " + Units.value(series.median(), cell.unit()))
+                .collect(Collectors.joining(", "));
     }
 
     private static String line(List<String> fields) {

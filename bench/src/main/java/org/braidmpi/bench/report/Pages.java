@@ -42,11 +42,12 @@ public final class Pages {
             charts.put("summary", summary.draw("Braid beside MPI in C", note));
         }
         for (Section section : sections) {
-            boolean compared = section.variesData() && !section.ratios().isEmpty();
-            BarChart chart = section.variesData() ? operations(section, compared) : contenders(section);
+            boolean compared = section.isGrid() && !section.ratios().isEmpty();
+            BarChart chart = section.isGrid() ? operations(section, compared) : contenders(section);
             if (!chart.isEmpty()) {
                 Subject sample = section.sample();
                 String name = sample.row().isEmpty() ? sample.transport() : sample.row();
+                name += section.row() == Row.FLOOR ? "-" + sample.transport() : "";
                 charts.put(
                         section.variesData() ? name + "-" + sample.data() : name,
                         chart.draw(section.title(), compared ? RATIO_NOTE : "Time. Lower is faster."));
@@ -57,18 +58,28 @@ public final class Pages {
 
     private static BarChart summary(List<Section> sections) {
         Map<Row, String> names = Map.of(
-                Row.SHM, "Shared memory\n2 ranks",
-                Row.TCP, "TCP\n2 ranks",
-                Row.BUFFERS, "newXxxBuffer\n1 MiB and up",
-                Row.CROWDED, "Collectives\n8 ranks on 2 cores",
-                Row.STARTUP, "Start-up\nover Open MPI's",
-                Row.SOLVERS, "Solvers\nwhole runs");
+                Row.SHM,
+                "Shared memory\n2 ranks",
+                Row.TCP,
+                "TCP\n2 ranks",
+                Row.PATTERNS,
+                "Patterns\nshared memory",
+                Row.PATTERNS_TCP,
+                "Patterns\nTCP",
+                Row.EARLY,
+                "Patterns, first 5 s\n6 ranks on 2 cores",
+                Row.FRESH,
+                "Fresh halo loop\n100,000 steps",
+                Row.CROWDED,
+                "Collectives\n8 ranks on 2 cores",
+                Row.STARTUP,
+                "Start-up\nover Open MPI's");
         BarChart chart = new BarChart(true);
         for (Section section : sections) {
             String name = section.row() == null ? null : names.get(section.row());
-            if (name != null && !section.ratios().isEmpty()) {
-                String kind = section.variesData() ? section.sample().data() + " data" : "";
-                chart.add(name, kind, Ratios.geometricMean(section.ratios()));
+            boolean untouched = section.variesData() && section.sample().data().equals(Subject.UNTOUCHED);
+            if (name != null && !untouched && !section.ratios().isEmpty()) {
+                chart.add(name, "", Ratios.geometricMean(section.ratios()));
             }
         }
         return chart;

@@ -12,7 +12,7 @@ import org.braidmpi.bench.results.Series;
 public final class Ratios implements Report {
     static final List<String> COLUMNS =
             List.of("operation", "size", "Braid", "rival", "ratio", "range", "p99", "rival p99", "B/op", "best rival");
-    private static final String FORM = "%-11s%8s%10s%10s%7s%12s%10s%10s%8s  %s%n";
+    private static final String FORM = "%-15s%8s%10s%10s%7s%12s%10s%10s%8s  %s%n";
 
     private final PrintStream out;
     private final boolean everyRival;

@@ -11,11 +11,19 @@ import org.braidmpi.bench.results.Series;
 
 /** The rows of the performance table, and their targets. */
 public enum Row {
-    SHM("2 ranks, shared memory", 0.75, 1.1),
-    TCP("2 ranks, TCP", 0.8, 1.0),
+    SHM("2 ranks, shared memory", 0.85, 1.1),
+    TCP("2 ranks, TCP", 0.85, 1.1),
     BUFFERS("2 ranks, newXxxBuffer, 1 MiB and up", 0, 0.6),
     CROWDED("8 ranks on 2 cores, collectives", 0.6, 0),
-    STARTUP("Start-up of 4 ranks", 0, 1.0),
+    PATTERNS("Application patterns, shared memory", 0.7, 1.0),
+    PATTERNS_TCP("Application patterns, TCP", 0.65, 1.0),
+    EARLY("6 ranks on 2 cores, patterns, first five seconds", 1.0, 0),
+    FRESH("First 100,000 steps of a halo loop", 0, 4),
+    SENDS("Streams of blocking sends", 0, 1.1),
+    TAIL("p99 of a ping-pong and a barrier", 0, 1.2),
+    FLOOR("Ping-pong beside bare Java", 0, 0),
+    STARTUP("Start-up of 4 ranks", 0, 1.4),
+    SOURCE("Start-up from a source file", 0, 1.2),
     FIRST("First 10,000 allReduces", 0, 10),
     MATCHING("Matching among 10,000", 0, 2),
     SOLVERS("Stencil and conjugate gradients", 0, 1.1),
@@ -41,7 +49,9 @@ public enum Row {
         return switch (this) {
             case FIRST -> "its warm time";
             case MATCHING -> "its time among 10";
-            case STARTUP -> "Open MPI";
+            case STARTUP -> "Open MPI 4";
+            case SOURCE -> "its class file";
+            case FLOOR -> "bare Java";
             default -> "best peer";
         };
     }
@@ -58,7 +68,9 @@ public enum Row {
             case FOOTPRINT -> {}
             default -> {
                 for (Cell cell : cells) {
-                    Cell compared = this == STARTUP ? withoutMpich(cell) : cell;
+                    Cell compared = this == STARTUP
+                            ? against("ompi4", cell)
+                            : this == FLOOR ? against(Series.BARE, cell) : cell;
                     compared.hardestMatch().ifPresent(match -> ratios.add(match.ratio()));
                 }
             }
@@ -82,9 +94,11 @@ public enum Row {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    private static Cell withoutMpich(Cell cell) {
+    /** With only the contenders whose names start so, and Braid's own variants. */
+    private static Cell against(String rival, Cell cell) {
         List<Series> rest = cell.series().stream()
-                .filter(series -> !series.name().equals("mpich"))
+                .filter(series ->
+                        series.name().startsWith(rival) || series.name().startsWith(Series.BRAID))
                 .toList();
         return new Cell(cell.subject(), cell.unit(), rest, cell.failures());
     }

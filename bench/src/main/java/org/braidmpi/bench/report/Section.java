@@ -36,9 +36,17 @@ record Section(@Nullable Row row, Subject sample, List<Cell> cells) {
         return row == null || row.compareTo(Row.CROWDED) <= 0;
     }
 
+    /** Whether it has many operations, which are best shown as ratios. */
+    boolean isGrid() {
+        return row == null || row.compareTo(Row.EARLY) <= 0;
+    }
+
     String title() {
         if (row == null) {
             return Units.setting(sample);
+        }
+        if (row == Row.FLOOR) {
+            return row.title() + (sample.transport().equals("tcp") ? ", TCP" : ", shared memory");
         }
         return variesData() ? row.title() + ", " + sample.data() + " data" : row.title();
     }

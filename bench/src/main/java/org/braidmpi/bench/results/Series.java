@@ -14,6 +14,9 @@ public record Series(String name, List<Double> values, Map<String, Double> detai
     /** The contender that the others are compared with. */
     public static final String BRAID = "braid";
 
+    /** Java with no library: the floor. */
+    public static final String BARE = "bare";
+
     /** Of an even number, the greater of the middle two. */
     public double median() {
         return values.stream().sorted().toList().get(values.size() / 2);

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * open OPERATION SIZE untouched|rewritten arrays|buffers
- * warm LIMIT, run BUDGET, sample BUDGET, close
+ * warm LIMIT, run BUDGET, rush BUDGET, sample BUDGET, close
  * idle TIME, memory
  * </pre>
  */
@@ -23,6 +23,9 @@ public final class Harness {
     private final Team team;
     private @Nullable ThisJvm jvm;
     private @Nullable Stopwatch open;
+
+    /** Until a job is warmed, its compilers get no time for themselves. */
+    private boolean rushing = true;
 
     public Harness(Job job) {
         this.job = job;
@@ -34,7 +37,7 @@ public final class Harness {
         BufferedReader commands = new BufferedReader(new InputStreamReader(in, StandardCharsets.UTF_8));
         String reply = "";
         while (true) {
-            if (jvm != null) {
+            if (jvm != null && !rushing) {
                 jvm.awaitCompilers(); // They must not take a core from the library that is measured next.
             }
             team.max(0);
@@ -60,7 +63,13 @@ public final class Harness {
                 open = new Stopwatch(team, jvm(), traffic, job.open(words[1], traffic));
                 open.checkedStep();
             }
-            case "warm" -> stopwatch().warm(nanos(words[1]));
+            case "warm" -> {
+                rushing = false;
+                stopwatch().warm(nanos(words[1]));
+            }
+            case "rush" -> {
+                return stopwatch().rush(nanos(words[1]));
+            }
             case "run" -> {
                 return stopwatch().run(nanos(words[1]));
             }

@@ -9,7 +9,6 @@ import org.braidmpi.bench.worker.Traffic.Touch;
  * label and its place, so a stale or misplaced one is noticed. In untouched steps, writing and reading do nothing.
  */
 public final class Payload {
-    private static final int LINE_BYTES = 64;
 
     /** An array or a direct buffer. */
     public final Object data;
@@ -58,10 +57,7 @@ public final class Payload {
     }
 
     private int stride() {
-        if (traffic.touch == Touch.ALL) {
-            return 1;
-        }
-        return isDoubles ? LINE_BYTES / Double.BYTES : LINE_BYTES;
+        return traffic.stride(isDoubles ? Double.BYTES : 1);
     }
 
     private void stamp(int from, long key) {
@@ -89,28 +85,17 @@ public final class Payload {
         int stride = stride();
         if (data instanceof double[] doubles) {
             for (int i = 0; i < count; i += stride) {
-                expect(from + i, doubles[from + i], (double) (key + slope * i));
+                traffic.expect(from + i, doubles[from + i], (double) (key + slope * i));
             }
         } else if (data instanceof DoubleBuffer doubles) {
             for (int i = 0; i < count; i += stride) {
-                expect(from + i, doubles.get(from + i), (double) (key + slope * i));
+                traffic.expect(from + i, doubles.get(from + i), (double) (key + slope * i));
             }
         } else {
             for (int i = 0; i < count; i += stride) {
                 byte found = data instanceof byte[] bytes ? bytes[from + i] : ((ByteBuffer) data).get(from + i);
-                expect(from + i, found, (byte) (key + slope * i));
+                traffic.expect(from + i, found, (byte) (key + slope * i));
             }
         }
-    }
-
-    private void expect(int index, double found, double expected) {
-        if (found != expected) {
-            throw wrong(index, found, expected);
-        }
-    }
-
-    private IllegalStateException wrong(int index, double found, double expected) {
-        return new IllegalStateException("wrong payload on rank " + traffic.rank + " in step " + traffic.step
-                + ": element " + index + " is " + found + ", not " + expected);
     }
 }

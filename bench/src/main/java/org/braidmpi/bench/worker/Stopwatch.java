@@ -20,6 +20,7 @@ final class Stopwatch {
     private static final int CALM_COMPILER_MILLIS = 2;
 
     private static final int MAX_REPEATS = 3;
+    private static final int MAX_SAMPLE_REPEATS = 6;
     private static final int MAX_SPREAD_MILLIS = 50;
 
     private final Team team;
@@ -85,6 +86,17 @@ final class Stopwatch {
         }
     }
 
+    /** The mean time of an operation from now on, however cold the code is. */
+    String rush(double budget) throws Exception {
+        long done = 0;
+        double spent = 0;
+        for (long steps = 1; done == 0 || spent < budget; steps = stepsIn(budget / 16, steps * 2)) {
+            spent += time(steps);
+            done += steps;
+        }
+        return "value=" + spent / done / workload.operationsPerStep();
+    }
+
     /** The mean time of an operation. The clock is read around thousands of short steps, not around each. */
     private String turn(double budget) throws Exception {
         long steps = leadIn(budget);
@@ -108,11 +120,18 @@ final class Stopwatch {
     String sample(double budget) throws Exception {
         long[] times = new long[MAX_SAMPLES + 1];
         double clockCost = clockCost(times);
-        jvm.awaitCompilers();
-        leadIn(budget);
-        int steps = (int) stepsIn(budget, MAX_SAMPLES);
-        team.max(0);
-        repeat(steps, times);
+        int steps = 0;
+        // The timing loop is new code too. As with a turn, a pass during which it was compiled is repeated.
+        for (int passes = 0; passes <= MAX_SAMPLE_REPEATS; passes++) {
+            long before = jvm.awaitCompilers();
+            leadIn(budget);
+            steps = (int) stepsIn(budget, MAX_SAMPLES);
+            team.max(0);
+            repeat(steps, times);
+            if (team.max((double) (jvm.awaitCompilers() - before)) == 0 || !warmed) {
+                break;
+            }
+        }
         Histogram histogram = new Histogram(3);
         for (int i = 0; i < steps; i++) {
             histogram.recordValue(Math.max(0, Math.round((double) (times[i + 1] - times[i]) - clockCost)));

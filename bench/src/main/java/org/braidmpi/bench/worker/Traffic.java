@@ -9,6 +9,8 @@ public final class Traffic {
         ALL
     }
 
+    private static final int LINE_BYTES = 64;
+
     final Job job;
     final int rank;
     final int ranks;
@@ -44,7 +46,28 @@ public final class Traffic {
         return rank < half ? rank + half : rank - half;
     }
 
-    long keyOf(int source, int label) {
+    public boolean isTouched() {
+        return touch != Touch.NONE;
+    }
+
+    /** How far apart the elements of this width are that a touched step writes and checks. */
+    public int stride(int width) {
+        return touch == Touch.ALL ? 1 : LINE_BYTES / width;
+    }
+
+    public void expect(int index, double found, double expected) {
+        if (found != expected) {
+            throw wrong(index, found, expected);
+        }
+    }
+
+    private IllegalStateException wrong(int index, double found, double expected) {
+        return new IllegalStateException("wrong payload on rank " + rank + " in step " + step + ": element " + index
+                + " is " + found + ", not " + expected);
+    }
+
+    /** The value of element 0 of what a rank sends with that label in this step. */
+    public long keyOf(int source, int label) {
         return step * 7 + source * 1009L + label * 31L;
     }
 }

@@ -116,6 +116,16 @@ static void run(double budget, char *reply) {
     sprintf(reply, "value=%f", step_nanos / operations_per_step);
 }
 
+static void rush(double budget, char *reply) {
+    long done = 0;
+    double spent = 0;
+    for (long steps = 1; done == 0 || spent < budget; steps = steps_in(budget / 16, steps * 2)) {
+        spent += time_steps(steps);
+        done += steps;
+    }
+    sprintf(reply, "value=%f", spent / done / operations_per_step);
+}
+
 static int ascending(const void *a, const void *b) {
     int64_t x = *(const int64_t *) a, y = *(const int64_t *) b;
     return (x > y) - (x < y);
@@ -189,6 +199,8 @@ static void answer(const char *command, char *reply) {
         warm(number * 1e6);
     } else if (sscanf(command, "run %d", &number) == 1) {
         run(number * 1e6, reply);
+    } else if (sscanf(command, "rush %d", &number) == 1) {
+        rush(number * 1e6, reply);
     } else if (sscanf(command, "sample %d", &number) == 1) {
         sample(number * 1e6, reply);
     } else if (sscanf(command, "idle %d", &number) == 1) {
@@ -239,7 +251,11 @@ int main(int argc, char **argv) {
     sigaddset(&wake, SIGUSR2);
     sigprocmask(SIG_BLOCK, &wake, NULL);
     int64_t start = now();
-    MPI_Init(&argc, &argv);
+    if (getenv("BRAID_BENCH_THREADS") == NULL) {
+        MPI_Init(&argc, &argv);
+    } else {
+        MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &(int){0});
+    }
     init_nanos = now() - start;
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &ranks);

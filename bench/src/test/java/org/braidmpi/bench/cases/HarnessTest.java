@@ -37,7 +37,8 @@ class HarnessTest {
     void everyOperationRunsWithCheckedPayloads(int ranks, String how, int size) {
         StringBuilder commands = new StringBuilder();
         for (Benchmark benchmark : Benchmark.values()) {
-            commands.append("open " + benchmark + " " + size + " " + how + "\nrun 1\nclose\n");
+            commands.append(
+                    "open " + benchmark + " " + size + " " + how + (ranks == 2 ? "\nrush" : "\nrun") + " 1\nclose\n");
         }
         List<String> replies = serve(ranks, commands.toString(), worker -> worker);
         assertEquals(1 + 3 * Benchmark.values().length, replies.size());
@@ -93,7 +94,7 @@ class HarnessTest {
     private static List<String> serve(int ranks, String commands, Function<Job, Job> change) {
         ByteArrayOutputStream replies = new ByteArrayOutputStream();
         ThreadRanks.run(ranks, () -> {
-            MPI.Init(new String[0]);
+            MPI.InitThread(new String[0], MPI.THREAD_MULTIPLE);
             new Harness(change.apply(new Worker()))
                     .serve(
                             new ByteArrayInputStream(commands.getBytes(StandardCharsets.UTF_8)),

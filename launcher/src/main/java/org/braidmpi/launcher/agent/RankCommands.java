@@ -133,7 +133,7 @@ final class RankCommands {
         JavaCommand java = JavaCommand.parse(command, working);
         if (java != null) {
             command = new RankJvm(environment, working, plan.settings())
-                    .complete(java, plan.starts().size(), cores);
+                    .complete(java, plan.starts().size(), cores, folder.path().toFile());
         }
         command.set(0, find(command.get(0), environment, working));
         if (java == null && plan.size() > 1) {

@@ -35,7 +35,8 @@ public final class RankJvm {
         this.settings = settings;
     }
 
-    public List<String> complete(JavaCommand given, int localRanks, int cores) {
+    /** {@code jobFolder} takes the files that the options name. */
+    public List<String> complete(JavaCommand given, int localRanks, int cores, File jobFolder) {
         JavaCommand command = withBraid(given);
         String chosen = " " + String.join(" ", command.options());
         for (String variable : List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")) {
@@ -53,6 +54,9 @@ public final class RankJvm {
         }
         if (settings.get(LaunchSettings.TUNE_JVM)) {
             options.addAll(tuning(chosen, localRanks, cores));
+            if (!chosen.contains("CompileCommandFile")) {
+                options.add(CompilerHints.writeTo(new File(jobFolder, "compiler-hints")));
+            }
             // Left to itself glibc raises this limit, and then keeps the memory of direct buffers that were dropped.
             environment.putIfAbsent("MALLOC_MMAP_THRESHOLD_", "131072");
         }
