@@ -33,10 +33,14 @@ final class CoreSharing {
         return shared;
     }
 
-    /** Gives the core up for a moment, outside the rank's lock. */
-    void giveUp(RankLock lock) {
-        boolean naps = handOvers >= handOversToNap;
-        long before = oversubscribed ? 0 : System.nanoTime();
+    /**
+     * Gives the core up for a moment, outside the rank's lock. If {@code crowded}, it goes to the program's own
+     * threads, and no nap would find an idle one.
+     */
+    void giveUp(RankLock lock, boolean crowded) {
+        boolean measures = !oversubscribed && !crowded;
+        boolean naps = measures && handOvers >= handOversToNap;
+        long before = measures ? System.nanoTime() : 0;
         int held = lock.release();
         if (naps) {
             LockSupport.parkNanos(1);
@@ -47,7 +51,7 @@ final class CoreSharing {
         if (naps) {
             handOvers = 0;
             handOversToNap = Math.min(2 * handOversToNap, MOST_HAND_OVERS_TO_NAP);
-        } else if (!oversubscribed) {
+        } else if (measures) {
             noteAbsence(System.nanoTime() - before);
         }
     }

@@ -250,7 +250,7 @@ public final class Progress implements RankLock.Engine {
         // A callback must keep the lock: a thread that came in would find a pass half done, and could not wait.
         if (poll() == 0 && core.isShared() && !polling) {
             onLeave();
-            core.giveUp(lock);
+            core.giveUp(lock, waiters.isCrowded());
         }
     }
 
@@ -344,7 +344,10 @@ public final class Progress implements RankLock.Engine {
 
     /** Waits until the condition is met. An interrupt does not end the wait, and is still set afterwards. */
     public void await(Condition condition) {
-        if (!waiters.hasCompany() && (!core.isShared() || (core.isOversubscribed() && !lock.isShared()))) {
+        boolean hurries = lock.isShared()
+                ? !waiters.isCrowdedForNextWait() && !waiters.hasCompany() && !core.isShared()
+                : !core.isShared() || core.isOversubscribed();
+        if (hurries) {
             Route awaited = condition.awaitedRoute();
             for (int left = core.isShared() ? QUICK_YIELDS : QUICK_PASSES; left > 0 && !lock.isContended(); left--) {
                 if (isMet(condition)) {
@@ -448,8 +451,12 @@ public final class Progress implements RankLock.Engine {
                     interrupted |= Thread.interrupted();
                     sleep(condition, now - idleSince, Math.min(sleepMillis, (nanos - (now - start)) / 1_000_000 + 1));
                 } else if (virtual
-                        || (!busy && (core.isShared() || borrowsCore || now - idleSince >= YIELD_AFTER_NANOS))) {
-                    core.giveUp(lock);
+                        || (!busy
+                                && (core.isShared()
+                                        || waiters.isCrowded()
+                                        || borrowsCore
+                                        || now - idleSince >= YIELD_AFTER_NANOS))) {
+                    core.giveUp(lock, waiters.isCrowded());
                 }
             }
         } finally {
@@ -467,7 +474,7 @@ public final class Progress implements RankLock.Engine {
     private boolean burst(Condition condition, boolean first) {
         tellTurn(first);
         int events = pass(null);
-        if (!core.isShared()) {
+        if (!core.isShared() && !waiters.isCrowded()) {
             Route awaited = condition.awaitedRoute();
             for (int i = 0; i < PASSES_PER_CLOCK_READ && !isMet(condition); i++) {
                 events += pass(awaited);

@@ -104,12 +104,12 @@ public final class RankLock {
     }
 
     /** Names the one thread that may {@link #tryBorrow}. Others wait for it, and need not share the lock for that. */
-    void setBorrower(Thread thread) {
+    public void setBorrower(Thread thread) {
         borrower = thread.getId();
     }
 
     /** Enters if nobody is inside. The borrower must {@link #leave} soon after the lock {@link #isWanted}. */
-    boolean tryBorrow() {
+    public boolean tryBorrow() {
         boolean entered = shared ? lock.tryLock() : occupant.compareAndSet(0, borrower);
         if (entered) {
             depth++;

@@ -10,9 +10,14 @@ import org.jspecify.annotations.Nullable;
  * sees that their condition is met, or hands them its job. Guarded by the {@link RankLock}.
  */
 final class Waiters {
+    private static final int WAITS_AFTER_COMPANY = 256;
+
     private final List<Parked> parked = new ArrayList<>();
     private @Nullable Condition driverCondition;
     private @Nullable Thread driver;
+    /** Counts down in waits that meet no other. */
+    private int recentCompany;
+
     private boolean driverTimed;
     private long driverSince;
 
@@ -46,6 +51,21 @@ final class Waiters {
         return driverCondition != null || !parked.isEmpty();
     }
 
+    /**
+     * Asked once for each wait: whether other threads of the program are waiting, or were a moment ago. Those that have
+     * been woken need a core, and the peer's answers wait for them.
+     */
+    boolean isCrowdedForNextWait() {
+        if (recentCompany > 0) {
+            recentCompany--;
+        }
+        return isCrowded();
+    }
+
+    boolean isCrowded() {
+        return recentCompany > 0;
+    }
+
     /** The helper is left out, since it waits for nothing of its own. */
     List<Waiter> snapshot() {
         List<Waiter> all = new ArrayList<>();
@@ -75,6 +95,9 @@ final class Waiters {
     void park(Condition condition, RankLock lock, long nanos, boolean timed, long since) {
         Parked self = new Parked(condition, timed, since);
         parked.add(self);
+        if (!(condition instanceof ProgressHelper || driverCondition instanceof ProgressHelper)) {
+            recentCompany = WAITS_AFTER_COMPANY;
+        }
         int held = lock.release();
         if (timed) {
             LockSupport.parkNanos(condition, nanos);

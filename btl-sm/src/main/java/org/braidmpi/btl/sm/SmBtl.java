@@ -101,13 +101,7 @@ final class SmBtl implements Btl {
     @Override
     public boolean prepareToSleep() {
         doorbell.clear();
-        sleeps.raise();
-        return true;
-    }
-
-    @Override
-    public void awake() {
-        sleeps.lower();
+        return sleeps.raise();
     }
 
     /** What was sent lies in memory that outlives this rank. */

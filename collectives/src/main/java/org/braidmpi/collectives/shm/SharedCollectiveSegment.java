@@ -45,7 +45,6 @@ public final class SharedCollectiveSegment {
 
     private long firstId;
     private long digest;
-    private boolean newsUntold;
 
     private int awaitedRank;
     private int awaitedWord;
@@ -60,7 +59,7 @@ public final class SharedCollectiveSegment {
         /** Returns once {@link SharedCollectiveSegment#hasNews} does. */
         void await();
 
-        /** Wakes the ranks that sleep. It starts with a full fence. */
+        /** Wakes the ranks that sleep. */
         void wakeOthers();
     }
 
@@ -136,7 +135,7 @@ public final class SharedCollectiveSegment {
         memory.putLong(cell + SegmentLayout.CALL_BYTES, callBytes);
         memory.putLong(cell + SegmentLayout.PAYLOAD_AT, payload);
         memory.putLongRelease(cell + SegmentLayout.ID, firstId + index);
-        newsUntold = true;
+        waiting.wakeOthers();
         if (index == 0) {
             ownAhead(callBytes);
         }
@@ -202,7 +201,7 @@ public final class SharedCollectiveSegment {
     /** This rank needs no record up to this one any more, and the call goes on. */
     void doneWith(int index) {
         memory.putLongRelease(SegmentLayout.control(rank) + SegmentLayout.DONE, firstId + index);
-        tell();
+        waiting.wakeOthers();
     }
 
     /** Ends the call, however far it got. */
@@ -213,14 +212,6 @@ public final class SharedCollectiveSegment {
     /** Waits until all others have ended this call. */
     void awaitEnd() {
         awaitReaders(firstId + LAST_INDEX);
-    }
-
-    /**
-     * Wakes sleepers now. Otherwise that is put off until this rank waits or reads on, to keep the fence off the way.
-     */
-    void tell() {
-        newsUntold = false;
-        waiting.wakeOthers();
     }
 
     /** This rank will not touch the memory again. Throws if one that left earlier made other calls. */
@@ -278,9 +269,7 @@ public final class SharedCollectiveSegment {
                 return;
             }
         }
-        if (newsUntold) {
-            tell();
-        }
+
         awaitedRank = other;
         waiting.await();
         if (!hasCome()) {

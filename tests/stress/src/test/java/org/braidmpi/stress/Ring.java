@@ -7,6 +7,7 @@ import org.braidmpi.btl.sm.ChunkPool;
 import org.braidmpi.btl.sm.RingLayout;
 import org.braidmpi.btl.sm.RingReader;
 import org.braidmpi.btl.sm.RingWriter;
+import org.braidmpi.btl.sm.SleepFlag;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.pack.Cursor;
 
@@ -20,6 +21,13 @@ final class Ring implements FragmentSink {
     private final RingReader reader = new RingReader(segment, GEOMETRY, 0);
     private long seen;
     boolean gaveRoom;
+
+    /** Raises the flag until its owner may take the last look. */
+    static void settle(SleepFlag flag) {
+        while (!flag.raise()) {
+            Thread.onSpinWait();
+        }
+    }
 
     boolean write(long number, int words) {
         long[] payload = new long[words];

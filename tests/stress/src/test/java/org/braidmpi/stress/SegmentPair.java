@@ -45,7 +45,7 @@ final class SegmentPair {
 
         @Override
         public void await() {
-            flag.raise();
+            Ring.settle(flag);
             wouldSleep = !sharedSegment.hasNews();
             while (!sharedSegment.hasNews()) {
                 Thread.onSpinWait();

@@ -24,7 +24,7 @@ public class WakeUpForMessage {
 
     @Actor
     public void receiver(ZZ_Result result) {
-        flag.raise();
+        Ring.settle(flag);
         result.r2 = ring.read() == 1;
     }
 }

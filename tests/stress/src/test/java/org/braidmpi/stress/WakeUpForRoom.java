@@ -18,7 +18,7 @@ public class WakeUpForRoom {
 
     @Actor
     public void sender(ZZ_Result result) {
-        flag.raise();
+        Ring.settle(flag);
         result.r1 = ring.write(2, 1);
     }
 
