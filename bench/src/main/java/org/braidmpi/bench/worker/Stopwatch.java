@@ -68,7 +68,7 @@ final class Stopwatch {
             long before = compiled;
             compiled = jvm.awaitCompilers();
             calm = team.max((double) (compiled - before)) <= CALM_COMPILER_MILLIS ? calm + 1 : 0;
-            if (slow || (hot && calm >= CALM_SLICES)) {
+            if (hot && calm >= (slow ? 1 : CALM_SLICES)) {
                 return;
             }
         }

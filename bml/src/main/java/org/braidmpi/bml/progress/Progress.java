@@ -30,7 +30,7 @@ public final class Progress implements RankLock.Engine {
     private static final int QUICK_PASSES = 256;
 
     /** The same where each pass gives the core up, and so may last as long as another rank's turn. */
-    private static final int QUICK_YIELDS = 8;
+    private static final int QUICK_YIELDS = 16;
 
     /** After this long, spinning gives way to yielding, so that the compiler and the collector get the core. */
     private static final long YIELD_AFTER_NANOS = 50_000;
@@ -344,20 +344,20 @@ public final class Progress implements RankLock.Engine {
 
     /** Waits until the condition is met. An interrupt does not end the wait, and is still set afterwards. */
     public void await(Condition condition) {
-        boolean hurries = lock.isShared()
-                ? !waiters.isCrowdedForNextWait() && !waiters.hasCompany() && !core.isShared()
-                : !core.isShared() || core.isOversubscribed();
-        if (hurries) {
-            Route awaited = condition.awaitedRoute();
-            for (int left = core.isShared() ? QUICK_YIELDS : QUICK_PASSES; left > 0 && !lock.isContended(); left--) {
+        if (core.isOversubscribed() || (lock.isShared() && waiters.isCrowdedForNextWait())) {
+            for (int left = polling || sleeping ? 0 : QUICK_YIELDS; left > 0; left--) {
                 if (isMet(condition)) {
                     return;
                 }
-                if (core.isShared()) {
-                    passOrYield(condition);
-                } else {
-                    pass(awaited);
+                passOrYield(condition);
+            }
+        } else if (!core.isShared() && !waiters.hasCompany()) {
+            Route awaited = condition.awaitedRoute();
+            for (int left = QUICK_PASSES; left > 0 && !lock.isContended(); left--) {
+                if (isMet(condition)) {
+                    return;
                 }
+                pass(awaited);
             }
         }
         await(condition, FOREVER);
@@ -368,9 +368,19 @@ public final class Progress implements RankLock.Engine {
         return condition.isDone();
     }
 
+    /** Threads that take turns on a core need nobody to wake them, which costs more than a turn. */
     private void passOrYield(Condition condition) {
-        if (pass(null) == 0 && !isMet(condition)) {
-            Thread.yield();
+        int events = pass(null);
+        if (isMet(condition) || (events > 0 && !lock.isShared())) {
+            return;
+        }
+        int before = passes;
+        onLeave();
+        int held = lock.release();
+        Thread.yield();
+        lock.resume(held);
+        if (passes != before) {
+            waiters.noteCompany();
         }
     }
 

@@ -62,6 +62,10 @@ final class Waiters {
         return isCrowded();
     }
 
+    void noteCompany() {
+        recentCompany = WAITS_AFTER_COMPANY;
+    }
+
     boolean isCrowded() {
         return recentCompany > 0;
     }
@@ -96,7 +100,7 @@ final class Waiters {
         Parked self = new Parked(condition, timed, since);
         parked.add(self);
         if (!(condition instanceof ProgressHelper || driverCondition instanceof ProgressHelper)) {
-            recentCompany = WAITS_AFTER_COMPANY;
+            noteCompany();
         }
         int held = lock.release();
         if (timed) {

@@ -56,16 +56,16 @@ final class Strides {
         }
     }
 
-    /** The commonest case goes block by block, which touches each line of a large array only once. */
     private static void doubles(
             double[] from, int at, int stride, double[] to, int slot, int step, int block, int count) {
-        for (int i = 0, s = at, d = slot; i < count; i++, s += stride, d += step) {
-            to[d] = from[s];
-            if (block > 1) {
-                to[d + 1] = from[s + 1];
-                if (block > 2) {
-                    to[d + 2] = from[s + 2];
-                    to[d + block - 1] = from[s + block - 1];
+        if (step == block) {
+            DoubleStrides.gather(from, at, stride, to, slot, block, count);
+        } else if (stride == block) {
+            DoubleStrides.scatter(from, at, to, slot, step, block, count);
+        } else {
+            for (int column = 0; column < block; column++) {
+                for (int i = 0, s = at + column, d = slot + column; i < count; i++, s += stride, d += step) {
+                    to[d] = from[s];
                 }
             }
         }
