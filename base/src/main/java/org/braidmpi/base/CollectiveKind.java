@@ -28,11 +28,13 @@ public enum CollectiveKind {
     private final String methodName;
     private final String nonblockingName;
     private final String persistentName;
+    private final boolean vector;
 
     CollectiveKind(String methodName) {
         this.methodName = methodName;
         nonblockingName = "i" + Character.toUpperCase(methodName.charAt(0)) + methodName.substring(1);
         persistentName = methodName + "Init";
+        vector = methodName.endsWith("v");
     }
 
     /** The name of the blocking call. */
@@ -51,19 +53,22 @@ public enum CollectiveKind {
 
     /** Whether every rank sends a block of its own to each of the others, or to each neighbour. */
     public boolean isAllToAll() {
-        return this == ALL_TO_ALL || this == ALL_TO_ALLV || this == ALL_TO_ALLW || compareTo(NEIGHBOR_ALL_TO_ALL) >= 0;
+        return this == ALL_TO_ALL
+                || this == ALL_TO_ALLV
+                || this == ALL_TO_ALLW
+                || ordinal() >= NEIGHBOR_ALL_TO_ALL.ordinal();
     }
 
     /** Whether it is a v form, in which one buffer or both have a count and a displacement for each rank. */
     public boolean isVector() {
-        return methodName.charAt(methodName.length() - 1) == 'v';
+        return vector;
     }
 
     public boolean isAmongNeighbors() {
-        return compareTo(NEIGHBOR_ALL_GATHER) >= 0;
+        return ordinal() >= NEIGHBOR_ALL_GATHER.ordinal();
     }
 
     public boolean hasRoot() {
-        return this != BARRIER && compareTo(REDUCE) <= 0;
+        return this != BARRIER && ordinal() <= REDUCE.ordinal();
     }
 }

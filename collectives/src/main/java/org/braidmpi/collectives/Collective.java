@@ -1,11 +1,13 @@
 package org.braidmpi.collectives;
 
+import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.braidmpi.base.CollectiveKind;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.bml.progress.Condition;
 import org.braidmpi.bml.progress.Needs;
 import org.braidmpi.bml.progress.Operation;
@@ -18,6 +20,12 @@ import org.braidmpi.collectives.schedule.MessageCarrier;
 import org.braidmpi.collectives.schedule.Schedule;
 import org.braidmpi.collectives.schedule.ScheduleRunner;
 import org.braidmpi.collectives.schedule.Workspace;
+import org.braidmpi.collectives.shm.HostStages;
+import org.braidmpi.collectives.shm.Lane;
+import org.braidmpi.collectives.shm.Remainder;
+import org.braidmpi.collectives.shm.SharedCollectiveSegment;
+import org.braidmpi.collectives.shm.SharedCollectives;
+import org.braidmpi.datatype.pack.Cursor;
 import org.braidmpi.pml.MatchKey;
 import org.braidmpi.pml.Pml;
 import org.braidmpi.pml.RecvRequest;
@@ -26,9 +34,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One collective of one rank, from its arguments to its end: the request of a nonblocking or a persistent call, and
- * what a blocking one waits for. Its messages go through the PML.
+ * what a blocking one waits for. It runs a schedule, whose messages go through the PML, or else runs in a {@link Lane}.
  */
-public final class Collective extends Operation {
+public final class Collective extends Operation implements Lane.User {
     private final Collectives owner;
     private final Pml pml;
     private final Bml bml;
@@ -37,7 +45,10 @@ public final class Collective extends Operation {
     private final Transfers transfers = new Transfers();
     private final ScheduleRunner runner;
     private final Stall stall = new Stall();
+    private final Cursor outgoing = new Cursor();
     private CollectiveState scope;
+    private @Nullable Lane lane;
+    private @Nullable HostStages hostStages;
     private CallForm form = CallForm.BLOCKING;
     private long number;
     private long context;
@@ -56,10 +67,12 @@ public final class Collective extends Operation {
     }
 
     /** The arguments, to be filled in before {@link Collectives#run}. */
+    @Override
     public Call call() {
         return call;
     }
 
+    @Override
     public long collectiveTag() {
         return tag;
     }
@@ -70,6 +83,10 @@ public final class Collective extends Operation {
 
     @Override
     public void tellNeeds(Needs needs) {
+        if (lane != null) {
+            needs.collective(scope.context(), number, tag, new int[] {scope.peer(lane.awaitedRank())});
+            return;
+        }
         IntStream peers = IntStream.concat(
                 ownReceives().mapToInt(RecvRequest::peer), ownSends().mapToInt(SendRequest::peer));
         needs.collective(scope.context(), number, tag, peers.distinct().toArray());
@@ -86,6 +103,12 @@ public final class Collective extends Operation {
     /** It sends nothing more, so that no other rank can finish with data that this one never got. */
     @Override
     public void abort(MpiError cause) {
+        if (lane != null) {
+            if (lane.remove(this)) {
+                onLaneDone(cause);
+            }
+            return;
+        }
         runner.abort(cause);
         Stream.concat(ownReceives(), ownSends()).toList().forEach(transfer -> transfer.abort(cause));
     }
@@ -103,8 +126,21 @@ public final class Collective extends Operation {
         if (call.needsCallersThread()) {
             bml.progress().background().pauseDuring(this);
         }
-        advance();
+        if (lane != null) {
+            owner.startInLane(this, lane);
+        } else {
+            advance();
+        }
         return this;
+    }
+
+    @Override
+    public void onLaneDone(@Nullable MpiError error) {
+        call.dropCopy();
+        if (error != null) {
+            fail(error);
+        }
+        complete();
     }
 
     @Override
@@ -116,6 +152,11 @@ public final class Collective extends Operation {
 
     /** Hands a persistent collective back. */
     public void release() {
+        if (lane != null) {
+            lane.release();
+            lane = null;
+        }
+        hostStages = null;
         call.clear();
         owner.takeBack(this);
     }
@@ -125,12 +166,35 @@ public final class Collective extends Operation {
         call.begin(newScope.teams(), kind);
     }
 
-    void plan(AlgorithmTable table, CallForm newForm, long newNumber, long newTag) {
+    /** With {@code onHost}, which only a blocking call may give, the steps within this host use its shared memory. */
+    void plan(AlgorithmTable table, @Nullable SharedCollectives onHost, CallForm newForm, long newNumber, long newTag) {
+        place(newForm, newNumber, newTag);
+        if (onHost == null) {
+            schedule.allowHostStages(0, -1);
+        } else {
+            hostStages = onHost.stages();
+            schedule.allowHostStages(SharedCollectiveSegment.MOST_STAGES, onHost.longestStage(call));
+        }
+        table.build(schedule, call);
+    }
+
+    void plan(Remainder remainder, long newNumber, long newTag) {
+        place(CallForm.BLOCKING, newNumber, newTag);
+        remainder.write(schedule, call);
+    }
+
+    void plan(Lane newLane, CallForm newForm, long newNumber, long newTag) {
+        place(newForm, newNumber, newTag);
+        schedule.clear();
+        lane = newLane;
+        newLane.hold();
+    }
+
+    private void place(CallForm newForm, long newNumber, long newTag) {
         number = newNumber;
         context = scope.contextOf(newNumber);
         form = newForm;
         tag = newTag;
-        table.build(schedule, call);
     }
 
     /** Takes every step on the calling thread, and returns the error, if any. */
@@ -174,14 +238,25 @@ public final class Collective extends Operation {
     private final class Transfers implements MessageCarrier, Listener {
         @Override
         public void send(int member, long place, long bytes) {
+            int peer = scope.peer(member);
+            long key = key(call.team().rank(), member);
+            int taken = pml.trySend(peer, context, key, runner.bind(outgoing, place, bytes));
+            outgoing.release();
+            if (taken == Pml.SENT) {
+                runner.sent();
+                return;
+            }
             SendRequest request = pml.newSend();
             runner.bind(request.data(), place, bytes);
-            if (pml.isObserved()) {
-                request.setStamp(CallStamp.ofSender(call));
+            if (taken != Endpoint.REFUSED) {
+                request.resume(peer, context, key, taken);
+            } else {
+                if (pml.isObserved()) {
+                    request.setStamp(CallStamp.ofSender(call));
+                }
+                request.setReceiveIsDue();
+                request.start(peer, context, key, false);
             }
-            int peer = scope.peer(member);
-            request.setReceiveIsDue();
-            request.start(peer, context, key(call.team().rank(), member), false);
             if (!request.isDone()) {
                 lastPeer = peer;
             }
@@ -196,6 +271,16 @@ public final class Collective extends Operation {
             lastPeer = scope.peer(member);
             request.start(lastPeer, context, key(member < size ? member : member - size, member));
             request.whenDone(this);
+        }
+
+        @Override
+        public Call prepareStage(CollectiveKind kind, int root) {
+            return Objects.requireNonNull(hostStages).prepare(kind, root);
+        }
+
+        @Override
+        public long runStage(int stage) {
+            return Objects.requireNonNull(hostStages).run(stage, owner.table());
         }
 
         private long key(int source, int member) {

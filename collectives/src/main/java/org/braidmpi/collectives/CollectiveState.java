@@ -4,6 +4,7 @@ import org.braidmpi.base.CollectiveKind;
 import org.braidmpi.collectives.call.Call;
 import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.collectives.call.CollectiveTag;
+import org.braidmpi.collectives.call.Team;
 import org.braidmpi.collectives.call.Teams;
 import org.braidmpi.collectives.shm.SharedCollectives;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,19 @@ public final class CollectiveState {
         this.context = context;
         this.members = members;
         this.teams = teams;
+    }
+
+    /**
+     * For messages among some of the ranks during the next call, which needs a tag that the call itself does not use.
+     */
+    CollectiveState narrowedTo(Team team) {
+        Members some = new Members() {
+            @Override
+            public int peer(int member) {
+                return members.peer(team.member(member));
+            }
+        };
+        return new CollectiveState(context, some, new Teams(team.rank(), team.size(), 0, null), calls);
     }
 
     /** The context of the first collectives' messages. */

@@ -18,6 +18,8 @@ import org.braidmpi.collectives.call.CollectiveTag;
 import org.braidmpi.collectives.call.HostMap;
 import org.braidmpi.collectives.call.Teams;
 import org.braidmpi.collectives.schedule.Workspace;
+import org.braidmpi.collectives.shm.Lane;
+import org.braidmpi.collectives.shm.Remainder;
 import org.braidmpi.collectives.shm.SharedCollectiveSegment;
 import org.braidmpi.collectives.shm.SharedCollectiveSettings;
 import org.braidmpi.collectives.shm.SharedCollectives;
@@ -39,6 +41,7 @@ public final class Collectives {
     private final Workspace workspace;
     private final ArrayDeque<Collective> idle = new ArrayDeque<>();
     private final ArrayDeque<Collective> ready = new ArrayDeque<>();
+    private final List<Lane> busyLanes = new ArrayList<>();
     private final RecentCalls history = new RecentCalls();
     private final Set<Collective> uncompleted = new LinkedHashSet<>();
     private final Poller driver = new Driver();
@@ -89,7 +92,10 @@ public final class Collectives {
         }
         CollectiveState scope = new CollectiveState(
                 context, members, new Teams(rank, size, remoteSize, oneHost ? null : new HostMap(nodes)), firstCall);
-        if (oneHost && remoteSize == 0 && size > 1 && size <= mostSharedSegmentRanks && !pml.isObserved()) {
+        int near = oneHost || scope.teams().hasLevels()
+                ? scope.teams().onThisHost().size()
+                : 1;
+        if (remoteSize == 0 && near > 1 && near <= mostSharedSegmentRanks && !pml.isObserved()) {
             scope.sharedSegmentDue = callsBeforeSharedSegment;
         }
         return scope;
@@ -148,13 +154,28 @@ public final class Collectives {
             call.separateBuffers(bml.blocks());
         }
         SharedCollectives shared = scope.shared;
-        if (onSharedSegment && shared != null && shared.serves(call)) {
-            shared.run(call, table);
-            end(collective, call.lateError());
+        long number = scope.nextNumber() - 1;
+        boolean oneHost = scope.teams().isOneHost();
+        if (onSharedSegment && shared != null && oneHost && shared.serves(call, table)) {
+            Remainder remainder = shared.run(call, table);
+            if (remainder == null) {
+                end(collective, call.lateError());
+            } else {
+                collective.plan(remainder, number, scope.latestTag());
+                end(collective, collective.runToEnd());
+            }
+        } else if (onSharedSegment && shared != null && !oneHost && isForSharedSegment(CollectiveKind.REDUCE)) {
+            runWithHostStages(collective, shared, number);
         } else if (form == CallForm.BLOCKING) {
-            runWithMessages(collective, scope.nextNumber() - 1, scope.latestTag());
+            runWithMessages(collective, number, scope.latestTag());
         } else {
-            collective.plan(table, form, scope.nextNumber() - 1, scope.latestTag());
+            Lane lane =
+                    shared != null && oneHost && isForSharedSegment(call.kind()) ? shared.laneFor(call, form) : null;
+            if (lane != null) {
+                collective.plan(lane, form, number, scope.latestTag());
+            } else {
+                collective.plan(table, null, form, number, scope.latestTag());
+            }
             if (form == CallForm.NONBLOCKING) {
                 if (pml.isObserved()) {
                     uncompleted.add(collective);
@@ -179,6 +200,7 @@ public final class Collectives {
         long number = scope.nextNumber();
         if (shared == null
                 || listener != null
+                || !scope.teams().isOneHost()
                 || !isForSharedSegment(CollectiveKind.ALL_REDUCE)
                 || number % SharedCollectiveSegment.CALLS_IN_A_LIFE == 0
                 || !shared.oneNumber().suits(in, inOffset, out, outOffset, reduction)) {
@@ -237,8 +259,22 @@ public final class Collectives {
         }
     }
 
+    private void runWithHostStages(Collective collective, SharedCollectives shared, long number) {
+        collective.plan(
+                table, shared, CallForm.BLOCKING, number, collective.scope().latestTag());
+        try {
+            end(collective, collective.runToEnd());
+        } finally {
+            shared.sharedSegment().endStages();
+        }
+    }
+
+    AlgorithmTable table() {
+        return table;
+    }
+
     void runWithMessages(Collective collective, long number, long tag) {
-        collective.plan(table, CallForm.BLOCKING, number, tag);
+        collective.plan(table, null, CallForm.BLOCKING, number, tag);
         end(collective, collective.runToEnd());
     }
 
@@ -265,13 +301,27 @@ public final class Collectives {
 
     void queue(Collective collective) {
         ready.addLast(collective);
+        drive();
+    }
+
+    void startInLane(Collective collective, Lane lane) {
+        if (!busyLanes.contains(lane)) {
+            busyLanes.add(lane);
+        }
+        lane.add(collective);
+        drive();
+    }
+
+    private void drive() {
         if (!driving) {
             driving = true;
             bml.progress().add(driver);
         }
     }
 
-    /** Moves on the nonblocking collectives whose round has ended. Those that wait cost nothing. */
+    /**
+     * Moves on the nonblocking collectives whose round has ended, and those in lanes. Others that wait cost nothing.
+     */
     private final class Driver implements Poller {
         @Override
         public int progress() {
@@ -279,7 +329,15 @@ public final class Collectives {
             for (int i = 0; i < turns; i++) {
                 ready.removeFirst().advance();
             }
-            if (ready.isEmpty()) {
+            // Backwards, since a collective that ends may start another.
+            for (int i = busyLanes.size() - 1; i >= 0; i--) {
+                Lane lane = busyLanes.get(i);
+                turns += lane.advance() ? 1 : 0;
+                if (lane.isIdle()) {
+                    busyLanes.remove(i);
+                }
+            }
+            if (ready.isEmpty() && busyLanes.isEmpty()) {
                 driving = false;
                 bml.progress().remove(this);
             }

@@ -23,8 +23,9 @@ import org.braidmpi.datatype.type.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives communicators their shared segments. Rank 0 offers a segment and all vote, so either all ranks use it or none
- * does: one may lack the space, or a route over shared memory, by which alone a sleeper can be woken.
+ * Gives communicators their shared segments, one on each host. Its first rank offers one and all vote, so either all
+ * ranks use it or none does: one may lack the space, or a route over shared memory, by which alone a sleeper can be
+ * woken.
  */
 final class SharedSegmentSetUp {
 
@@ -44,9 +45,11 @@ final class SharedSegmentSetUp {
         this.pool = bml.segments();
     }
 
-    void attempt(CollectiveState scope, long tag) {
-        Team team = scope.teams().all();
-        scope.sharedSegmentDue = (scope.calls() + 1) * RETRY_FACTOR;
+    /** Among the communicator's ranks on this host. */
+    void attempt(CollectiveState communicator, long tag) {
+        Team team = communicator.teams().onThisHost();
+        communicator.sharedSegmentDue = (communicator.calls() + 1) * RETRY_FACTOR;
+        CollectiveState scope = communicator.narrowedTo(team);
         Route[] routes = sharedRoutes(scope);
         int ranks = team.size();
         // Half of the room is left for later communicators.
@@ -78,10 +81,9 @@ final class SharedSegmentSetUp {
                 ? lease.region()
                 : routes.length > 0 ? attach(new String(name, StandardCharsets.UTF_8)) : null;
         if (allAgree(scope, tag, memory != null) && memory != null) {
-            SharedSegmentWait wait = new SharedSegmentWait(scope, bml.progress(), routes);
-            SharedCollectiveSegment sharedSegment =
-                    new SharedCollectiveSegment(memory, team.rank(), team.size(), ringBytes, wait);
-            scope.shared = new SharedCollectives(sharedSegment, pool, reducer, bml.settings(), crowded);
+            SharedSegmentWait wait = new SharedSegmentWait(communicator, bml.progress(), routes);
+            SharedCollectiveSegment sharedSegment = new SharedCollectiveSegment(memory, team, ringBytes, wait);
+            communicator.shared = new SharedCollectives(sharedSegment, pool, reducer, bml.settings(), crowded);
             if (lease != null) {
                 pool.giveWhen(lease, SegmentPool.Use.COLLECTIVES, new Deserted(memory, ranks));
             }

@@ -106,8 +106,9 @@ public final class RingWriter {
     }
 
     private int writeOutside(int slot, Cursor data, int length) {
-        int piece = Math.min(
-                length, Math.max(SMALLEST_PIECE, (int) Math.min(data.position() / 2, chunkBytes) & -RingLayout.LINE));
+        // Scattered data is slow enough to pack that a larger piece would save nothing, and leave the receiver idle.
+        long grown = data.isContiguous() ? Math.min(data.position() / 2, chunkBytes) : 0;
+        int piece = Math.min(length, Math.max(SMALLEST_PIECE, (int) grown & -RingLayout.LINE));
         int offset = ChunkPool.NONE;
         boolean needsChunk = piece > largestInRing || length > dataBytes / 2;
         // A chunk comes round so rarely that it has left the receiver's own cache, which makes writing it much cheaper.

@@ -29,6 +29,21 @@ final class Stages {
         }
     }
 
+    /** As {@link #bcast} among the ranks of this host, in shared memory if the schedule may use that. */
+    static void hostBcast(Schedule s, AlgorithmTable table, Team host, int root, long place, long bytes) {
+        if (bytes == 0 || !s.hostBcast(root, place, bytes)) {
+            bcast(s, table, host, root, place, bytes);
+        }
+    }
+
+    /** Likewise for {@link #reduce}. */
+    static void hostReduce(
+            Schedule s, AlgorithmTable table, Team host, int root, Reduction reduction, long in, long out, long bytes) {
+        if (!s.hostReduce(root, in, out, bytes)) {
+            reduce(s, table, host, root, reduction, in, out, bytes);
+        }
+    }
+
     static void allReduce(
             Schedule s, AlgorithmTable table, Team team, Reduction reduction, long in, long out, long bytes) {
         table.allReduce(team.size(), bytes, reduction.commutes())

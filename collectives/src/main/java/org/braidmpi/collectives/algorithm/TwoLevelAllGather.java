@@ -59,7 +59,7 @@ final class TwoLevelAllGather {
             starts[map.hosts()] = at;
             BruckAllGather.append(s, leaders, packed, starts, 0);
         }
-        Stages.bcast(s, table, levels.host(), 0, packed, receive.totalBytes());
+        Stages.hostBcast(s, table, levels.host(), 0, packed, receive.totalBytes());
         long at = 0;
         for (int position = 0; !asTheyLie && position < call.team().size(); position++) {
             int rank = map.rankAt(position);
@@ -90,7 +90,7 @@ final class TwoLevelAllGather {
             }
             for (int position = map.start(held); position < map.start(held + 1); position++) {
                 int rank = map.rankAt(position);
-                Stages.bcast(s, table, levels.host(), 0, receive.place(rank), receive.bytes(rank));
+                Stages.hostBcast(s, table, levels.host(), 0, receive.place(rank), receive.bytes(rank));
             }
             s.await();
         }

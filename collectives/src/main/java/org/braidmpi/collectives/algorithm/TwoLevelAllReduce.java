@@ -10,11 +10,11 @@ final class TwoLevelAllReduce {
 
     static void append(
             Schedule s, AlgorithmTable table, Teams.Levels levels, Reduction reduction, long in, long out, long bytes) {
-        Stages.reduce(s, table, levels.host(), 0, reduction, in, out, bytes);
+        Stages.hostReduce(s, table, levels.host(), 0, reduction, in, out, bytes);
         if (levels.host().rank() == 0) {
             Stages.allReduce(s, table, levels.leaders(0), reduction, out, out, bytes);
         }
-        Stages.bcast(s, table, levels.host(), 0, out, bytes);
+        Stages.hostBcast(s, table, levels.host(), 0, out, bytes);
         s.await();
     }
 }

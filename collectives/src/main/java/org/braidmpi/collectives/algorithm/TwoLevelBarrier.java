@@ -1,5 +1,6 @@
 package org.braidmpi.collectives.algorithm;
 
+import org.braidmpi.collectives.call.Place;
 import org.braidmpi.collectives.call.Teams;
 import org.braidmpi.collectives.schedule.Schedule;
 
@@ -8,10 +9,14 @@ final class TwoLevelBarrier {
     private TwoLevelBarrier() {}
 
     static void build(Schedule s, Teams.Levels levels) {
-        TreeBarrier.arrive(s, levels.host());
+        if (!s.hostArrive()) {
+            TreeBarrier.arrive(s, levels.host());
+        }
         if (levels.host().rank() == 0) {
             DisseminationBarrier.append(s, levels.leaders(0));
         }
-        TreeBarrier.release(s, levels.host());
+        if (!s.hostBcast(0, Place.TEMPORARY, 0)) {
+            TreeBarrier.release(s, levels.host());
+        }
     }
 }

@@ -16,7 +16,7 @@ final class TwoLevelBcast {
             if (leaders.rank() != Team.OUTSIDE) {
                 Stages.bcast(s, table, leaders, levels.map().hostOf(root), place + at, length);
             }
-            Stages.bcast(s, table, levels.host(), levels.leader(root), place + at, length);
+            Stages.hostBcast(s, table, levels.host(), levels.leader(root), place + at, length);
         }
     }
 }

@@ -14,7 +14,7 @@ final class TwoLevelReduce {
         Team leaders = levels.leaders(call.root());
         boolean leads = leaders.rank() != Team.OUTSIDE;
         long sum = leads && !call.isRoot() ? s.temporary(bytes) : out;
-        Stages.reduce(s, table, levels.host(), levels.leader(call.root()), call.reduction(), in, sum, bytes);
+        Stages.hostReduce(s, table, levels.host(), levels.leader(call.root()), call.reduction(), in, sum, bytes);
         if (leads) {
             // A tree, whatever the size: halving would send each host's data across the network twice.
             int root = levels.map().hostOf(call.root());

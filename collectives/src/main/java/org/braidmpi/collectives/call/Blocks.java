@@ -26,10 +26,14 @@ public final class Blocks {
 
     private long[] starts = NO_NUMBERS;
     private long[] offsets = NO_NUMBERS;
+    private long[] counts = NO_NUMBERS;
     private Type[] types = NO_TYPES;
 
     /** If set, the bytes of all blocks in a row, which are sent in place of the buffer's. */
     private @Nullable PackedCopy copy;
+
+    /** If set, the one block is a part of these, at the place {@link #offset}. */
+    private @Nullable Blocks whole;
 
     Blocks(long area) {
         this.area = area;
@@ -46,6 +50,12 @@ public final class Blocks {
         this.regular = true;
     }
 
+    /** One block, which is some bytes of another call's buffer, until {@link #clear}. */
+    public void setPart(Blocks of, long place, long bytes) {
+        setRegular(null, place, bytes, Type.BYTE, 1);
+        whole = of;
+    }
+
     /** Blocks that are then given in order with {@link #setBlock}. */
     public void setIrregular(@Nullable Object buffer, int blocks) {
         this.buffer = buffer;
@@ -54,18 +64,21 @@ public final class Blocks {
         if (starts.length <= blocks) {
             starts = new long[blocks + 1];
             offsets = new long[blocks];
+            counts = new long[blocks];
             types = new Type[blocks];
         }
     }
 
     public void setBlock(int block, long offset, long count, Type type) {
         offsets[block] = offset;
+        counts[block] = count;
         types[block] = type;
         starts[block + 1] = starts[block] + count * type.size();
     }
 
     /** Lets go of the user's buffer. */
     public void clear() {
+        whole = null;
         buffer = null;
         items = 0;
         blockBytes = 0;
@@ -157,7 +170,12 @@ public final class Blocks {
 
     /** Points the cursor at all of regular blocks. */
     public Cursor bind(Cursor cursor) {
-        return copy != null ? copy.bind(cursor) : cursor.bind(buffer, offset, items, type);
+        if (copy != null) {
+            return copy.bind(cursor);
+        } else if (whole != null) {
+            return whole.bind(cursor, offset, blockBytes);
+        }
+        return cursor.bindArray(buffer, offset, items, type) ? cursor : cursor.bind(buffer, offset, items, type);
     }
 
     /** Points the cursor at some bytes of this buffer. */
@@ -169,8 +187,9 @@ public final class Blocks {
             copy.bind(cursor).narrow(starts[block], bytes(block));
         } else {
             int block = Place.block(place);
-            Type blockType = types[block];
-            cursor.bind(buffer, offsets[block], bytes(block) / Math.max(1, blockType.size()), blockType);
+            if (!cursor.bindArray(buffer, offsets[block], counts[block], types[block])) {
+                cursor.bind(buffer, offsets[block], counts[block], types[block]);
+            }
         }
         return bytes == cursor.length() ? cursor : cursor.narrow(Place.offset(place), bytes);
     }

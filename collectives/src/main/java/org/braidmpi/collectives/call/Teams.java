@@ -80,6 +80,14 @@ public final class Teams {
         return oneHost;
     }
 
+    /**
+     * The ranks of the local group that share this one's host. It must have one host, or {@linkplain #hasLevels
+     * levels}.
+     */
+    public Team onThisHost() {
+        return levels != null ? levels.host() : all;
+    }
+
     public boolean hasLevels() {
         return levels != null;
     }

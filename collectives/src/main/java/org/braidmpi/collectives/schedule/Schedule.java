@@ -15,6 +15,9 @@ public final class Schedule {
     static final int AWAIT = 2;
     static final int COPY = 3;
     static final int REDUCE = 4;
+    static final int HOST_ARRIVE = 5;
+    static final int HOST_BCAST = 6;
+    static final int HOST_REDUCE = 7;
 
     /** A step's words: its action and a rank or a count, a size, and three operands. */
     private static final int WORDS = 5;
@@ -27,6 +30,8 @@ public final class Schedule {
     private long temporaryInUse;
     private long temporaryBytes;
     private Shortfall shortfall = Shortfall.WRONG;
+    private long longestHostStage = -1;
+    private int hostStagesLeft;
 
     /** What it means when a message is shorter than its receive. MPI forbids it, but programs get away with it. */
     public enum Shortfall {
@@ -48,6 +53,49 @@ public final class Schedule {
 
     public void setShortfall(Shortfall shortfall) {
         this.shortfall = shortfall;
+    }
+
+    /** Allows what is written next so many steps in the shared memory of this host, of up to so many bytes each. */
+    public void allowHostStages(int count, long longest) {
+        hostStagesLeft = count;
+        longestHostStage = longest;
+    }
+
+    /** As {@link #hostBcast}: after it, the host's first rank knows that all its ranks have come. */
+    public boolean hostArrive() {
+        return hostStage(HOST_ARRIVE, 0, 0, Place.TEMPORARY, Place.TEMPORARY);
+    }
+
+    /**
+     * A bcast among this host's ranks, in one step that waits for the open transfers and then for those ranks. It
+     * returns false, and adds nothing, if that is not {@linkplain #allowHostStages allowed}. {@code root} counts within
+     * the host.
+     */
+    public boolean hostBcast(int root, long place, long bytes) {
+        return hostStage(HOST_BCAST, root, bytes, place, place);
+    }
+
+    /** As {@link #hostBcast}. */
+    public boolean hostReduce(int root, long in, long out, long bytes) {
+        return hostStage(HOST_REDUCE, root, bytes, in, out);
+    }
+
+    private boolean hostStage(int action, int root, long bytes, long in, long out) {
+        if (hostStagesLeft == 0 || bytes > longestHostStage) {
+            return false;
+        }
+        hostStagesLeft--;
+        await();
+        add(action, root, bytes, in, out, 0);
+        return true;
+    }
+
+    public void sendEvenIfEmpty(Team team, int to, long place, long bytes) {
+        transfer(SEND, team.member(to), place, bytes);
+    }
+
+    public void receiveEvenIfEmpty(Team team, int from, long place, long bytes) {
+        transfer(RECEIVE, team.member(from), place, bytes);
     }
 
     /** Sends nothing if there are no bytes. */
@@ -135,7 +183,7 @@ public final class Schedule {
         return (int) steps[step * WORDS];
     }
 
-    /** The rank of a transfer, or the runs of a copy. */
+    /** The rank of a transfer, the root of a stage, or the runs of a copy. */
     int number(int step) {
         return (int) (steps[step * WORDS] >>> 32);
     }

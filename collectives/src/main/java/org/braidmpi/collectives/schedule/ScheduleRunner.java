@@ -1,12 +1,16 @@
 package org.braidmpi.collectives.schedule;
 
+import org.braidmpi.base.CollectiveKind;
 import org.braidmpi.base.error.ErrorClass;
+import org.braidmpi.base.error.JobFailed;
 import org.braidmpi.base.error.MpiError;
+import org.braidmpi.collectives.call.Blocks;
 import org.braidmpi.collectives.call.Call;
 import org.braidmpi.collectives.call.Place;
 import org.braidmpi.datatype.memory.BlockPool;
 import org.braidmpi.datatype.pack.Cursor;
 import org.braidmpi.datatype.reduce.Operand;
+import org.braidmpi.datatype.type.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +34,7 @@ public final class ScheduleRunner {
     private BlockPool.@Nullable Block temporary;
     private int next;
     private int openTransfers;
+    private int stages;
     private long missingBytes;
     private boolean deaf;
     private boolean aborted;
@@ -45,6 +50,7 @@ public final class ScheduleRunner {
     /** Goes back to the first step. */
     public void start() {
         next = 0;
+        stages = 0;
         openTransfers = 0;
         missingBytes = 0;
         deaf = false;
@@ -83,7 +89,8 @@ public final class ScheduleRunner {
                     }
                 }
                 case Schedule.COPY -> copy(bytes);
-                default -> reduce(bytes);
+                case Schedule.REDUCE -> reduce(bytes);
+                default -> stage(bytes);
             }
         }
         if (openTransfers > 0) {
@@ -178,6 +185,59 @@ public final class ScheduleRunner {
         }
         for (Cursor cursor : cursors) {
             cursor.release();
+        }
+    }
+
+    private void stage(long bytes) {
+        int action = schedule.action(next);
+        CollectiveKind kind = action == Schedule.HOST_ARRIVE
+                ? CollectiveKind.BARRIER
+                : action == Schedule.HOST_BCAST ? CollectiveKind.BCAST : CollectiveKind.REDUCE;
+        Call stage = carrier.prepareStage(kind, schedule.number(next));
+        long in = schedule.operand(next, 0);
+        long out = schedule.operand(next, 1);
+        if (kind == CollectiveKind.REDUCE) {
+            stage.setReduction(call.reduction());
+            point(stage.send(), in, bytes);
+            if (stage.isRoot() && in == out) {
+                stage.setInPlace();
+            }
+        }
+        if (kind == CollectiveKind.BCAST || stage.isRoot()) {
+            point(stage.receive(), out, bytes - missingBytes);
+        }
+        try {
+            long brought = carrier.runStage(stages++);
+            if (kind == CollectiveKind.BCAST
+                    && brought < bytes - missingBytes
+                    && schedule.shortfall() == Schedule.Shortfall.WRONG) {
+                fail(sizesDiffer(call.teams().levels().host().member(stage.root()), bytes, brought));
+            }
+        } catch (JobFailed e) {
+            throw e;
+        } catch (MpiError e) {
+            // As with messages: after a wrong size or a user's error this rank still plays its part, but after nothing
+            // else.
+            if (e.errorClass() == ErrorClass.TRUNCATE
+                    || e.errorClass() == ErrorClass.COUNT
+                    || e.errorClass() == ErrorClass.OP) {
+                fail(e);
+            } else {
+                abort(e);
+            }
+        } catch (RuntimeException e) {
+            fail(e);
+        }
+    }
+
+    private void point(Blocks part, long place, long bytes) {
+        long area = Place.area(place);
+        if (area != Place.TEMPORARY) {
+            part.setPart(area == Place.SEND ? call.send() : call.receive(), place, bytes);
+        } else if (temporary == null) {
+            part.setRegular(null, 0, 0, Type.BYTE, 1);
+        } else {
+            part.setRegular(temporary.region(), temporary.offset() + Place.offset(place), bytes, Type.BYTE, 1);
         }
     }
 

@@ -4,6 +4,7 @@ import java.lang.invoke.VarHandle;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.collectives.call.CollectiveTag;
+import org.braidmpi.collectives.call.Team;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.pml.MatchKey;
 
@@ -27,15 +28,17 @@ final class CallHistory {
     private final Region memory;
     private final int rank;
     private final int ranks;
+    private final Team team;
     private long latest;
 
     private long digest;
     private boolean conflict;
 
-    CallHistory(Region memory, int rank, int ranks) {
+    CallHistory(Region memory, Team team) {
         this.memory = memory;
-        this.rank = rank;
-        this.ranks = ranks;
+        this.team = team;
+        this.rank = team.rank();
+        this.ranks = team.size();
     }
 
     /** Returns the new digest. */
@@ -62,17 +65,18 @@ final class CallHistory {
         memory.putLong(own + SegmentLayout.LAST_DIGEST, digest);
         memory.putLongRelease(own + SegmentLayout.LEFT, LEAVING);
         VarHandle.fullFence();
-        try {
-            for (int other = 0; other < ranks; other++) {
-                int theirs = SegmentLayout.control(other);
-                if (memory.getLongAcquire(theirs + SegmentLayout.LEFT) != 0
-                        && memory.getLong(theirs + SegmentLayout.LAST_DIGEST) != digest) {
-                    throw mismatchWith(other);
-                }
+        for (int other = 0; other < ranks; other++) {
+            int theirs = SegmentLayout.control(other);
+            if (memory.getLongAcquire(theirs + SegmentLayout.LEFT) != 0
+                    && memory.getLong(theirs + SegmentLayout.LAST_DIGEST) != digest) {
+                throw mismatchWith(other);
             }
-        } finally {
-            memory.putLongRelease(own + SegmentLayout.LEFT, GONE);
         }
+    }
+
+    /** After {@link #leave}: this rank will not touch the memory again. */
+    void letGo() {
+        memory.putLongRelease(SegmentLayout.control(rank) + SegmentLayout.LEFT, GONE);
     }
 
     /** Whether the memory may be cleared for another communicator. */
@@ -89,8 +93,10 @@ final class CallHistory {
         conflict = false;
         for (long call = Math.max(0, latest - SegmentLayout.HISTORY_LENGTH + 1); call <= latest; call++) {
             if (differ(other, call)) {
-                return mismatch("rank " + rank + " called " + CollectiveTag.describe(entry(rank, call)) + " where rank "
-                        + other + " called " + CollectiveTag.describe(entry(other, call)) + ", as collective number "
+                return mismatch("rank " + team.member(rank) + " called " + CollectiveTag.describe(entry(rank, call))
+                        + " where rank "
+                        + team.member(other) + " called " + CollectiveTag.describe(entry(other, call))
+                        + ", as collective number "
                         + (call + 1) + " of the communicator");
             }
         }
@@ -99,15 +105,16 @@ final class CallHistory {
             long theirs = entry(who == rank ? other : rank, call);
             long made = entry(who, call);
             if (isFor(made, call) && !isFor(theirs, call)) {
-                return mismatch("rank " + who + " called " + CollectiveTag.describe(made) + " as collective number "
-                        + (call + 1) + " of the communicator, but rank " + (rank + other - who) + " never did");
+                return mismatch("rank " + team.member(who) + " called " + CollectiveTag.describe(made)
+                        + " as collective number " + (call + 1) + " of the communicator, but rank "
+                        + team.member(rank + other - who) + " never did");
             }
         }
-        return mismatch(
-                "ranks " + rank + " and " + other + " have not called the same collectives on the communicator");
+        return mismatch("ranks " + team.member(rank) + " and " + team.member(other)
+                + " have not called the same collectives on the communicator");
     }
 
-    private static MpiError mismatch(String what) {
+    static MpiError mismatch(String what) {
         return new MpiError(
                 ErrorClass.NOT_SAME,
                 "mismatched collectives: " + what

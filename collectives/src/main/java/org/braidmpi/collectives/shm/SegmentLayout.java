@@ -13,6 +13,7 @@ package org.braidmpi.collectives.shm;
  *  768  note of an exposed input          32  a short payload
  * 1024  its segments that readers may map
  * 1280  64 cells
+ *       then two cells for each lane; see {@link Lane}
  * </pre>
  */
 public final class SegmentLayout {
@@ -29,7 +30,9 @@ public final class SegmentLayout {
     static final int SHOWN_SEGMENTS = 16;
     static final int FIRST_CELL = SHOWN + 2 * Long.BYTES * SHOWN_SEGMENTS;
     static final int CELLS = 64;
-    static final int CONTROL_BYTES = FIRST_CELL + CELLS * LINE;
+    static final int FIRST_LANE = FIRST_CELL + CELLS * LINE;
+    static final int LANES = 12;
+    static final int CONTROL_BYTES = FIRST_LANE + 2 * LANES * LINE;
 
     static final int ID = 0;
     static final int DIGEST = 8;
@@ -92,6 +95,10 @@ public final class SegmentLayout {
 
     static int cell(int rank, long id) {
         return control(rank) + FIRST_CELL + cellIndex(id) * LINE;
+    }
+
+    static int laneCell(int rank, int lane, long run) {
+        return control(rank) + FIRST_LANE + (2 * lane + (int) (run & 1)) * LINE;
     }
 
     static int history(int rank, long call) {

@@ -1,5 +1,6 @@
 package org.braidmpi.collectives.shm;
 
+import org.braidmpi.collectives.call.Team;
 import org.braidmpi.collectives.schedule.ScheduleRunner;
 import org.braidmpi.datatype.memory.Region;
 
@@ -18,6 +19,12 @@ public final class SharedCollectiveSegment {
     public static final long CALLS_IN_A_LIFE = 1L << 32;
 
     private static final long LAST_INDEX = (1L << SegmentLayout.INDEX_BITS) - 1;
+    /** The most records of one {@linkplain #beginStage stage}. It is odd, so that stages start in different cells. */
+    static final int STAGE_RECORDS = (1 << 13) + 7;
+
+    /** The most stages of one call. */
+    public static final int MOST_STAGES = (int) (LAST_INDEX / STAGE_RECORDS);
+
     private static final int CACHE_LINE = 64;
     private static final int MOST_OWNED_AHEAD = 4 << 10;
     /** Looks at the awaited word before the slower wait that also polls the transports. */
@@ -26,6 +33,7 @@ public final class SharedCollectiveSegment {
     private static final int LOOKS_PER_HISTORY_CHECK = 64;
 
     private final Region memory;
+    private final Team team;
     private final int rank;
     private final int ranks;
     private final int ringBytes;
@@ -43,7 +51,16 @@ public final class SharedCollectiveSegment {
     /** All others are known to have read up to this id. */
     private long readByAll;
 
+    private long callsFirstId;
+
+    /** The ids of the call, or of its present stage. */
     private long firstId;
+
+    private long lastId;
+
+    /** The communicator, and the collectives in lanes that outlive it. */
+    private int users = 1;
+
     private long digest;
 
     private int awaitedRank;
@@ -63,14 +80,18 @@ public final class SharedCollectiveSegment {
         void wakeOthers();
     }
 
-    /** The control parts of the memory must be zero before the first rank comes. */
-    public SharedCollectiveSegment(Region memory, int rank, int ranks, int ringBytes, Waiting waiting) {
+    /**
+     * The control parts of the memory must be zero before the first rank comes. The team is the whole communicator, or
+     * its ranks on this host; "rank" below means a number in the team.
+     */
+    public SharedCollectiveSegment(Region memory, Team team, int ringBytes, Waiting waiting) {
         this.memory = memory;
-        this.rank = rank;
-        this.ranks = ranks;
+        this.team = team;
+        this.rank = team.rank();
+        this.ranks = team.size();
         this.ringBytes = ringBytes;
         this.waiting = waiting;
-        this.history = new CallHistory(memory, rank, ranks);
+        this.history = new CallHistory(memory, team);
     }
 
     public Region memory() {
@@ -85,6 +106,15 @@ public final class SharedCollectiveSegment {
         return ranks;
     }
 
+    /** A rank's number in the communicator. */
+    int member(int other) {
+        return team.member(other);
+    }
+
+    void wakeOthers() {
+        waiting.wakeOthers();
+    }
+
     long firstId() {
         return firstId;
     }
@@ -97,7 +127,21 @@ public final class SharedCollectiveSegment {
     /** Starts a call. Every collective of the communicator does, even one that sends messages. */
     public void begin(long call, long tag) {
         firstId = ((call & (CALLS_IN_A_LIFE - 1)) + 1) << SegmentLayout.INDEX_BITS;
+        callsFirstId = firstId;
+        lastId = firstId + LAST_INDEX;
         digest = history.add(call, tag);
+    }
+
+    /** Within a call that also has other steps: starts a part whose records are numbered from 0 again. */
+    void beginStage(int stage) {
+        firstId = callsFirstId + (long) stage * STAGE_RECORDS;
+        lastId = firstId + STAGE_RECORDS - 1;
+    }
+
+    /** Ends a call that has had stages, however many. */
+    public void endStages() {
+        lastId = callsFirstId + LAST_INDEX;
+        end();
     }
 
     /** Waits for room for a record, and returns where its payload goes. */
@@ -146,7 +190,7 @@ public final class SharedCollectiveSegment {
      * it from them while this record travels, and not while the next one is awaited.
      */
     private void ownAhead(long bytes) {
-        long next = firstId + LAST_INDEX + 1;
+        long next = lastId + 1;
         if (readByAll - cellIds[SegmentLayout.cellIndex(next)] >= 0) {
             memory.putLong(SegmentLayout.cell(rank, next) + SegmentLayout.PAYLOAD_AT, 0);
         }
@@ -178,7 +222,7 @@ public final class SharedCollectiveSegment {
     int awaitPayload(int writer, int index, long callBytes) {
         int cell = awaitRecord(writer, index);
         if (callBytes(cell) != callBytes) {
-            throw ScheduleRunner.sizesDiffer(writer, callBytes, callBytes(cell));
+            throw ScheduleRunner.sizesDiffer(member(writer), callBytes, callBytes(cell));
         }
         return payload(cell);
     }
@@ -204,19 +248,33 @@ public final class SharedCollectiveSegment {
         waiting.wakeOthers();
     }
 
-    /** Ends the call, however far it got. */
+    /** Ends the call or the stage, however far it got. */
     public void end() {
-        doneWith((int) LAST_INDEX);
+        doneWith((int) (lastId - firstId));
     }
 
     /** Waits until all others have ended this call. */
     void awaitEnd() {
-        awaitReaders(firstId + LAST_INDEX);
+        awaitReaders(lastId);
     }
 
-    /** This rank will not touch the memory again. Throws if one that left earlier made other calls. */
+    /** This rank will begin no more calls. Throws if one that left earlier made other calls. */
     public void leave() {
-        history.leave();
+        try {
+            history.leave();
+        } finally {
+            removeUser();
+        }
+    }
+
+    void addUser() {
+        users++;
+    }
+
+    void removeUser() {
+        if (--users == 0) {
+            history.letGo();
+        }
     }
 
     /** From any thread: whether every rank has {@linkplain #leave left} the shared segment in this memory. */
@@ -232,8 +290,9 @@ public final class SharedCollectiveSegment {
                         : history.hasConflict());
     }
 
+    /** As a number in the communicator. */
     public int awaitedRank() {
-        return awaitedRank;
+        return member(awaitedRank);
     }
 
     private void awaitReaders(long id) {
@@ -243,7 +302,7 @@ public final class SharedCollectiveSegment {
     }
 
     private void askReaders(long id) {
-        long least = firstId + LAST_INDEX;
+        long least = lastId;
         for (int reader = 0; reader < ranks; reader++) {
             int word = SegmentLayout.control(reader) + SegmentLayout.DONE;
             if (reader != rank) {

@@ -40,7 +40,20 @@ final class SharedExchange {
         segment.allHavePosted();
     }
 
-    void bcast(Call call) {
+    /** Half a barrier: after it, rank 0 knows that all have come. */
+    void arrive() {
+        if (rank != 0) {
+            segment.post(0, segment.claim(0, 0), 0);
+            return;
+        }
+        for (int other = 1; other < ranks; other++) {
+            segment.awaitRecord(other, 0);
+        }
+        segment.allHavePosted();
+    }
+
+    /** Returns the bytes that the root sent, which may be fewer than this rank has room for. */
+    long bcast(Call call) {
         long room = call.receive().bytes(0);
         if (call.isRoot()) {
             inputs.bind(call.receive(), InputExchange.ALL_BLOCKS, room, true);
@@ -51,7 +64,7 @@ final class SharedExchange {
                 }
                 post(index, chunk, room, true);
             }
-            return;
+            return room;
         }
         int root = call.root();
         call.receive().bind(output);
@@ -70,8 +83,9 @@ final class SharedExchange {
                     Math.min(chunk, wanted - at));
         }
         if (bytes > room) {
-            throw ScheduleRunner.sizesDiffer(root, room, bytes);
+            throw ScheduleRunner.sizesDiffer(segment.member(root), room, bytes);
         }
+        return bytes;
     }
 
     /** With {@code oneBlock}, all ranks get the same block, which makes it an allGather. */

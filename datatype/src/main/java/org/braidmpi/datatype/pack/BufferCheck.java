@@ -17,6 +17,34 @@ public final class BufferCheck {
 
     /** Checks that {@code count} items, the first {@code offset} bytes from element 0, can be read. */
     public static void readable(String name, @Nullable Object buffer, long offset, long count, Type type) {
+        if (!isRunInArray(buffer, offset, count, type)) {
+            anyReadable(name, buffer, offset, count, type);
+        }
+    }
+
+    /** Whether the items are one run within an array of numbers. Most arguments are, and need no other check. */
+    static boolean isRunInArray(@Nullable Object buffer, long offset, long count, Type type) {
+        long capacity;
+        if (buffer instanceof double[] doubles) {
+            capacity = (long) doubles.length * Double.BYTES;
+        } else if (buffer instanceof byte[] bytes) {
+            capacity = bytes.length;
+        } else if (buffer instanceof int[] ints) {
+            capacity = (long) ints.length * Integer.BYTES;
+        } else if (buffer instanceof long[] longs) {
+            capacity = (long) longs.length * Long.BYTES;
+        } else if (buffer instanceof float[] floats) {
+            capacity = (long) floats.length * Float.BYTES;
+        } else {
+            return false;
+        }
+        return (count | offset) >= 0
+                && count <= type.maxCount()
+                && count * type.size() <= capacity - offset
+                && type.isContiguous();
+    }
+
+    private static void anyReadable(String name, @Nullable Object buffer, long offset, long count, Type type) {
         if (count <= 0 || type.size() == 0) {
             if (count < 0) {
                 throw new MpiError(

@@ -72,34 +72,13 @@ public final class Cursor {
      * array of numbers. For anything else, right or wrong, it returns false and leaves the cursor alone.
      */
     public boolean bindArray(@Nullable Object buffer, long offset, long count, Type type) {
-        int arrayKind;
-        long capacity;
-        if (buffer instanceof double[] doubles) {
-            arrayKind = Storage.DOUBLES;
-            capacity = (long) doubles.length * Double.BYTES;
-        } else if (buffer instanceof byte[] bytes) {
-            arrayKind = Storage.BYTES;
-            capacity = bytes.length;
-        } else if (buffer instanceof int[] ints) {
-            arrayKind = Storage.INTS;
-            capacity = (long) ints.length * Integer.BYTES;
-        } else if (buffer instanceof long[] longs) {
-            arrayKind = Storage.LONGS;
-            capacity = (long) longs.length * Long.BYTES;
-        } else if (buffer instanceof float[] floats) {
-            arrayKind = Storage.FLOATS;
-            capacity = (long) floats.length * Float.BYTES;
-        } else {
-            return false;
-        }
-        long bytes = count * type.size();
-        if ((count | offset) < 0 || count > type.maxCount() || bytes > capacity - offset || !type.isContiguous()) {
+        if (buffer == null || !BufferCheck.isRunInArray(buffer, offset, count, type)) {
             return false;
         }
         storage = buffer;
-        kind = arrayKind;
+        kind = Storage.kindOf(buffer);
         origin = offset;
-        length = bytes;
+        length = count * type.size();
         position = 0;
         scattered = false;
         raw = false;

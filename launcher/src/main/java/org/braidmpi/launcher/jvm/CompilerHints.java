@@ -51,7 +51,7 @@ public final class CompilerHints {
             collectives/shm/CallHistory conflictsWith
             datatype/memory/Storage read write
             datatype/memory/Region copyTo
-            datatype/pack/BufferCheck readable
+            datatype/pack/BufferCheck anyReadable
             datatype/pack/Cursor copyInChunks copyTo bindLayout
             datatype/pack/Strides copy
             datatype/type/Runs seek next

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.braidmpi.btl.sm.SleepFlag;
+import org.braidmpi.collectives.call.Teams;
 import org.braidmpi.collectives.shm.SegmentLayout;
 import org.braidmpi.collectives.shm.SharedCollectiveSegment;
 import org.braidmpi.datatype.memory.Region;
@@ -34,7 +35,7 @@ final class SegmentPair {
         boolean rang;
 
         Side(int rank) {
-            sharedSegment = new SharedCollectiveSegment(memory, rank, 2, 0, this);
+            sharedSegment = new SharedCollectiveSegment(memory, new Teams(rank, 2, 0, null).all(), 0, this);
             sharedSegment.begin(0, 0);
         }
 
