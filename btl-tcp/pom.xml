@@ -17,6 +17,10 @@
       <artifactId>braid-bml</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.github.jnr</groupId>
+      <artifactId>jnr-ffi</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.braidmpi</groupId>
       <artifactId>braid-btl-testkit</artifactId>
       <scope>test</scope>

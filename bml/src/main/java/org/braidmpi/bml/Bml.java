@@ -15,6 +15,7 @@ import org.braidmpi.base.host.SegmentFiles;
 import org.braidmpi.base.settings.Settings;
 import org.braidmpi.bml.btl.Btl;
 import org.braidmpi.bml.btl.BtlProvider;
+import org.braidmpi.bml.btl.PartSink;
 import org.braidmpi.bml.progress.Condition;
 import org.braidmpi.bml.progress.Progress;
 import org.braidmpi.bml.route.Route;
@@ -173,6 +174,12 @@ public final class Bml implements AutoCloseable {
         }
         received[peer]++;
         return receiver;
+    }
+
+    @Nullable
+    PartSink partsFor(int kind) {
+        FragmentHandler receiver = receivers[Protocol.of(kind)];
+        return receiver == null ? null : receiver.parts();
     }
 
     /** Held against the peer's {@link #fragmentsReceived}, this shows whether anything is on its way. */

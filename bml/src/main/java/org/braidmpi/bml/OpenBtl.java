@@ -11,6 +11,7 @@ import org.braidmpi.bml.btl.Btl;
 import org.braidmpi.bml.btl.BtlContext;
 import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.btl.PartSink;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.shm.SegmentPool;
 import org.braidmpi.rte.bootstrap.Peers;
@@ -82,6 +83,16 @@ final class OpenBtl implements BtlContext, Comparable<OpenBtl> {
     @Override
     public void deliver(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
         bml.accept(peer, kind).onFragment(peer, kind, h0, h1, h2, data, offset, length);
+    }
+
+    @Override
+    public @Nullable PartSink partsFor(int kind) {
+        return bml.partsFor(kind);
+    }
+
+    @Override
+    public void deliveredInParts(int peer, int kind) {
+        bml.accept(peer, kind);
     }
 
     @Override

@@ -1,12 +1,15 @@
 package org.braidmpi.pml;
 
+import java.util.Objects;
 import org.braidmpi.bml.FragmentHandler;
 import org.braidmpi.bml.Protocol;
+import org.braidmpi.bml.btl.PartSink;
 import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.datatype.pack.Cursor;
 import org.jspecify.annotations.Nullable;
 
 /** Acts on each fragment of the point-to-point protocol; see {@link PmlHeaders}. It trusts no length and no id. */
-final class PmlHandler implements FragmentHandler {
+final class PmlHandler implements FragmentHandler, PartSink {
     private final Pml pml;
 
     PmlHandler(Pml pml) {
@@ -33,6 +36,49 @@ final class PmlHandler implements FragmentHandler {
         pml.forget(peer);
     }
 
+    @Override
+    public PartSink parts() {
+        return this;
+    }
+
+    /** An envelope is taken as one with no payload, which the parts then follow as MORE does. */
+    @Override
+    public boolean start(int peer, int kind, long h0, long h1, long h2) {
+        int type = Protocol.type(kind);
+        if (type == PmlHeaders.EAGER || type == PmlHeaders.RTS) {
+            onHead(pml.peerState(peer), kind, h0, h1, h2, Region.EMPTY, 0, 0);
+            return true;
+        }
+        return type == PmlHeaders.MORE || type == PmlHeaders.DATA;
+    }
+
+    @Override
+    public @Nullable Cursor place(int peer, int kind, long h0, long h1, int done, int length) {
+        if (Protocol.type(kind) == PmlHeaders.DATA) {
+            RecvRequest request = pml.cleared.get(h0);
+            return request == null ? null : request.placeOfRest(peer, h1 + done, length);
+        }
+        PeerState from = pml.peerState(peer);
+        return from.headRequest == null || length > from.headMissing ? null : from.headRequest.placeOfHead(length);
+    }
+
+    @Override
+    public void part(int peer, int kind, long h0, long h1, int done, @Nullable Region data, int offset, int length) {
+        if (Protocol.type(kind) == PmlHeaders.DATA) {
+            onData(peer, h0, h1 + done, data, offset, length);
+        } else {
+            onMore(pml.peerState(peer), data, offset, length);
+        }
+    }
+
+    private void onData(int peer, long id, long position, @Nullable Region data, int offset, int length) {
+        RecvRequest request = pml.cleared.get(id);
+        if (request == null || !request.storeRest(peer, position, data, offset, length)) {
+            throw pml.bml.brokenProtocol(peer, "data that nobody asked for");
+        }
+        request.completeIfWhole();
+    }
+
     private void onOther(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
         PeerState from = pml.peerState(peer);
         switch (Protocol.type(kind)) {
@@ -53,13 +99,7 @@ final class PmlHandler implements FragmentHandler {
             }
             case PmlHeaders.MORE -> onMore(from, data, offset, length);
             case PmlHeaders.CTS -> offered(from, h0).onCts(h1, h2);
-            case PmlHeaders.DATA -> {
-                RecvRequest request = pml.cleared.get(h0);
-                if (request == null || !request.storeRest(peer, h1, data, offset, length)) {
-                    throw pml.bml.brokenProtocol(peer, "data that nobody asked for");
-                }
-                request.completeIfWhole();
-            }
+            case PmlHeaders.DATA -> onData(peer, h0, h1, data, offset, length);
             case PmlHeaders.STAMP -> from.stamp = h0;
             case PmlHeaders.CREDIT -> from.credit += h0;
             case PmlHeaders.CANCEL -> onCancel(from, (int) h2);
@@ -127,7 +167,7 @@ final class PmlHandler implements FragmentHandler {
         }
     }
 
-    private void onMore(PeerState from, Region data, int offset, int length) {
+    private void onMore(PeerState from, @Nullable Region data, int offset, int length) {
         require(length <= from.headMissing, from, "more bytes than its envelope announced");
         RecvRequest request = from.headRequest;
         UnexpectedMessage message = from.headMessage;
@@ -140,7 +180,7 @@ final class PmlHandler implements FragmentHandler {
             request.storeHead(data, offset, length);
             request.completeIfWhole();
         } else if (message != null) {
-            message.append(data, offset, length);
+            message.append(Objects.requireNonNull(data), offset, length);
         }
     }
 

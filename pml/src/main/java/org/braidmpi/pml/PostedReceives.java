@@ -7,11 +7,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Receives that wait for a message. A message goes to the oldest that fits, whatever its wildcards. Most are matched in
- * the order of posting and are never hashed: they wait in a queue, which moves to the table when a message passes over
- * its first. So all in the table are older than all in the queue.
+ * about the order of posting and are never hashed: they wait in a queue, which moves to the table when a message passes
+ * over its first few. So all in the table are older than all in the queue.
  */
 final class PostedReceives {
     private static final int MOST_COUNTED = 10_000_000;
+
+    /** Enough for a 3-D halo, whose messages come in any order. A step along the queue is far cheaper than hashing. */
+    static final int MOST_PASSED_OVER = 12;
 
     private final MatchTable<RecvRequest> table = new MatchTable<>();
     private final int[] countOfPattern = new int[MatchKey.PATTERNS];
@@ -38,6 +41,23 @@ final class PostedReceives {
         if (request.context() == context && MatchKey.matches(request.key(), key)) {
             dequeue(request);
             return request;
+        }
+        return takeLater(request, context, key);
+    }
+
+    private @Nullable RecvRequest takeLater(RecvRequest head, long context, long key) {
+        RecvRequest before = head;
+        for (int passed = 0; passed < MOST_PASSED_OVER; passed++) {
+            RecvRequest request = before.nextPosted;
+            if (request == null) {
+                return null;
+            } else if (request.context() == context && MatchKey.matches(request.key(), key)) {
+                before.nextPosted = request.nextPosted;
+                last = request.nextPosted == null ? before : last;
+                request.nextPosted = null;
+                return request;
+            }
+            before = request;
         }
         hashQueue();
         return takeFromTable(context, key);

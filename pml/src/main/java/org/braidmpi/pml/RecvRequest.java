@@ -251,24 +251,44 @@ public final class RecvRequest extends Operation {
                         + " bytes, but the receive buffer's count allows only " + room);
     }
 
-    void storeHead(Region from, int offset, int length) {
+    @Nullable
+    Cursor placeOfHead(int length) {
+        return placeOfRest(peer, headPosition, length);
+    }
+
+    /** The cursor, at that position, if so many bytes are wanted there. */
+    @Nullable
+    Cursor placeOfRest(int fromPeer, long position, int length) {
+        if (!expects(fromPeer, position, length)) {
+            return null;
+        }
+        data.seek(position);
+        return data;
+    }
+
+    private boolean expects(int fromPeer, long position, int length) {
+        return fromPeer == peer && position >= 0 && position <= accepted - length && length <= missing;
+    }
+
+    /** Here and below, no region means that the bytes are in their place already. */
+    void storeHead(@Nullable Region from, int offset, int length) {
         store(headPosition, from, offset, length);
         headPosition += length;
     }
 
     /** Returns false, and stores nothing, if the bytes are not part of what was asked for. */
-    boolean storeRest(int fromPeer, long position, Region from, int offset, int length) {
-        if (fromPeer != peer || position < 0 || position > accepted - length || length > missing) {
+    boolean storeRest(int fromPeer, long position, @Nullable Region from, int offset, int length) {
+        if (!expects(fromPeer, position, length)) {
             return false;
         }
         store(position, from, offset, length);
         return true;
     }
 
-    private void store(long position, Region from, int offset, int length) {
+    private void store(long position, @Nullable Region from, int offset, int length) {
         int fitting = (int) Math.min(length, accepted - position);
         missing -= length;
-        if (fitting > 0) {
+        if (fitting > 0 && from != null) {
             data.seek(position);
             data.write(from, offset, fitting);
         }

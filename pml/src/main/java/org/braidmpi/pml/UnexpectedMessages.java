@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Messages that wait for a receive, in order of arrival. Most are received in that order and are never
- * hashed. The first receive that wants another builds an index for its pattern of wildcards, which is kept until no
- * message is left.
+ * hashed. The first receive that wants none of the first few builds an index for its pattern of wildcards, which is
+ * kept until no message is left.
  */
 final class UnexpectedMessages {
     private static final int MOST_COUNTED = 10_000_000;
@@ -49,7 +49,18 @@ final class UnexpectedMessages {
         if (message == null || (message.context() == context && MatchKey.matches(wanted, message.key()))) {
             return message;
         }
-        return message.newer == null ? null : findInIndex(context, wanted);
+        return findLater(message.newer, context, wanted);
+    }
+
+    private @Nullable UnexpectedMessage findLater(@Nullable UnexpectedMessage second, long context, long wanted) {
+        UnexpectedMessage message = second;
+        for (int passed = 0; passed < PostedReceives.MOST_PASSED_OVER && indexedPatterns == 0; passed++) {
+            if (message == null || (message.context() == context && MatchKey.matches(wanted, message.key()))) {
+                return message;
+            }
+            message = message.newer;
+        }
+        return findInIndex(context, wanted);
     }
 
     private @Nullable UnexpectedMessage findInIndex(long context, long wanted) {

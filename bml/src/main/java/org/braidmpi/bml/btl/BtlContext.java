@@ -20,6 +20,15 @@ public interface BtlContext extends FragmentSink {
     SegmentPool segments();
 
     /**
+     * Who takes fragments of this kind in parts, if anyone does. Follow the last part with {@link #deliveredInParts}.
+     */
+    default @Nullable PartSink partsFor(int kind) {
+        return null;
+    }
+
+    default void deliveredInParts(int peer, int kind) {}
+
+    /**
      * The endpoint could not connect, and no data has moved on it in either direction. If it is the first of its peer,
      * both ends drop this transport for the pair and take the next best; a further link is merely left out.
      */

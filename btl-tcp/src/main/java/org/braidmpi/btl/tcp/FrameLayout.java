@@ -20,6 +20,9 @@ final class FrameLayout {
     static final int H2 = 24;
 
     static final int MAX_PAYLOAD = 1 << 20;
+    /** The most payload that is copied for one frame: more would leave the cache before the kernel has read it. */
+    static final int LONGEST_COPIED = 508 << 10;
+
     static final int LENGTH_MASK = (1 << 24) - 1;
 
     /** The sender wants a receipt for this payload. */

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Cuts the bytes of one socket into frames. */
 final class FrameReader {
+    private static final int LOOK_AHEAD = 4 << 10;
+
     private final ReadableByteChannel socket;
     private final SocketBuffers chunks;
     private final int usualSize;
@@ -30,8 +32,27 @@ final class FrameReader {
         return end - start >= needed;
     }
 
-    /** One read, when there is no whole frame. Returns whether anything came. */
-    boolean fill() throws IOException {
+    /** The offset of a frame of which the header is there, but not yet all; or -1. */
+    int partialFrame() {
+        return needed > FrameLayout.HEADER && !hasFrame() ? start : -1;
+    }
+
+    /** How much of that frame's payload is there. */
+    int partialPayload() {
+        return end - start - FrameLayout.HEADER;
+    }
+
+    /** Somebody else reads the rest of that frame. */
+    void dropPartialFrame() {
+        start = end;
+        needed = FrameLayout.HEADER;
+    }
+
+    /**
+     * One read, when there is no whole frame. Returns whether anything came. With {@code sparingly} it takes little
+     * beyond what it knows to need, since the next frame may be one that need not pass through here.
+     */
+    boolean fill(boolean sparingly) throws IOException {
         Chunk into = chunk;
         int limit;
         if (into == null) {
@@ -45,6 +66,9 @@ final class FrameReader {
         } else {
             into = withRoom(into, usualSize / 2);
             limit = into.size;
+        }
+        if (sparingly) {
+            limit = Math.min(limit, start + needed + LOOK_AHEAD);
         }
         int read = socket.read(into.window.limit(limit).position(end));
         if (read < 0) {

@@ -7,7 +7,7 @@ import org.braidmpi.btl.tcp.SocketBuffers.Chunk;
 import org.braidmpi.datatype.pack.Cursor;
 import org.jspecify.annotations.Nullable;
 
-/** Writes frames to one socket, each with one system call, and keeps the rest of one that the socket did not take. */
+/** Writes frames to one socket, and keeps the rest of one that the socket did not take. */
 final class FrameWriter {
     /** From this size, a direct buffer goes to the kernel as it lies. */
     private static final int GATHER_BYTES = 16 << 10;
@@ -15,9 +15,11 @@ final class FrameWriter {
     private final SocketChannel socket;
     private final SocketBuffers chunks;
     private final DirectView view;
+    private final PinnedSocket pinned;
     private @Nullable Chunk unsent;
 
-    FrameWriter(SocketChannel socket, SocketBuffers chunks, DirectView view) {
+    FrameWriter(SocketChannel socket, SocketBuffers chunks, DirectView view, PinnedSocket pinned) {
+        this.pinned = pinned;
         this.socket = socket;
         this.chunks = chunks;
         this.view = view;
@@ -37,7 +39,10 @@ final class FrameWriter {
         }
         FrameLayout.putHeader(chunk.region, 0, flags | length, kind, h0, h1, h2);
         if (length >= GATHER_BYTES && DirectView.covers(data) && length % 8 == 0) {
-            gather(chunk, data, length);
+            ByteBuffer header = chunk.window.limit(FrameLayout.HEADER).position(0);
+            copyRest(chunk, data, length, (int) socket.write(view.after(header, data, length)));
+        } else if (length >= Pinning.SHORTEST_FRAME && SocketCalls.covers(data, length) && pinned.takes(length)) {
+            copyRest(chunk, data, length, pinned.write(chunk.region, data, length));
         } else {
             data.read(chunk.region, FrameLayout.HEADER, length);
             socket.write(chunk.window.limit(size).position(0));
@@ -46,10 +51,8 @@ final class FrameWriter {
     }
 
     /** Only what the socket leaves is copied. */
-    private void gather(Chunk chunk, Cursor data, int length) throws IOException {
-        ByteBuffer header = chunk.window.limit(FrameLayout.HEADER).position(0);
-        int written = (int) socket.write(view.after(header, data, length));
-        int skipped = Math.max(0, written - FrameLayout.HEADER);
+    private static void copyRest(Chunk chunk, Cursor data, int length, int written) {
+        int skipped = Math.max(0, written - FrameLayout.HEADER) & -Long.BYTES;
         data.seek(data.position() + skipped);
         data.read(chunk.region, FrameLayout.HEADER + skipped, length - skipped);
         chunk.window.limit(FrameLayout.HEADER + length).position(written);

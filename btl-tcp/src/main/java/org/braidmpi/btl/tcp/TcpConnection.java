@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An open socket: delivers what arrives on it, and reports its end. */
 final class TcpConnection {
+    /** For so many frames after a long one, another is expected. */
+    private static final int FRAMES_AFTER_LONG = 8;
+
     private final TcpEndpoint endpoint;
     private final int peer;
     private final SocketChannel socket;
@@ -19,8 +22,15 @@ final class TcpConnection {
     private final FrameReader reader;
     private final FrameWriter writer;
     private final Bursts bursts;
+    private final PinnedSocket pinned;
+    private final LongFrame longFrame;
     private final Cursor nothing = new Cursor();
     private long pacedBytes;
+    private int framesExpectingLong;
+
+    /** The reader's partial frame has been considered for {@link #longFrame}. */
+    private boolean considered;
+
     private boolean owesReceipt;
     private boolean peerInBurst;
 
@@ -51,8 +61,11 @@ final class TcpConnection {
         this.socket = socket;
         this.context = context;
         this.all = all;
-        reader = new FrameReader(socket, all.chunks, Math.max(maxFragment, 64 << 10));
-        writer = new FrameWriter(socket, all.chunks, all.view);
+        reader = new FrameReader(
+                socket, all.chunks, Math.max(Math.min(maxFragment, FrameLayout.LONGEST_COPIED), 64 << 10));
+        pinned = new PinnedSocket(socket, all.pinning);
+        longFrame = new LongFrame(peer, context, pinned);
+        writer = new FrameWriter(socket, all.chunks, all.view, pinned);
         bursts = new Bursts(socket, joinsBursts);
     }
 
@@ -79,6 +92,11 @@ final class TcpConnection {
 
     boolean isWritable() {
         return open && writer.isEmpty() && writeFailure == null;
+    }
+
+    /** Whether so many bytes would need no copy, and so could be read while they are written, however many they are. */
+    boolean writesInPlace(Cursor data, int length) {
+        return pinned.isReady() && SocketCalls.covers(data, length);
     }
 
     /** The flag {@link FrameLayout#IN_BURST} only allows a burst; any other frame ends one. */
@@ -118,7 +136,7 @@ final class TcpConnection {
         }
     }
 
-    /** At most one write and one read. Returns how many things happened. */
+    /** At most one write and two reads. Returns how many things happened. */
     int advance(int mostFragments) {
         if (!open) {
             return 0;
@@ -126,8 +144,9 @@ final class TcpConnection {
         int events = 0;
         try {
             events += writeFailure == null && flush() ? 1 : 0;
-            if (reader.hasFrame() || reader.fill()) {
-                events += Math.max(1, deliver(mostFragments));
+            int happened = receive(mostFragments);
+            if (happened > 0) {
+                events += happened;
                 if (peerInBurst && open && writeFailure == null && !reader.hasFrame()) {
                     bursts.acknowledge();
                 }
@@ -147,6 +166,50 @@ final class TcpConnection {
         return events;
     }
 
+    private int receive(int mostFragments) throws IOException {
+        if (longFrame.isInPlace()) {
+            return readInPlace() ? 1 : 0;
+        } else if (reader.hasFrame()) {
+            return deliver(mostFragments);
+        } else if (considerPartialFrame()) {
+            return 1;
+        } else if (!reader.fill(framesExpectingLong > 0 && pinned.isReady())) {
+            return 0;
+        } else if (reader.hasFrame()) {
+            return deliver(mostFragments);
+        }
+        considerPartialFrame();
+        return 1;
+    }
+
+    /** Returns whether it has started to read one in place. */
+    private boolean considerPartialFrame() throws IOException {
+        int at = reader.partialFrame();
+        if (at < 0 || considered) {
+            return false;
+        }
+        considered = true;
+        int word = reader.region().getInt(at);
+        int length = word & FrameLayout.LENGTH_MASK;
+        boolean isFragment = word - length <= FrameLayout.IN_BURST;
+        if (isFragment && pinned.takes(length) && longFrame.start(reader.region(), at, reader.partialPayload())) {
+            reader.dropPartialFrame();
+            considered = false;
+            framesExpectingLong = FRAMES_AFTER_LONG;
+            readInPlace();
+            return true;
+        }
+        return false;
+    }
+
+    private boolean readInPlace() throws IOException {
+        boolean came = longFrame.read();
+        if (!longFrame.isInPlace()) {
+            isFragment(longFrame.word(), 0);
+        }
+        return came;
+    }
+
     private int deliver(int most) throws IOException {
         int count = 0;
         try {
@@ -155,13 +218,26 @@ final class TcpConnection {
                 int at = reader.next();
                 int word = bytes.getInt(at);
                 long h0 = bytes.getLong(at + FrameLayout.H0);
-                peerInBurst = (word & ~FrameLayout.LENGTH_MASK) == FrameLayout.IN_BURST;
-                if (word <= FrameLayout.MAX_PAYLOAD || peerInBurst || isFragment(word, h0)) {
+                int length = word & FrameLayout.LENGTH_MASK;
+                if (length >= Pinning.SHORTEST_FRAME) {
+                    framesExpectingLong = FRAMES_AFTER_LONG;
+                    if (!considered) {
+                        pinned.takes(length);
+                    }
+                } else if (framesExpectingLong > 0) {
+                    framesExpectingLong--;
+                }
+                considered = false;
+                if (!isFragment(word, h0)) {
+                    continue;
+                }
+                if (longFrame.isStarted()) {
+                    longFrame.take(bytes, at + FrameLayout.HEADER, length);
+                } else {
                     long h1 = bytes.getLong(at + FrameLayout.H1);
                     long h2 = bytes.getLong(at + FrameLayout.H2);
                     int kind = bytes.getInt(at + FrameLayout.KIND);
-                    context.deliver(
-                            peer, kind, h0, h1, h2, bytes, at + FrameLayout.HEADER, word & FrameLayout.LENGTH_MASK);
+                    context.deliver(peer, kind, h0, h1, h2, bytes, at + FrameLayout.HEADER, length);
                 }
             }
         } finally {
@@ -173,9 +249,13 @@ final class TcpConnection {
         return count;
     }
 
-    /** Acts on the flags of a frame that has any. */
+    /** Acts on the flags of a frame that has come whole. */
     private boolean isFragment(int word, long h0) {
         int flags = word & ~FrameLayout.LENGTH_MASK;
+        peerInBurst = flags == FrameLayout.IN_BURST;
+        if (flags == 0 || peerInBurst) {
+            return true;
+        }
         if (flags == FrameLayout.PACED) {
             pacedBytes += word & FrameLayout.LENGTH_MASK;
             owesReceipt = true;

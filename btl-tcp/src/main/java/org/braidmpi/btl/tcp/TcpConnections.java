@@ -23,6 +23,7 @@ final class TcpConnections implements Consumer<SelectionKey> {
 
     final SocketBuffers chunks = new SocketBuffers();
     final DirectView view = new DirectView();
+    final Pinning pinning;
 
     private final BtlContext context;
     private final List<TcpConnection> open = new ArrayList<>();
@@ -38,6 +39,7 @@ final class TcpConnections implements Consumer<SelectionKey> {
 
     TcpConnections(BtlContext context) {
         this.context = context;
+        pinning = new Pinning(context.settings());
     }
 
     void add(TcpConnection connection) throws IOException {
@@ -212,5 +214,6 @@ final class TcpConnections implements Consumer<SelectionKey> {
         view.release();
         Sockets.discard(selector);
         selector = null;
+        pinning.awaitLoader();
     }
 }

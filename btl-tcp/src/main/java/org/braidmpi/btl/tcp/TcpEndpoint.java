@@ -54,9 +54,11 @@ final class TcpEndpoint extends Endpoint {
             return refuse();
         }
         int taken = Math.min(length, btl.maxFragment());
-        if (taken > UNIT) {
+        if (taken > UNIT && (pacer != null || !open.writesInPlace(data, taken))) {
             // Long writes cost less a byte, but the receiver idles during the first and the sender during the last.
-            long units = pacer == null ? Math.min(data.position(), length / 2) / UNIT : 1;
+            long units = pacer == null
+                    ? Math.min(Math.min(data.position(), length / 2), FrameLayout.LONGEST_COPIED) / UNIT
+                    : 1;
             taken = (int) Math.min(taken, Math.max(1, units) * UNIT);
         }
         // What may be an eager message is never paced, because receipts come only while the peer is in an MPI call.

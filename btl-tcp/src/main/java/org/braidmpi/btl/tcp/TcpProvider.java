@@ -20,10 +20,16 @@ public final class TcpProvider implements BtlProvider, SettingGroup {
 
     static final Setting<Long> MAX_FRAGMENT = Setting.bytes(
             "btl_tcp_max_send_size",
-            "508k",
+            "1m",
             Endpoint.WHOLE_BYTES,
             FrameLayout.MAX_PAYLOAD,
             "The most payload that one write to a socket carries.");
+
+    static final Setting<Boolean> PIN_ARRAYS = Setting.flag(
+            "btl_tcp_pin_arrays", true, "Lets long arrays go to and from a socket with no copy, through native code.");
+
+    static final Setting<Long> PIN_AFTER = Setting.bytes(
+            "btl_tcp_pin_after", "32m", 0, 1L << 60, "How much of them a rank copies before it loads that code.");
 
     @Override
     public String name() {
@@ -46,6 +52,6 @@ public final class TcpProvider implements BtlProvider, SettingGroup {
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(MAX_FRAGMENT, JOIN_BURSTS);
+        return List.of(MAX_FRAGMENT, JOIN_BURSTS, PIN_ARRAYS, PIN_AFTER);
     }
 }

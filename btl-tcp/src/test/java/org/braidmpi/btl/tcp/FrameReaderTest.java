@@ -44,7 +44,7 @@ class FrameReaderTest {
             for (int written = 0, found = 0; found < starts.size(); reader.settle()) {
                 int step = Math.min(end - written, random.nextInt(1 << random.nextInt(17)));
                 written += sink.write(stream.bytes().slice(written, step));
-                if (reader.hasFrame() || (reader.fill() && reader.hasFrame())) {
+                if (reader.hasFrame() || (reader.fill(random.nextBoolean()) && reader.hasFrame())) {
                     int start = starts.get(found++);
                     int size = FrameLayout.size(stream.getInt(start));
                     assertEquals(
@@ -64,8 +64,8 @@ class FrameReaderTest {
             sink.write(ByteBuffer.allocate(FrameLayout.HEADER)
                     .order(ByteOrder.nativeOrder())
                     .putInt(0, word));
-            IOException refusal =
-                    assertThrows(IOException.class, new FrameReader(source, new SocketBuffers(), 1024)::fill);
+            IOException refusal = assertThrows(
+                    IOException.class, () -> new FrameReader(source, new SocketBuffers(), 1024).fill(false));
             assertTrue(refusal.getMessage().contains("malformed frame"));
         }
     }

@@ -32,7 +32,7 @@ public final class Remainder {
     }
 
     boolean isEmpty() {
-        return !sends && count == 0 && ownBytes == 0;
+        return !sends && count == 0;
     }
 
     /** Even an empty block is sent, so that a rank which expects more, or less, does not wait or go on unwarned. */

@@ -158,9 +158,10 @@ final class SharedBlocks {
 
     private void copy(Blocks from, int fromBlock, Blocks to, int toBlock) {
         long bytes = Math.min(from.bytes(fromBlock), to.bytes(toBlock));
-        // A long one waits until the messages are on their way.
-        remainder.ownBytes = bytes > longest ? bytes : 0;
-        if (bytes > 0 && bytes <= longest) {
+        if (remainder.sends) {
+            // It can wait until the messages are on their way.
+            remainder.ownBytes = bytes;
+        } else if (bytes > 0) {
             Operand source = operands[0].of(from.bind(in, from.place(fromBlock), bytes));
             reducer.copy(source, result.of(to.bind(out, to.place(toBlock), bytes)), bytes);
         }

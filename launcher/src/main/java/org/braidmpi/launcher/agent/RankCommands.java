@@ -133,7 +133,12 @@ final class RankCommands {
         JavaCommand java = JavaCommand.parse(command, working);
         if (java != null) {
             command = new RankJvm(environment, working, plan.settings())
-                    .complete(java, plan.starts().size(), cores, folder.path().toFile());
+                    .complete(
+                            java,
+                            plan.starts().size(),
+                            cores,
+                            plan.starts().size() == plan.size(),
+                            folder.path().toFile());
         }
         command.set(0, find(command.get(0), environment, working));
         if (java == null && plan.size() > 1) {

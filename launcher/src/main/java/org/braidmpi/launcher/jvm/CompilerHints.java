@@ -36,7 +36,7 @@ public final class CompilerHints {
             btl/sm/RingWriter write ownDataAhead ownSlotsAhead catchUp
             btl/sm/RingReader consume
             btl/tcp/TcpEndpoint send
-            btl/tcp/TcpConnection advance deliver
+            btl/tcp/TcpConnection advance deliver considerPartialFrame readInPlace
             btl/tcp/FrameReader fill
             btl/tcp/FrameWriter write
             collectives/Collectives run admit tryAllReduceOne

@@ -36,7 +36,7 @@ public final class RankJvm {
     }
 
     /** {@code jobFolder} takes the files that the options name. */
-    public List<String> complete(JavaCommand given, int localRanks, int cores, File jobFolder) {
+    public List<String> complete(JavaCommand given, int localRanks, int cores, boolean oneHost, File jobFolder) {
         JavaCommand command = withBraid(given);
         String chosen = " " + String.join(" ", command.options());
         for (String variable : List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")) {
@@ -45,10 +45,15 @@ public final class RankJvm {
         File found = Installation.findProgram(command.java(), environment, folder);
         boolean own = found == null && List.of("java", AGENTS_JAVA).contains(command.java());
         String java = own ? Installation.java().toString() : command.java();
+        // Some options exist only in some versions, and the version of another java is not known.
+        int version = own || isOwnJava(found) ? Runtime.version().feature() : 0;
+        boolean usesSockets = !oneHost || settings.given().containsKey("btl");
+        // Or Java 24 and later warn when native code loads. The option slows the start, so other jobs go without.
+        boolean nativeAccess = new File("/dev/infiniband").exists() || (usesSockets && version >= 24);
         List<String> options = new ArrayList<>();
         ClassArchive archive = ClassArchive.find(settings);
         for (Dialect dialect : Dialect.values()) {
-            if (archive != null && fitsArchive(command, chosen, dialect) && (own || isOwnJava(found))) {
+            if (archive != null && fitsArchive(command, chosen, dialect) && version > 0) {
                 options.addAll(archive.rankOptions(dialect));
             }
         }
@@ -57,11 +62,14 @@ public final class RankJvm {
             if (!chosen.contains("CompileCommandFile")) {
                 options.add(CompilerHints.writeTo(new File(jobFolder, "compiler-hints")));
             }
+            if (version > 0 && version < 25 && !chosen.contains("GCLockerRetry")) {
+                // Without it the TCP transport pins no arrays, since an allocation might then fail for no reason.
+                options.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:GCLockerRetryAllocationCount=1000000"));
+            }
             // Left to itself glibc raises this limit, and then keeps the memory of direct buffers that were dropped.
             environment.putIfAbsent("MALLOC_MMAP_THRESHOLD_", "131072");
         }
-        // Or Java 24 and later warn when libibverbs loads. The option slows the start, so other hosts go without.
-        if (new File("/dev/infiniband").exists()) {
+        if (nativeAccess) {
             options.add("--enable-native-access=ALL-UNNAMED");
         }
         options.addAll(command.options());

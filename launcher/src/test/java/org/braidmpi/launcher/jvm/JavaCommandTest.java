@@ -23,7 +23,7 @@ class JavaCommandTest {
     private List<String> complete(String line, Map<String, String> environment) {
         Settings plain = Settings.DEFAULTS.with("jvm_tuning", false).with("jvm_class_archive", false);
         List<String> words = new RankJvm(environment, folder, plain)
-                .complete(JavaCommand.parse(Words.split(line), folder), 1, 1, folder);
+                .complete(JavaCommand.parse(Words.split(line), folder), 1, 1, true, folder);
         return words.stream()
                 .skip(1)
                 .map(word -> word.replace(Installation.rankClassPath(), "BRAID"))

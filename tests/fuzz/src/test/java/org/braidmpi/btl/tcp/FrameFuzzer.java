@@ -48,7 +48,7 @@ public final class FrameFuzzer implements Fuzzer {
         try (Bml bml = Bml.open(InProcessJob.onOneHost(1).bootstrap(0), Settings.DEFAULTS, List.of(door))) {
             expose(bml, memory);
             FrameReader reader = new FrameReader(Channels.newChannel(new ByteArrayInputStream(input)), chunks, 1024);
-            while (reader.hasFrame() || reader.fill()) {
+            while (reader.hasFrame() || reader.fill(input.length % 2 == 0)) {
                 if (reader.hasFrame()) {
                     deliver(reader.region(), reader.next(), door.context);
                 }

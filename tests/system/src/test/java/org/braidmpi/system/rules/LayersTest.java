@@ -41,7 +41,7 @@ class LayersTest {
         api/mpi     | mpi.. training | base datatype runtime
         api/mpj     | mpi.. mpjbuf.. mpjdev.. xdev.. | base datatype runtime
         btl-sm      | btl.sm      | base datatype rte bml
-        btl-tcp     | btl.tcp     | base datatype rte bml
+        btl-tcp     | btl.tcp     | base datatype rte bml com.kenai.jffi..
         btl-openib  | btl.openib  | base datatype rte bml jnr.. com.kenai.jffi.. com.lmax.disruptor..
         launcher    | launcher    | base rte com.lmax.. org.HdrHistogram.. com.google.gson.. org.objectweb.asm..
         api/junit   | junit       | base rte bml runtime launcher mpi.. org.junit.. org.opentest4j..
