@@ -1,14 +1,9 @@
 package org.braidmpi.bml;
 
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.braidmpi.base.codec.FieldReader;
+import org.braidmpi.base.codec.FieldWriter;
 import org.braidmpi.base.error.JobFailed;
 import org.jspecify.annotations.Nullable;
 
@@ -34,46 +29,29 @@ final class BtlAddresses {
     }
 
     byte[] encode() {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (DataOutputStream out = new DataOutputStream(bytes)) {
-            for (Map.Entry<String, byte[]> entry : addresses.entrySet()) {
-                write(out, entry.getKey(), true, entry.getValue());
-            }
-            for (Map.Entry<String, String> entry : reasons.entrySet()) {
-                write(out, entry.getKey(), false, entry.getValue().getBytes(StandardCharsets.UTF_8));
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        FieldWriter fields = new FieldWriter();
+        for (Map.Entry<String, byte[]> entry : addresses.entrySet()) {
+            fields.text(entry.getKey()).flag(true).bytes(entry.getValue());
         }
-        return bytes.toByteArray();
-    }
-
-    private static void write(DataOutputStream out, String name, boolean isAddress, byte[] value) throws IOException {
-        out.writeUTF(name);
-        out.writeBoolean(isAddress);
-        out.writeInt(value.length);
-        out.write(value);
+        for (Map.Entry<String, String> entry : reasons.entrySet()) {
+            fields.text(entry.getKey()).flag(false).text(entry.getValue());
+        }
+        return fields.toBytes();
     }
 
     /** Null gives an empty list of addresses. */
     static BtlAddresses decode(byte @Nullable [] bytes) {
         BtlAddresses published = new BtlAddresses();
-        try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes == null ? new byte[0] : bytes))) {
-            while (in.available() > 0) {
-                String name = in.readUTF();
-                boolean isAddress = in.readBoolean();
-                int length = in.readInt();
-                if (length < 0 || length > in.available()) {
-                    throw new IOException("a value of " + length + " bytes");
-                }
-                byte[] value = in.readNBytes(length);
-                if (isAddress) {
-                    published.offer(name, value);
+        try {
+            for (FieldReader in = new FieldReader(bytes == null ? new byte[0] : bytes); in.hasMore(); ) {
+                String name = in.text();
+                if (in.flag()) {
+                    published.offer(name, in.bytes());
                 } else {
-                    published.refuse(name, new String(value, StandardCharsets.UTF_8));
+                    published.refuse(name, in.text());
                 }
             }
-        } catch (IOException e) {
+        } catch (IllegalArgumentException e) {
             throw new JobFailed("a peer's list of transports is damaged: " + e);
         }
         return published;

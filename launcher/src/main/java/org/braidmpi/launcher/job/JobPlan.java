@@ -101,7 +101,7 @@ public final class JobPlan {
     }
 
     Programs preparePrograms() {
-        return new Programs(line, variablesOfPrograms, environment);
+        return new Programs(line, variablesOfPrograms, environment, settings());
     }
 
     /** The hosts that get an agent: those with ranks, or all if it takes their processors to know which have ranks. */

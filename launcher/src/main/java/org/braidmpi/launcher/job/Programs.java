@@ -11,28 +11,38 @@ import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
+import org.braidmpi.base.settings.Settings;
 import org.braidmpi.launcher.agent.HostPlan;
 import org.braidmpi.launcher.agent.JobFolder;
+import org.braidmpi.launcher.jvm.ClassArchive;
 import org.braidmpi.launcher.jvm.Installation;
 import org.braidmpi.launcher.jvm.JavaCommand;
 import org.braidmpi.launcher.jvm.RankJvm;
+import org.braidmpi.launcher.jvm.SourceCache;
 import org.braidmpi.launcher.jvm.SourceProgram;
 import org.braidmpi.launcher.options.CommandLine;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.Option;
 import org.braidmpi.launcher.options.Words;
+import org.jspecify.annotations.Nullable;
 
 /** The job's programs as agents get them, and the files that must travel with them. */
 final class Programs {
     private final Map<String, String> environment;
+    private final @Nullable ClassArchive archive;
     private final List<HostPlan.Program> here = new ArrayList<>();
     private final List<HostPlan.Program> elsewhere = new ArrayList<>();
     private final List<Shipment.Item> forAll = new ArrayList<>();
     private final List<Shipment.Item> forOthers = new ArrayList<>();
 
     /** {@code variablesOfPrograms} has what only its own ranks get, for each program. */
-    Programs(CommandLine line, List<Map<String, String>> variablesOfPrograms, Map<String, String> environment) {
+    Programs(
+            CommandLine line,
+            List<Map<String, String>> variablesOfPrograms,
+            Map<String, String> environment,
+            Settings settings) {
         this.environment = environment;
+        archive = ClassArchive.find(settings);
         File current = new File(System.getProperty("user.dir"));
         for (CommandLine.Segment segment : line.segments()) {
             String given = segment.options().text(Option.WDIR, "");
@@ -77,11 +87,16 @@ final class Programs {
     }
 
     private JavaCommand compile(JavaCommand java, File folder) {
-        SourceProgram compiled = SourceProgram.compile(java, environment, folder);
+        SourceProgram compiled =
+                SourceProgram.compile(java, environment, folder, archive == null ? null : new SourceCache(archive));
         String name = "compiled-" + here.size() + ".jar";
         forAll.add(new Shipment.Item(name, null, compiled.jar()));
-        List<String> options = new ArrayList<>(java.options());
-        options.removeIf(option -> option.startsWith("--source="));
+        List<String> options = new ArrayList<>();
+        for (String option : java.options()) {
+            if (!option.startsWith("--source=")) {
+                options.add(option);
+            }
+        }
         String classPath = shipped(name) + File.pathSeparator + java.effectiveClassPath(environment);
         // The classes are for the JVM that compiled them, which is the agent's.
         String program = java.java().equals("java") ? RankJvm.AGENTS_JAVA : java.java();

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.braidmpi.base.host.ThisHost;
@@ -36,6 +38,20 @@ public final class ClassArchive {
     private static final String STAMP = "made-for";
     private static final int STEP_SECONDS = 30;
 
+    /** From Java 25 on: an archive that also holds the compiler's profiles of the everyday calls. */
+    private static final String AOT_CACHE = "ranks.aot";
+
+    private static final boolean HAS_AOT = Runtime.version().feature() >= 25;
+
+    /** A JVM must have it both when it makes the cache and when it uses it, or neither time. */
+    private static final String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
+
+    /** Mapping an archive where it was made for saves patching every pointer in it. */
+    private static final List<String> IN_PLACE =
+            List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:ArchiveRelocationMode=0");
+
+    private static final String TRAINING_JOB = "org.braidmpi.training.TrainingJob";
+
     private final Path folder;
 
     private ClassArchive(Path folder) {
@@ -52,12 +68,23 @@ public final class ClassArchive {
         return folder;
     }
 
-    /** For a rank that runs on this process's JDK, with the dialect's jar first on its class path. */
-    List<String> rankOptions(Dialect dialect) {
+    /**
+     * For a rank that runs on this process's JDK, with the dialect's jar first on its class path. A JVM refuses the AOT
+     * cache after any option that touches its modules, so only a {@code plain} command gets that.
+     */
+    List<String> rankOptions(Dialect dialect, boolean plain) {
+        File cache = folder.resolve(AOT_CACHE).toFile();
         File archive = folder.resolve(ofRanks(dialect)).toFile();
-        return isCurrent() && archive.exists()
-                ? List.of("-XX:SharedArchiveFile=" + archive, "-Xlog:cds*=off")
-                : List.of();
+        if (!isCurrent() || !archive.exists()) {
+            return List.of();
+        }
+        List<String> options = new ArrayList<>(IN_PLACE);
+        options.addAll(
+                HAS_AOT && plain && dialect == Dialect.MPI && cache.exists()
+                        ? List.of("-XX:AOTCache=" + cache, "-Xlog:aot*=off", NATIVE_ACCESS)
+                        : List.of("-XX:SharedArchiveFile=" + archive));
+        options.add("-Xlog:cds*=off");
+        return options;
     }
 
     /**
@@ -94,7 +121,8 @@ public final class ClassArchive {
         return ThisHost.read(folder.resolve(STAMP).toString()).equals(identity());
     }
 
-    private static String identity() {
+    /** Of this JDK and this build of Braid. */
+    static String identity() {
         StringBuilder identity = new StringBuilder(Installation.java() + " " + System.getProperty("java.vm.version"));
         for (String name : List.of(Installation.RANK_JAR, Installation.MPJ_JAR, Installation.TOOLS_JAR)) {
             File jar = Installation.lib().resolve(name).toFile();
@@ -109,9 +137,10 @@ public final class ClassArchive {
             Files.deleteIfExists(folder.resolve(ofRanks(dialect)));
         }
         Files.deleteIfExists(folder.resolve(OF_TOOLS));
+        Files.deleteIfExists(folder.resolve(AOT_CACHE));
         Path rankList = work.resolve("ranks");
         Path toolList = work.resolve("tools");
-        List<String> rank = Installation.toolCommand("org.braidmpi.training.TrainingJob");
+        List<String> rank = Installation.toolCommand(TRAINING_JOB);
         List<String> job = Installation.toolCommand("org.braidmpi.launcher.Mpirun");
         job.add(1, "-XX:DumpLoadedClassList=" + toolList);
         job.addAll(List.of("--timeout", Integer.toString(STEP_SECONDS), "-n", "1"));
@@ -130,13 +159,44 @@ public final class ClassArchive {
                 dumps.put(name, dump(list, ownClasses(dialect), dialect.classPath(), work.resolve(name)));
             }
         }
-        dumps.put(OF_TOOLS, dump(toolList, List.of(), Installation.toolsClassPath(), work.resolve(OF_TOOLS)));
+        List<String> forSources = Stream.of(SourceCache.class, SourceProgram.class)
+                .map(type -> type.getName().replace('.', '/'))
+                .toList();
+        dumps.put(OF_TOOLS, dump(toolList, forSources, Installation.toolsClassPath(), work.resolve(OF_TOOLS)));
+        if (HAS_AOT && recordProfiles(work)) {
+            dumps.put(AOT_CACHE, start(aotCommand("create", work, "-XX:AOTCache=" + work.resolve(AOT_CACHE)), work));
+        }
         // A JVM that maps a half-written archive crashes, so each appears whole.
         for (Map.Entry<String, Process> dump : dumps.entrySet()) {
             if (succeeds(dump.getValue())) {
                 Files.move(work.resolve(dump.getKey()), folder.resolve(dump.getKey()), StandardCopyOption.ATOMIC_MOVE);
             }
         }
+    }
+
+    /** A rank compiles at its start whatever the training compiled, so that is kept to the way of a message. */
+    private static boolean recordProfiles(Path work) throws IOException, InterruptedException {
+        List<String> job = Installation.toolCommand("org.braidmpi.launcher.Mpirun");
+        job.addAll(List.of("--timeout", Integer.toString(STEP_SECONDS), "-n", "1"));
+        job.addAll(aotCommand("record", work, "-XX:CompileCommand=quiet"));
+        for (String code :
+                List.of("org/braidmpi", "mpi", "java/nio", "java/util/concurrent/atomic", "jdk/internal/misc")) {
+            job.add("-XX:CompileCommand=compileonly," + code + "/*.*");
+        }
+        job.addAll(List.of(
+                TRAINING_JOB, "busy", ":", "-n", "1", Installation.java().toString(), TRAINING_JOB, "busy"));
+        return succeeds(start(job, work));
+    }
+
+    private static List<String> aotCommand(String mode, Path work, String option) {
+        return List.of(
+                Installation.java().toString(),
+                NATIVE_ACCESS,
+                "-XX:AOTMode=" + mode,
+                "-XX:AOTConfiguration=" + work.resolve("profiles"),
+                option,
+                "-cp",
+                Dialect.MPI.classPath());
     }
 
     private Process dump(Path list, List<String> more, String classPath, Path archive) throws IOException {

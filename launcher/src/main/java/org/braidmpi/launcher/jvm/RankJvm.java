@@ -54,7 +54,7 @@ public final class RankJvm {
         ClassArchive archive = ClassArchive.find(settings);
         for (Dialect dialect : Dialect.values()) {
             if (archive != null && fitsArchive(command, chosen, dialect) && version > 0) {
-                options.addAll(archive.rankOptions(dialect));
+                options.addAll(archive.rankOptions(dialect, isPlain(chosen)));
             }
         }
         if (settings.get(LaunchSettings.TUNE_JVM)) {
@@ -69,7 +69,7 @@ public final class RankJvm {
             // Left to itself glibc raises this limit, and then keeps the memory of direct buffers that were dropped.
             environment.putIfAbsent("MALLOC_MMAP_THRESHOLD_", "131072");
         }
-        if (nativeAccess) {
+        if (nativeAccess && !options.contains("--enable-native-access=ALL-UNNAMED")) {
             options.add("--enable-native-access=ALL-UNNAMED");
         }
         options.addAll(command.options());
@@ -105,6 +105,21 @@ public final class RankJvm {
             options.add("-XX:-UsePerfData");
         }
         return options;
+    }
+
+    /** Whether the user's options are only sizes, assertions, and properties that are not the JDK's. */
+    private static boolean isPlain(String chosen) {
+        for (String option : chosen.split(" ")) {
+            boolean own = option.startsWith("-D") && !option.startsWith("-Dj") && !option.contains("sun.");
+            if (!option.isEmpty()
+                    && !own
+                    && !option.startsWith("-Xm")
+                    && !option.startsWith("-Xss")
+                    && !option.equals("-ea")) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static boolean isOwnJava(@Nullable File java) {

@@ -4,27 +4,34 @@ import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.util.JavacTask;
+import com.sun.source.util.TaskEvent;
+import com.sun.source.util.TaskListener;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
 import javax.tools.JavaCompiler;
-import javax.tools.JavaFileManager;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
+import javax.tools.StandardJavaFileManager;
+import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 import org.braidmpi.launcher.options.LaunchError;
+import org.jspecify.annotations.Nullable;
 
 /** A source file, compiled once for the whole job into a jar in memory. */
 public record SourceProgram(String mainClass, byte[] jar) {
@@ -37,14 +44,38 @@ public record SourceProgram(String mainClass, byte[] jar) {
     }
 
     /** The compiler's messages go to standard error. Other sources beside the file are compiled as they are needed. */
-    public static SourceProgram compile(JavaCommand command, Map<String, String> environment, File folder) {
+    public static SourceProgram compile(
+            JavaCommand command, Map<String, String> environment, File folder, @Nullable SourceCache cache) {
         File source = Installation.resolve(folder, command.target());
         if (!source.isFile()) {
             throw new LaunchError(LaunchError.NOT_FOUND, "there is no source file " + command.target());
         }
+        List<String> request = new ArrayList<>(List.of(ClassArchive.identity(), source.getAbsolutePath()));
+        boolean hasModules = false;
+        for (String option : command.options()) {
+            request.add(option);
+            hasModules |= option.startsWith("--module-path");
+        }
+        for (File entry : JavaCommand.entries(command.effectiveClassPath(environment), folder)) {
+            request.add(entry.getAbsolutePath());
+        }
+        SourceCache usable = hasModules ? null : cache;
+        SourceProgram known = usable == null ? null : usable.find(request);
+        return known != null ? known : compileAnew(command, environment, folder, usable, request);
+    }
+
+    private static SourceProgram compileAnew(
+            JavaCommand command,
+            Map<String, String> environment,
+            File folder,
+            @Nullable SourceCache cache,
+            List<String> request) {
+        File source = Installation.resolve(folder, command.target());
+        long start = System.currentTimeMillis();
         JavaCompiler compiler = compiler();
         try (ClassFiles classes = new ClassFiles(compiler.getStandardFileManager(null, null, StandardCharsets.UTF_8))) {
-            List<Source> units = List.of(new Source(source, command.target()));
+            byte[] text = Files.readAllBytes(source.toPath());
+            List<Source> units = List.of(new Source(source, command.target(), text));
             CompilationUnitTree tree = ((JavacTask) compiler.getTask(null, classes, ignored -> {}, null, null, units))
                     .parse()
                     .iterator()
@@ -53,10 +84,21 @@ public record SourceProgram(String mainClass, byte[] jar) {
             List<String> options = options(command, environment, folder);
             options.addAll(
                     List.of("-sourcepath", sourceRoot(source, packageName).getPath()));
-            if (!compiler.getTask(null, classes, null, options, null, units).call()) {
+            JavacTask task = (JavacTask) compiler.getTask(null, classes, null, options, null, units);
+            Map<String, byte[]> parsed = new TreeMap<>(Map.of(source.getAbsolutePath(), text));
+            task.addTaskListener(new ParsedSources(parsed));
+            if (!task.call()) {
                 throw new LaunchError(1, command.target() + " does not compile, so no rank was started");
             }
-            return new SourceProgram(packageName + mainClassIn(tree, source), classes.toJar());
+            SourceProgram program = new SourceProgram(packageName + mainClassIn(tree, source), classes.toJar());
+            if (cache != null) {
+                cache.keep(
+                        request,
+                        new SourceCache.Inputs(classes.roots(), List.copyOf(classes.searched), parsed),
+                        start,
+                        program);
+            }
+            return program;
         } catch (IOException | IllegalArgumentException e) {
             throw new LaunchError(1, "cannot compile " + command.target() + ": " + e.getMessage());
         }
@@ -113,11 +155,10 @@ public record SourceProgram(String mainClass, byte[] jar) {
         private final String shownName;
         private final String text;
 
-        Source(File file, String shownName) throws IOException {
+        Source(File file, String shownName, byte[] bytes) {
             super(file.toURI(), Kind.SOURCE);
             this.shownName = shownName;
-            this.text =
-                    new String(Files.readAllBytes(file.toPath()), StandardCharsets.UTF_8).replaceFirst("^\ufeff", "");
+            this.text = new String(bytes, StandardCharsets.UTF_8).replaceFirst("^\ufeff", "");
         }
 
         @Override
@@ -137,11 +178,48 @@ public record SourceProgram(String mainClass, byte[] jar) {
         }
     }
 
-    private static final class ClassFiles extends ForwardingJavaFileManager<JavaFileManager> {
+    /** Notes each further source just before the compiler reads it, so that a later edit cannot pass for compiled. */
+    private record ParsedSources(Map<String, byte[]> texts) implements TaskListener {
+        @Override
+        public void started(TaskEvent event) {
+            JavaFileObject file = event.getSourceFile();
+            if (event.getKind() == TaskEvent.Kind.PARSE
+                    && !(file instanceof Source)
+                    && "file".equals(file.toUri().getScheme())) {
+                try {
+                    Path path = Path.of(file.toUri());
+                    texts.putIfAbsent(path.toString(), Files.readAllBytes(path));
+                } catch (IOException e) {
+                    // The compiler cannot read it either, and says so.
+                }
+            }
+        }
+    }
+
+    private static final class ClassFiles extends ForwardingJavaFileManager<StandardJavaFileManager> {
+        final Set<String> searched = new TreeSet<>();
         private final Map<String, ByteArrayOutputStream> written = new TreeMap<>();
 
-        ClassFiles(JavaFileManager files) {
+        ClassFiles(StandardJavaFileManager files) {
             super(files);
+        }
+
+        @Override
+        public Iterable<JavaFileObject> list(
+                Location location, String name, Set<JavaFileObject.Kind> kinds, boolean recurse) throws IOException {
+            if (location == StandardLocation.SOURCE_PATH || location == StandardLocation.CLASS_PATH) {
+                searched.add(name.replace('.', '/'));
+            }
+            return super.list(location, name, kinds, recurse);
+        }
+
+        /** With the jars that other jars name. */
+        List<String> roots() {
+            List<String> roots = new ArrayList<>();
+            for (Location path : List.of(StandardLocation.SOURCE_PATH, StandardLocation.CLASS_PATH)) {
+                fileManager.getLocation(path).forEach(root -> roots.add(root.getAbsolutePath()));
+            }
+            return roots;
         }
 
         @Override
