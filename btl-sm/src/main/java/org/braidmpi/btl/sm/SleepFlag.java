@@ -39,13 +39,13 @@ public final class SleepFlag {
         return settled;
     }
 
-    /** By a neighbour, after publishing. Returns true if it must ring the bell; two may both find that they must. */
-    public boolean claimWakeUp() {
-        if (segment.getLongAcquire(RingLayout.SLEEP_FLAG) != ASLEEP) {
-            return false;
-        }
+    /** By a neighbour, after publishing. If so, it must {@link #lower} the flag and then ring the bell. */
+    public boolean isRaised() {
+        return segment.getLongAcquire(RingLayout.SLEEP_FLAG) == ASLEEP;
+    }
+
+    public void lower() {
         segment.putLongRelease(RingLayout.SLEEP_FLAG, AWAKE);
         VarHandle.fullFence();
-        return true;
     }
 }

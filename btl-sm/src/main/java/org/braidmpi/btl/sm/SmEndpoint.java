@@ -69,9 +69,14 @@ final class SmEndpoint extends Endpoint {
 
     @Override
     public void nudge() {
-        if (neighbourSleeps.claimWakeUp()) {
-            doorbell.ring(neighbourBell);
+        if (neighbourSleeps.isRaised()) {
+            wakeNeighbour();
         }
+    }
+
+    private void wakeNeighbour() {
+        neighbourSleeps.lower();
+        doorbell.ring(neighbourBell);
     }
 
     @Override

@@ -17,6 +17,8 @@ import org.braidmpi.launcher.options.LaunchError;
 public final class CompilerHints {
     /** A class below {@code org.braidmpi}, and its methods that are not to be inlined. */
     public static final String METHODS = """
+            runtime/service/Api enter
+            runtime/comm/Rank leave
             runtime/service/MessageService send receive sendReceive probe
             runtime/service/RequestService await awaitAny awaitAll complete start
             runtime/service/CollectiveService barrier bcast move reduce
@@ -24,7 +26,7 @@ public final class CompilerHints {
             runtime/comm/ReductionCalls run
             runtime/comm/CollectiveCalls run
             runtime/comm/CollectiveBuffer fill fillRegular
-            pml/Pml notify
+            pml/Pml trySend keep notify
             pml/PmlHandler onFragment onEnvelope onOther
             pml/SendRequest start offer
             pml/RecvRequest take takeInParts store answer awaitedRoute
@@ -32,8 +34,8 @@ public final class CompilerHints {
             bml/progress/CoreSharing giveUp
             bml/progress/RankLock enterSlowly
             bml/route/Route submit push
-            btl/sm/SmEndpoint send
-            btl/sm/RingWriter write ownDataAhead ownSlotsAhead catchUp
+            btl/sm/SmEndpoint send poll wakeNeighbour
+            btl/sm/RingWriter write writeOutside ownDataAhead ownSlotsAhead catchUp
             btl/sm/RingReader consume
             btl/tcp/TcpEndpoint send
             btl/tcp/TcpConnection advance deliver considerPartialFrame readInPlace
@@ -48,7 +50,10 @@ public final class CompilerHints {
             collectives/shm/SharedCollectives run
             collectives/shm/OneNumber suits allReduce
             collectives/shm/SharedCollectiveSegment claimRing post awaitPayload doneWith askReaders await hasCome
-            collectives/shm/CallHistory conflictsWith
+            collectives/shm/CallHistory differ
+            collectives/shm/SharedBlocks postBlocks read copy pack
+            collectives/shm/Lane post combine
+            collectives/SharedSegmentWait wakeOthers
             datatype/memory/Storage read write
             datatype/memory/Region copyTo
             datatype/pack/BufferCheck anyReadable

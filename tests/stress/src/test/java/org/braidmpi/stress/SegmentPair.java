@@ -55,7 +55,7 @@ final class SegmentPair {
 
         @Override
         public void wakeOthers() {
-            rang |= (this == writer ? reader : writer).flag.claimWakeUp();
+            rang |= (this == writer ? reader : writer).flag.isRaised();
         }
     }
 

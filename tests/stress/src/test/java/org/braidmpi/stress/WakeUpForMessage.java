@@ -19,7 +19,7 @@ public class WakeUpForMessage {
     @Actor
     public void sender(ZZ_Result result) {
         ring.write(1, 1);
-        result.r1 = flag.claimWakeUp();
+        result.r1 = flag.isRaised();
     }
 
     @Actor

@@ -25,6 +25,6 @@ public class WakeUpForRoom {
     @Actor
     public void receiver(ZZ_Result result) {
         ring.readUntilRoom();
-        result.r2 = flag.claimWakeUp();
+        result.r2 = flag.isRaised();
     }
 }
