@@ -17,8 +17,6 @@ import org.braidmpi.launcher.options.LaunchError;
 public final class CompilerHints {
     /** A class below {@code org.braidmpi}, and its methods that are not to be inlined. */
     public static final String METHODS = """
-            runtime/service/Api enter
-            runtime/comm/Rank leave
             runtime/service/MessageService send receive sendReceive probe
             runtime/service/RequestService await awaitAny awaitAll complete start
             runtime/service/CollectiveService barrier bcast move reduce
@@ -26,7 +24,7 @@ public final class CompilerHints {
             runtime/comm/ReductionCalls run
             runtime/comm/CollectiveCalls run
             runtime/comm/CollectiveBuffer fill fillRegular
-            pml/Pml trySend keep notify
+            pml/Pml keep notify
             pml/PmlHandler onFragment onEnvelope onOther
             pml/SendRequest start offer
             pml/RecvRequest take takeInParts store answer awaitedRoute
@@ -35,7 +33,7 @@ public final class CompilerHints {
             bml/progress/RankLock enterSlowly
             bml/route/Route submit push
             btl/sm/SmEndpoint send poll wakeNeighbour
-            btl/sm/RingWriter write writeOutside ownDataAhead ownSlotsAhead catchUp
+            btl/sm/RingWriter write ownDataAhead ownSlotsAhead catchUp
             btl/sm/RingReader consume
             btl/tcp/TcpEndpoint send
             btl/tcp/TcpConnection advance deliver considerPartialFrame readInPlace
