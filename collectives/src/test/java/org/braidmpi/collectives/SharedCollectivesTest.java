@@ -1,6 +1,7 @@
 package org.braidmpi.collectives;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
@@ -11,9 +12,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.braidmpi.base.CollectiveKind;
 import org.braidmpi.base.error.ErrorClass;
@@ -33,6 +38,7 @@ import org.braidmpi.datatype.type.Type;
 import org.braidmpi.rte.bootstrap.InProcessJob;
 import org.braidmpi.testing.Seed;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -113,6 +119,101 @@ class SharedCollectivesTest {
                 }
             }
             assertNotNull(member.scope.shared);
+        });
+    }
+
+    /** Small rings and segments give a call many stages, and the last host has one rank. */
+    @ParameterizedTest
+    @ValueSource(ints = {3, 5, 7})
+    void theStagesWithinEachHostUseItsSegment(int size) {
+        Random random = Seed.random(size);
+        int[] nodes = Layouts.roundRobin(size, 2);
+        nodes[size - 1] = size == 5 ? 2 : nodes[size - 1];
+        Settings settings = AT_ONCE.with(SharedCollectiveSettings.RING_BYTES.name(), "16k")
+                .with(AlgorithmSettings.SEGMENT.name(), 1000 + random.nextInt(9000))
+                .with(AlgorithmSettings.ALLGATHER_LIMIT.name(), "4k");
+        Job.run(size, nodes, settings, member -> {
+            Random same = Seed.random(size);
+            for (int round = 0; round < 120; round++) {
+                CollectiveKind kind = OFFERED.get(same.nextInt(OFFERED.size()));
+                Scenario scenario = Scenario.random(kind, size, 0, same.nextInt(1 << same.nextInt(15)), same);
+                member.check(scenario, round % 10 == 9 ? CallForm.NONBLOCKING : CallForm.BLOCKING);
+            }
+            int[] near = IntStream.range(0, size)
+                    .filter(other -> other != member.rank && nodes[other] == nodes[member.rank])
+                    .toArray();
+            assertEquals(near.length > 0, member.scope.shared != null);
+            long before =
+                    IntStream.of(near).mapToLong(member.bml::fragmentsSent).sum();
+            double[] mine = Seed.random(member.rank)
+                    .doubles(700)
+                    .map(x -> Math.tan(3 * x))
+                    .toArray();
+            double[] shared = sum(member, CollectiveKind.ALL_REDUCE, mine, CallForm.BLOCKING);
+            member.check(new Scenario(CollectiveKind.BARRIER, size, 0), CallForm.BLOCKING);
+            assertEquals(
+                    before,
+                    IntStream.of(near).mapToLong(member.bml::fragmentsSent).sum());
+            assertArrayEquals(sum(member, CollectiveKind.ALL_REDUCE, mine, CallForm.NONBLOCKING), shared);
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3, 6})
+    void shortRequestsSendNoMessagesAndMayEndInAnyOrder(int size) {
+        Job.run(size, AT_ONCE, member -> {
+            Random same = Seed.random(size);
+            member.check(new Scenario(CollectiveKind.BARRIER, size, 0), CallForm.BLOCKING);
+            long before = member.bml.fragmentsSent((member.rank + 1) % size);
+            for (int round = 0; round < 8; round++) {
+                List<Collective> requests = new ArrayList<>();
+                List<Scenario.Part> parts = new ArrayList<>();
+                for (int i = 0; i < 20; i++) {
+                    CollectiveKind kind = same.nextInt(4) == 0 ? CollectiveKind.BARRIER : CollectiveKind.ALL_REDUCE;
+                    Scenario scenario = Scenario.random(kind, size, 0, 1 + same.nextInt(24), same);
+                    scenario.ordered = false;
+                    Collective request = member.collectives.prepare(member.scope, kind);
+                    parts.add(scenario.part(member.rank, request.call()));
+                    requests.add(member.collectives.run(request, CallForm.NONBLOCKING));
+                }
+                Scenario again = Scenario.random(CollectiveKind.ALL_REDUCE, size, 0, 3, same);
+                again.ordered = false;
+                member.check(again, CallForm.PERSISTENT);
+                member.check(again, CallForm.BLOCKING);
+                if (round == 7) {
+                    member.collectives.close(member.scope);
+                }
+                Collections.shuffle(requests, Seed.random(member.rank));
+                requests.forEach(member::await);
+                parts.forEach(Scenario.Part::verify);
+            }
+            assertEquals(before, member.bml.fragmentsSent((member.rank + 1) % size));
+        });
+    }
+
+    /** The sender's size alone decides between a record and a message, so a receiver may have room for far more. */
+    @ParameterizedTest
+    @CsvSource({"3, 9000", "9000, 9000", "9000, 3", "5, 3"})
+    void aGatherNoticesOnlyTooLittleRoom(int sent, int room) {
+        Job.run(3, AT_ONCE, member -> {
+            int[] all = new int[3 * room];
+            int[] mine = new int[member.rank == 0 ? 1 : sent];
+            Arrays.fill(mine, member.rank + 1);
+            Executable gather = () -> member.call(member.scope, CollectiveKind.GATHER, call -> {
+                call.setRoot(0, member.rank == 0);
+                call.send().setRegular(mine, 0, mine.length, Type.INT, 1);
+                call.receive().setRegular(all, 0, room, Type.INT, 3);
+            });
+            if (member.rank == 0 && sent > room) {
+                assertEquals(
+                        ErrorClass.TRUNCATE,
+                        assertThrows(MpiError.class, gather).errorClass());
+            } else {
+                assertDoesNotThrow(gather);
+            }
+            int arrived = member.rank == 0 ? Math.min(sent, room) : 0;
+            assertEquals(arrived, IntStream.of(all).filter(value -> value == 3).count());
+            member.check(new Scenario(CollectiveKind.ALL_REDUCE, 3, 0), CallForm.BLOCKING);
         });
     }
 

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class MpjExpress {
     private static final String NAME = "mpj-express";
     private static final String DEBIANS_HOME = "/usr/share/mpj";
+    /** Debian's jars need it, but do not name it. */
+    private static final String DEBIANS_LOG4J = "-Xbootclasspath/a:/usr/share/java/log4j-1.2.jar";
+
     private static final String PROGRAM = "MpjPingPong";
 
     private final Path home;
@@ -63,7 +66,8 @@ public final class MpjExpress {
                 String.valueOf(budget.warmMillis()));
         List<Series> series = new ArrayList<>(cell.series());
         Map<String, String> failures = new LinkedHashMap<>(cell.failures());
-        try (Session session = new Session(command, Map.of("MPJ_HOME", home.toString()), budget.patienceSeconds())) {
+        Map<String, String> variables = Map.of("MPJ_HOME", home.toString(), "JAVA_TOOL_OPTIONS", DEBIANS_LOG4J);
+        try (Session session = new Session(command, variables, budget.patienceSeconds())) {
             series.add(new Series(NAME, List.of(session.reply().getOrDefault("value", 0.0)), Map.of()));
         } catch (IOException e) {
             failures.put(NAME, String.valueOf(e.getMessage()));

@@ -10,7 +10,8 @@ import java.nio.channels.SocketChannel;
 
 /** A polled socket on loopback. Java's sockets take no arrays, so each piece passes through a direct buffer. */
 final class BareSocket implements BareLink {
-    private static final int PIECE_DOUBLES = 16 << 10;
+    /** It fills four of loopback's largest packets, and starts no fifth. */
+    private static final int PIECE_DOUBLES = (254 << 10) / Double.BYTES;
 
     private final SocketChannel socket;
     private final ByteBuffer stage = ByteBuffer.allocateDirect(PIECE_DOUBLES * Double.BYTES);

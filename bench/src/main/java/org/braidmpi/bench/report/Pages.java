@@ -77,9 +77,9 @@ public final class Pages {
         BarChart chart = new BarChart(true);
         for (Section section : sections) {
             String name = section.row() == null ? null : names.get(section.row());
-            boolean untouched = section.variesData() && section.sample().data().equals(Subject.UNTOUCHED);
-            if (name != null && !untouched && !section.ratios().isEmpty()) {
-                chart.add(name, "", Ratios.geometricMean(section.ratios()));
+            if (name != null && !section.ratios().isEmpty()) {
+                String kind = section.isGrid() ? section.sample().data() + " data" : "";
+                chart.add(name, kind, Ratios.geometricMean(section.ratios()));
             }
         }
         return chart;

@@ -54,7 +54,7 @@ class ResultsTest {
     void theSummaryShowsLossesAndOwnRatios() throws Exception {
         String summary = Markdown.summary(firstVersion());
         assertTrue(
-                summary.contains("untouched data | best peer | 2 | 1.10 | 2.20 | mean ≤ 0.75, worst ≤ 1.1 | no |"),
+                summary.contains("untouched data | best peer | 2 | 1.10 | 2.20 | mean ≤ 0.85, worst ≤ 1.1 | no |"),
                 summary);
         assertTrue(summary.contains("| its time among 10 | 1 | 1.50 | 1.50 | worst ≤ 2.0 | yes |"), summary);
     }

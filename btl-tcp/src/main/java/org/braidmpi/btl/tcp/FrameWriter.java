@@ -41,7 +41,7 @@ final class FrameWriter {
         if (length >= GATHER_BYTES && DirectView.covers(data) && length % 8 == 0) {
             ByteBuffer header = chunk.window.limit(FrameLayout.HEADER).position(0);
             copyRest(chunk, data, length, (int) socket.write(view.after(header, data, length)));
-        } else if (length >= Pinning.SHORTEST_FRAME && SocketCalls.covers(data, length) && pinned.takes(length)) {
+        } else if (length >= Pinning.SHORTEST_FRAME && PinnedSocket.covers(data, length) && pinned.takes(length)) {
             copyRest(chunk, data, length, pinned.write(chunk.region, data, length));
         } else {
             data.read(chunk.region, FrameLayout.HEADER, length);

@@ -93,7 +93,7 @@ final class LongFrame {
 
     private @Nullable Cursor place(PartSink taker) {
         Cursor place = taker.place(peer, kind, h0, h1, done, missing());
-        return place != null && SocketCalls.covers(place, missing()) ? place : null;
+        return place != null && PinnedSocket.covers(place, missing()) ? place : null;
     }
 
     private int missing() {

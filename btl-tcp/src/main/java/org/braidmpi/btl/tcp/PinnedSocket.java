@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.channels.SocketChannel;
 import java.util.Objects;
 import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.datatype.memory.Storage;
 import org.braidmpi.datatype.pack.Cursor;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,17 @@ final class PinnedSocket {
     PinnedSocket(SocketChannel channel, Pinning pinning) {
         this.channel = channel;
         this.pinning = pinning;
+    }
+
+    /** Whether the cursor's next bytes are a run that the calls can reach. Nothing else checks the array's bounds. */
+    static boolean covers(Cursor data, int length) {
+        int kind = data.kind();
+        if (!data.isContiguous() || !Storage.isArray(kind) || kind == Storage.BOOLEANS) {
+            return false;
+        }
+        long start = data.origin() + data.position();
+        long capacity = (long) Storage.capacity(kind, data.storage()) << Storage.shift(kind);
+        return start >= 0 && start + length <= Math.min(capacity, Integer.MAX_VALUE);
     }
 
     /** Whether a frame with this much payload is worth moving in place, and can be. Ask once for each frame. */

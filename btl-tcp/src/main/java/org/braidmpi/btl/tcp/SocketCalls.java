@@ -23,8 +23,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.braidmpi.datatype.memory.Storage;
-import org.braidmpi.datatype.pack.Cursor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -108,17 +106,6 @@ final class SocketCalls {
         public int length(Object array) {
             return length;
         }
-    }
-
-    /** Whether the cursor's next bytes are a run that these calls can reach. Nothing else checks the array's bounds. */
-    static boolean covers(Cursor data, int length) {
-        int kind = data.kind();
-        if (!data.isContiguous() || !Storage.isArray(kind) || kind == Storage.BOOLEANS) {
-            return false;
-        }
-        long start = data.origin() + data.position();
-        long capacity = (long) Storage.capacity(kind, data.storage()) << Storage.shift(kind);
-        return start >= 0 && start + length <= Math.min(capacity, Integer.MAX_VALUE);
     }
 
     /** Returns the bytes that the socket took. After an error that is none, and Java's next write reports it. */

@@ -96,7 +96,7 @@ final class TcpConnection {
 
     /** Whether so many bytes would need no copy, and so could be read while they are written, however many they are. */
     boolean writesInPlace(Cursor data, int length) {
-        return pinned.isReady() && SocketCalls.covers(data, length);
+        return pinned.isReady() && PinnedSocket.covers(data, length);
     }
 
     /** The flag {@link FrameLayout#IN_BURST} only allows a burst; any other frame ends one. */

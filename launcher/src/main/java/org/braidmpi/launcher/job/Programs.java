@@ -88,7 +88,7 @@ final class Programs {
 
     private JavaCommand compile(JavaCommand java, File folder) {
         SourceProgram compiled =
-                SourceProgram.compile(java, environment, folder, archive == null ? null : new SourceCache(archive));
+                SourceProgram.compile(java, environment, folder, archive == null ? null : SourceCache.beside(archive));
         String name = "compiled-" + here.size() + ".jar";
         forAll.add(new Shipment.Item(name, null, compiled.jar()));
         List<String> options = new ArrayList<>();

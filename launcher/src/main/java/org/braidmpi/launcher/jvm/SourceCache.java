@@ -34,9 +34,12 @@ public final class SourceCache {
      */
     record Inputs(List<String> roots, List<String> packages, Map<String, byte[]> sources) {}
 
-    /** The archives' folder is already one JDK's and one installation's own. */
-    public SourceCache(ClassArchive archive) {
-        folder = archive.folder().resolve("sources").toFile();
+    SourceCache(File folder) {
+        this.folder = folder;
+    }
+
+    public static SourceCache beside(ClassArchive archive) {
+        return new SourceCache(archive.folder().resolve("sources").toFile());
     }
 
     /**

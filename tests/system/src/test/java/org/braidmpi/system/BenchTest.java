@@ -1,6 +1,7 @@
 package org.braidmpi.system;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
@@ -121,6 +122,25 @@ class BenchTest {
                 .assertErrHas("row 4 of 4");
         assertHas(Files.readString(folder.resolve("results.md")), "| its warm time | 1 |", "| alltoall | 8 B |");
         assertHas(Files.readString(folder.resolve("index.html")), "2 ranks, TCP, rewritten data", "Start-up");
+    }
+
+    @Test
+    @Tag(Lab.TAG)
+    void theRowsOfPatternsAndFreshJobsRunBesideTheirTwins() throws IOException {
+        requirePeers();
+        Outcome outcome = brief("bench", "table", "patterns", "early", "fresh", "sends", "tail", "floor", "source")
+                .with("-s", "64", "--peers", "ompi4", "-o", folder.toString())
+                .run()
+                .assertSucceeded();
+        assertFalse(outcome.err().contains("failed"), outcome.err());
+        assertHas(
+                outcome.out(),
+                "| Application patterns, shared memory | best peer | 13 |",
+                "first five seconds | best peer | 12 |",
+                "halo loop | best peer | 1 |",
+                "barrier | best peer | 2 |",
+                "TCP | bare Java | 1 |",
+                "| its class file | 1 |");
     }
 
     @Test

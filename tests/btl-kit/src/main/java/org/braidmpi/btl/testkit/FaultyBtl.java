@@ -14,6 +14,7 @@ import org.braidmpi.bml.btl.Btl;
 import org.braidmpi.bml.btl.BtlContext;
 import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.btl.PartSink;
 import org.braidmpi.bml.btl.Rdma;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.pack.Cursor;
@@ -310,6 +311,16 @@ final class FaultyBtl implements Btl {
                 throw new StackOverflowError("injected");
             }
             context.deliver(peer, kind, h0, h1, h2, data, offset, length);
+        }
+
+        @Override
+        public @Nullable PartSink partsFor(int kind) {
+            return context.partsFor(kind);
+        }
+
+        @Override
+        public void deliveredInParts(int peer, int kind) {
+            context.deliveredInParts(peer, kind);
         }
 
         @Override

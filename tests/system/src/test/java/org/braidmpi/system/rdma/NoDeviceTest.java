@@ -27,7 +27,7 @@ class NoDeviceTest {
 
     @Test
     void otherwiseItStepsAsideWithoutASoundAndLoadsNothingNative() {
-        Outcome job = Launch.mpirun("-n", "2", "--mca", "btl", "^sm")
+        Outcome job = Launch.mpirun("-n", "2", "--mca", "btl", "^sm", "--mca", "btl_tcp_pin_arrays", "false")
                 .javaOptions("-Xlog:class+load")
                 .java(Traffic.class, "100000")
                 .run()

@@ -10,6 +10,7 @@ import mpi.Intracomm;
 import mpi.MPI;
 import mpi.MPIException;
 import mpi.Op;
+import mpi.Prequest;
 import mpi.Request;
 
 /** One random collective, blocking or not. Each rank describes the same data with a datatype of its own. */
@@ -31,9 +32,11 @@ final class CollectiveCall {
         ALL_GATHER,
         ALL_GATHER_V,
         ALL_TO_ALL,
+        ALL_TO_ALL_V,
         REDUCE,
         ALL_REDUCE,
         ALL_REDUCE_IN_PLACE,
+        ALL_REDUCE_PERSISTENT,
         REDUCE_SCATTER,
         SCAN
     }
@@ -70,7 +73,11 @@ final class CollectiveCall {
                 call.move();
             }
         }
+        step.compute();
         Request.waitAll(pending.toArray(Request[]::new));
+        for (Request request : pending) {
+            request.free();
+        }
         ordered.free();
     }
 
@@ -102,7 +109,7 @@ final class CollectiveCall {
 
     private void move() throws MPIException {
         int me = step.rank;
-        boolean deals = kind == Kind.SCATTER || kind == Kind.ALL_TO_ALL;
+        boolean deals = kind == Kind.SCATTER || kind == Kind.ALL_TO_ALL || kind == Kind.ALL_TO_ALL_V;
         Data out = step.data("the source of " + name(), element, length, deals ? step.size : 1);
         for (int to = 0; to < (deals ? step.size : 1); to++) {
             out.fill(to * length, length, block(me, to));
@@ -145,11 +152,33 @@ final class CollectiveCall {
                         () -> comm.allGatherv(s, given, st, r, counts, places, rt),
                         () -> comm.iAllGatherv(s, given, st, r, counts, places, rt));
             }
+            case ALL_TO_ALL_V -> unevenAllToAll(out, in);
             default -> {
                 expectFromEach(in, step.size, me);
                 call(() -> comm.allToAll(s, sc, st, r, rc, rt), () -> comm.iAllToAll(s, sc, st, r, rc, rt));
             }
         }
+    }
+
+    /** The root sends to all, and any other rank only to the next, so that some have far more to send than others. */
+    private void unevenAllToAll(Data out, Data in) throws MPIException {
+        int[] sent = new int[step.size];
+        int[] received = new int[step.size];
+        int[] from = new int[step.size];
+        int[] to = new int[step.size];
+        for (int other = 0; other < step.size; other++) {
+            sent[other] = step.rank == root || other == (step.rank + 1) % step.size ? out.count(length) : 0;
+            boolean comes = other == root || step.rank == (other + 1) % step.size;
+            received[other] = comes ? in.count(length) : 0;
+            from[other] = other * out.count(length);
+            to[other] = other * in.count(length);
+            in.expect(other * length, comes ? length : 0, block(other, step.rank));
+        }
+        Datatype st = out.type();
+        Datatype rt = in.type();
+        call(
+                () -> comm.allToAllv(out.buffer, sent, from, st, in.buffer, received, to, rt),
+                () -> comm.iAllToAllv(out.buffer, sent, from, st, in.buffer, received, to, rt));
     }
 
     private void expectFromEach(Data in, int ranks, int to) {
@@ -191,6 +220,15 @@ final class CollectiveCall {
             case ALL_REDUCE -> call(() -> comm.allReduce(s, r, n, type, op), () -> comm.iAllReduce(s, r, n, type, op));
             case ALL_REDUCE_IN_PLACE ->
                 call(() -> comm.allReduce(r, n, type, op), () -> comm.iAllReduce(r, n, type, op));
+            case ALL_REDUCE_PERSISTENT -> {
+                Prequest request = comm.allReduceInit(s, r, n, type, op);
+                request.start();
+                if (blocking) {
+                    request.waitFor();
+                    request.start();
+                }
+                pending.add(request);
+            }
             case SCAN -> call(() -> comm.scan(s, r, n, type, op), () -> comm.iScan(s, r, n, type, op));
             default ->
                 call(

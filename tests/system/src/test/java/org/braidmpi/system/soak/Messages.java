@@ -147,6 +147,7 @@ final class Messages {
     }
 
     private void complete() throws MPIException {
+        step.compute();
         Request[] all = pending.toArray(Request[]::new);
         switch (step.own.nextInt(step.usesFutures ? 4 : 3)) {
             case 0 -> Request.waitAll(all);

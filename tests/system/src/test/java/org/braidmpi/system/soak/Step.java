@@ -3,6 +3,7 @@ package org.braidmpi.system.soak;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongSupplier;
 import mpi.Intracomm;
@@ -49,6 +50,13 @@ final class Step {
             case 1 -> plan.nextInt(most + 1);
             default -> plan.nextInt(most / 24 + 1) * 24;
         };
+    }
+
+    /** Now and then, makes no call for long enough that requests in flight move in the background. */
+    void compute() {
+        if (own.nextInt(6) == 0) {
+            LockSupport.parkNanos(own.nextInt(8_000_000));
+        }
     }
 
     /** The values of one of several streams that {@code key} names. */
