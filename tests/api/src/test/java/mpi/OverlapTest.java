@@ -108,7 +108,7 @@ class OverlapTest {
     @ParameterizedTest
     @CsvSource({"100, true, false", "100000, false, false", "100000, true, true"})
     void onlyALongRequestStartsAThreadAndNoneMakesTheLockDear(int count, boolean allowed, boolean starts) {
-        Ranks.run(1, Settings.DEFAULTS.with("mpi_async_progress", allowed), world -> {
+        Ranks.run(1, allowed ? Settings.DEFAULTS : Settings.DEFAULTS.with("mpi_async_progress", false), world -> {
             Request receive = world.iRecv(new double[count], count, MPI.DOUBLE, 0, 0);
             world.send(new double[count], count, MPI.DOUBLE, 0, 0);
             receive.waitFor();

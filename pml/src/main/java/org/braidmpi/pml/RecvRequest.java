@@ -35,6 +35,7 @@ public final class RecvRequest extends Operation {
 
     private @Nullable Deferral deferral;
     private boolean deferred;
+    private boolean confined;
 
     private @Nullable Answer answer;
     private @Nullable RdmaGet fetch;
@@ -76,7 +77,15 @@ public final class RecvRequest extends Operation {
 
     /** The program now waits for this receive, so a message that has not come yet needs no copy. */
     public void stopDeferring() {
-        deferred &= !posted;
+        deferred &= confined || !posted;
+    }
+
+    /** Says that only the thread that waits for this receive may touch its buffer. */
+    public void setConfined() {
+        confined = true;
+        deferred = true;
+        // Even recycling writes the buffer, and that follows at once if the program frees the request.
+        pml.bml.progress().background().pauseDuring(this);
     }
 
     /** In place of binding {@link #data()}. */
@@ -371,7 +380,7 @@ public final class RecvRequest extends Operation {
     /** A short message needs no answer, so it is as well off in the transport. */
     @Override
     public boolean gainsByOverlap() {
-        return data.length() >= pml.eagerBelow && !isDone();
+        return (data.length() >= pml.eagerBelow || growing != null) && !isDone();
     }
 
     @Override
@@ -417,6 +426,7 @@ public final class RecvRequest extends Operation {
         if (data != target && deferral != null) {
             deliver(deferral);
         }
+        confined = false;
         deferred = false;
         data.release();
         growing = null;

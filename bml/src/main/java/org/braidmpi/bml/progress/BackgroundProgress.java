@@ -148,6 +148,14 @@ public final class BackgroundProgress implements Runnable {
         return inFlight > 0 && pauses == 0 && !stopped && !lock.isWanted() && !progress.isDriven();
     }
 
+    /** The helper does all that this does, and more. */
+    void yieldToHelper() {
+        stopped = true;
+        if (thread != null) {
+            LockSupport.unpark(thread);
+        }
+    }
+
     /** Returns once the thread has ended. It never waits for the lock, so the caller may hold that. */
     void stop() {
         stopped = true;

@@ -175,6 +175,7 @@ public final class Progress implements RankLock.Engine {
     /** From now on any thread may enter the lock, and messages move even while the program makes no call. */
     public void startHelper() {
         if (helper == null) {
+            background.yieldToHelper();
             lock.share();
             helper = new ProgressHelper(this, this::onHelperFailure);
             helper.start();

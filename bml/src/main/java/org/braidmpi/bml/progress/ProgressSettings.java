@@ -25,7 +25,8 @@ public final class ProgressSettings implements SettingGroup {
     public static final Setting<Boolean> ASYNC_PROGRESS = Setting.flag(
             "mpi_async_progress",
             true,
-            "Keep long nonblocking sends, receives and collectives moving while the program computes.");
+            "Keep requests moving while the program computes. Unless it is set, only long ones do, and calls stay"
+                    + " cheap.");
 
     @Override
     public List<Setting<?>> settings() {

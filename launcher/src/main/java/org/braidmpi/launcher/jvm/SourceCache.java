@@ -69,13 +69,13 @@ public final class SourceCache {
         if (surveyed.stream().anyMatch(file -> file.lastModified() >= startMillis)) {
             return;
         }
-        FieldWriter entry = new FieldWriter().texts(request).bytes(survey(inputs.roots(), inputs.packages()));
-        entry.texts(inputs.roots())
-                .texts(inputs.packages())
-                .integer(inputs.sources().size());
-        inputs.sources().forEach((path, text) -> entry.text(path).bytes(text));
-        entry.text(program.mainClass()).bytes(program.jar());
         try {
+            FieldWriter entry = new FieldWriter().texts(request).bytes(survey(inputs.roots(), inputs.packages()));
+            entry.texts(inputs.roots())
+                    .texts(inputs.packages())
+                    .integer(inputs.sources().size());
+            inputs.sources().forEach((path, text) -> entry.text(path).bytes(text));
+            entry.text(program.mainClass()).bytes(program.jar());
             // Such a file is the user's alone to read, and the move keeps a half-written one from being seen.
             Path draft = Files.createTempFile(Files.createDirectories(folder.toPath()), "draft", "");
             Files.move(Files.write(draft, entry.toBytes()), fileOf(request).toPath(), StandardCopyOption.ATOMIC_MOVE);
@@ -93,8 +93,12 @@ public final class SourceCache {
         return new File(folder, Integer.toHexString(request.hashCode()));
     }
 
-    private static byte[] survey(List<String> roots, List<String> packages) {
+    private static byte[] survey(List<String> roots, List<String> packages) throws IOException {
         FieldWriter facts = new FieldWriter();
+        for (String root : roots) {
+            // The compiler names its sources by where a link leads, and the link may since have been changed.
+            facts.text(new File(root).getCanonicalPath());
+        }
         for (File file : filesIn(roots, packages)) {
             facts.text(file.getPath());
             if (!isSource(file)) {

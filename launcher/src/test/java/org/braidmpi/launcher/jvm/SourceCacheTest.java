@@ -78,6 +78,19 @@ class SourceCacheTest {
     }
 
     @Test
+    void soDoesALinkThatLeadsElsewhere() throws Exception {
+        Path parent = folder;
+        for (int n = 1; n <= 2; n++) {
+            folder = parent.resolve("v" + n);
+            write("Main.java", "public class Main { public static int ANSWER = Other.N; }");
+            write("Other.java", "interface Other { int N = " + n + "; }");
+            Files.deleteIfExists(parent.resolve("current"));
+            folder = Files.createSymbolicLink(parent.resolve("current"), folder);
+            assertEquals(n, answer());
+        }
+    }
+
+    @Test
     void aDamagedEntryIsReplaced() throws Exception {
         write("Main.java", "public class Main { public static int ANSWER = 1; }");
         answer();

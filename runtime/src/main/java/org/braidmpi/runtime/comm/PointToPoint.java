@@ -129,6 +129,10 @@ public final class PointToPoint {
             request.setCallerWaits();
         }
         request.start(peer, comm.context(), key, mode == SendMode.SYNCHRONOUS || checker != null);
+        if (checker != null && !request.isDone() && Confinement.isConfined(buffer)) {
+            // The checker reads the buffer again at the end.
+            progress.background().pauseDuring(request);
+        }
         return unlessDone(request);
     }
 
@@ -203,7 +207,9 @@ public final class PointToPoint {
             }
         }
         // Any thread may move the message, but only the one that waits for it can touch a confined buffer.
-        if (deferred || Confinement.isConfined(buffer)) {
+        if (Confinement.isConfined(buffer)) {
+            request.setConfined();
+        } else if (deferred) {
             request.setDeferred();
         }
         return request;

@@ -8,6 +8,7 @@ import org.braidmpi.base.settings.Settings;
 import org.braidmpi.bml.Bml;
 import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.bml.progress.Progress;
+import org.braidmpi.bml.progress.ProgressSettings;
 import org.braidmpi.osc.Windows;
 import org.braidmpi.rte.bootstrap.Bootstrap;
 import org.braidmpi.rte.bootstrap.JobLayout;
@@ -88,6 +89,9 @@ public final class Instance implements RankPart {
             }
         }
         InquiryHandler.install(rank, bml, reports);
+        if (settings.isGiven(ProgressSettings.ASYNC_PROGRESS) && settings.get(ProgressSettings.ASYNC_PROGRESS)) {
+            progress.startHelper();
+        }
     }
 
     public OpenFiles files() {

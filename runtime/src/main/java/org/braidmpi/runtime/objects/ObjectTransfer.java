@@ -83,6 +83,9 @@ public final class ObjectTransfer extends Operation implements Operation.Listene
             ObjectMessage message = ObjectMessage.of(comm.rank(), source.get());
             Operation send =
                     send(comm, copying || buffered ? message.copy() : message, dest, tag, mode == SendMode.SYNCHRONOUS);
+            if (buffered) {
+                comm.rank().progress().background().follow(send);
+            }
             return buffered ? CompletedOperation.EMPTY : send;
         };
     }

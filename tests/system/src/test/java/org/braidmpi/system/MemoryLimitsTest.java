@@ -184,6 +184,39 @@ class MemoryLimitsTest {
         }
     }
 
+    /** A rank with one thread computes while long requests, some of them freed, have confined buffers. */
+    public static final class ConfinedWhileComputing {
+        public static void main(String[] arguments) throws Exception {
+            MPI.Init(arguments);
+            Intracomm world = MPI.COMM_WORLD;
+            int peer = 1 - world.getRank();
+            int length = 1 << 20;
+            ByteBuffer out = Confined.confined(length).put(length - 1, (byte) 5);
+            ByteBuffer in = Confined.confined(length);
+            world.iRecv(in, length, MPI.BYTE, peer, 0).free();
+            Request send = world.iSend(out, length, MPI.BYTE, peer, 0);
+            Thread.sleep(100);
+            send.waitFor();
+            ByteBuffer shared = world.getRank() == 0 ? out : Confined.confined(length);
+            Request bcast = world.iBcast(shared, length, MPI.BYTE, 0);
+            Thread.sleep(100);
+            bcast.waitFor();
+            world.barrier();
+            assertEquals(out, shared);
+            assertEquals(out, in);
+            MPI.Finalize();
+        }
+    }
+
+    @Test
+    void theBackgroundThreadLeavesConfinedBuffersAlone() {
+        Launch.mpirun("-n", "2")
+                .onNewerJava()
+                .java(ConfinedWhileComputing.class)
+                .run()
+                .assertSucceeded();
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"sm", "tcp"})
     void aConfinedBufferWorksOrIsRefusedByItsCall(String btl) {

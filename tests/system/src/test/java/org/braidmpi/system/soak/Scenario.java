@@ -142,7 +142,7 @@ final class Scenario {
         maybe("mpi_counter_headroom", "3", "50", "2000");
         maybe("shm_size_limit", "64g", "64g", "1m");
         maybe("mpi_spin_micros", "0", "50");
-        maybe("mpi_async_progress", "false", "true", "true");
+        maybe("mpi_async_progress", "false", "true");
         maybe("osc_direct", "true", "false");
         maybe("coll_shm_after", "0", "2");
         // A lost wake-up is then a hang, and a search for deadlock often meets a job that has none.
