@@ -97,7 +97,13 @@ final class Programs {
                 options.add(option);
             }
         }
-        String classPath = shipped(name) + File.pathSeparator + java.effectiveClassPath(environment);
+        List<String> entries =
+                new ArrayList<>(List.of(java.effectiveClassPath(environment).split(File.pathSeparator, -1)));
+        // The class archive fits only while Braid comes first.
+        boolean braidLeads =
+                Installation.resolve(folder, entries.get(0)).equals(new File(Installation.rankClassPath()));
+        entries.add(braidLeads ? 1 : 0, shipped(name));
+        String classPath = String.join(File.pathSeparator, entries);
         // The classes are for the JVM that compiled them, which is the agent's.
         String program = java.java().equals("java") ? RankJvm.AGENTS_JAVA : java.java();
         return new JavaCommand(

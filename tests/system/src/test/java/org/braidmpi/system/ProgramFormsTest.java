@@ -178,4 +178,12 @@ class ProgramFormsTest {
     private Outcome mpirun(String... program) {
         return Launch.mpirun("-n", "2").with(program).in(folder).run();
     }
+
+    @Test
+    void aSourceProgramLeavesBraidFirstOnTheClassPath() throws IOException {
+        Files.writeString(folder.resolve("Hello.java"), SOURCE);
+        mpirun("-v", "java", "-cp", Launch.braidJar(), "Hello.java", "a b")
+                .assertSucceeded()
+                .assertErrHas("-cp " + Launch.braidJar() + ":");
+    }
 }
