@@ -15,6 +15,7 @@ import org.braidmpi.base.settings.Settings;
 import org.braidmpi.launcher.agent.HostPlan;
 import org.braidmpi.launcher.agent.JobFolder;
 import org.braidmpi.launcher.jvm.ClassArchive;
+import org.braidmpi.launcher.jvm.Dialect;
 import org.braidmpi.launcher.jvm.Installation;
 import org.braidmpi.launcher.jvm.JavaCommand;
 import org.braidmpi.launcher.jvm.RankJvm;
@@ -100,8 +101,9 @@ final class Programs {
         List<String> entries =
                 new ArrayList<>(List.of(java.effectiveClassPath(environment).split(File.pathSeparator, -1)));
         // The class archive fits only while Braid comes first.
+        File first = Installation.resolve(folder, entries.get(0));
         boolean braidLeads =
-                Installation.resolve(folder, entries.get(0)).equals(new File(Installation.rankClassPath()));
+                first.equals(new File(Dialect.MPI.classPath())) || first.equals(new File(Dialect.MPJ.classPath()));
         entries.add(braidLeads ? 1 : 0, shipped(name));
         String classPath = String.join(File.pathSeparator, entries);
         // The classes are for the JVM that compiled them, which is the agent's.
