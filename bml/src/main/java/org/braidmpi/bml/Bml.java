@@ -39,6 +39,7 @@ public final class Bml implements AutoCloseable {
     private final SelfBtl self = new SelfBtl(this);
     private final ConnectedPeers connectedPeers = new ConnectedPeers(this);
     private final ExitedRanks exits = new ExitedRanks(this);
+private final DeathWatch watch;
     private final List<OpenBtl> transports = new ArrayList<>();
     private final @Nullable FragmentHandler[] receivers = new FragmentHandler[Protocol.COUNT];
     private @Nullable ControlPlane control;
@@ -56,6 +57,7 @@ public final class Bml implements AutoCloseable {
         routes = new Route[peers.count()];
         received = new long[peers.count()];
         receivers[Protocol.CONNECTED_PEERS] = connectedPeers;
+watch = new DeathWatch(this, bootstrap);
         progress = new Progress(settings, peers.layout());
     }
 
@@ -97,7 +99,6 @@ public final class Bml implements AutoCloseable {
         Router chooser = new Router(this, bootstrap, transports, published);
         router = chooser;
         control().listen(ControlPlane.Service.ROUTING, chooser);
-        DeathWatch watch = new DeathWatch(this, bootstrap);
         control().listen(ControlPlane.Service.WATCH, watch);
         new JobBarrier(progress).passStill(bootstrap);
         watch.start();
@@ -192,7 +193,7 @@ public final class Bml implements AutoCloseable {
     public @Nullable String transportTo(int peer) {
         @Nullable Route[] known = routes;
         Route route = peer < known.length ? known[peer] : null;
-        return route == null ? null : route.btl();
+        return route == null ? null : route.describe();
     }
 
     public long fragmentsReceived(int peer) {
@@ -211,10 +212,15 @@ public final class Bml implements AutoCloseable {
     }
 
     void peerFailed(int peer, String btl, String reason) {
+peerLost(peer, "lost " + peers.describe(peer) + " over " + btl + ": " + reason);
+}
+
+/** Nothing joins this rank to the peer any more. */
+void peerLost(int peer, String message) {
         if (!peersMayLeave && !(peers.isOfOtherJob(peer) ? connectedPeers.onLost(peer) : exits.explainsFailure(peer))) {
             // A launcher that tells of exits has just had its time to name a deeper cause.
             boolean symptom = peers.isOfOtherJob(peer) || !exits.expectsNews();
-            progress.fail(new JobFailed("lost " + peers.describe(peer) + " over " + btl + ": " + reason, symptom));
+            progress.fail(new JobFailed(message, symptom));
         }
     }
 
@@ -253,6 +259,7 @@ public final class Bml implements AutoCloseable {
         progress.stopHelper();
         // No deadline here: another rank may compute for as long as it likes, and may need this one's progress.
         new JobBarrier(progress).pass(bootstrap, Progress.FOREVER);
+router().endRepairs();
         if (settings.get(BmlSettings.REPORT)) {
             for (String line : router().report()) {
                 Warnings.print(line);
@@ -285,6 +292,9 @@ public final class Bml implements AutoCloseable {
         peersMayLeave = true;
         progress.stopHelper();
         progress.setBtls(List.of());
+if (router != null) {
+router.close();
+}
         progress.fail(new JobFailed("the rank has been finalized"));
         for (OpenBtl transport : transports) {
             try {
@@ -312,7 +322,11 @@ public final class Bml implements AutoCloseable {
         return connectedPeers;
     }
 
-    public ExitedRanks exits() {
+    public DeathWatch deathWatch() {
+return watch;
+}
+
+public ExitedRanks exits() {
         return exits;
     }
 

@@ -94,12 +94,13 @@ public final class ConnectedPeers implements FragmentHandler {
         }
         for (int peer : unsettled.stream().toArray()) {
             Route route = bml.router().existingRoute(peer);
-            if (route != null && route.orderedEndpointUsed()) {
+            if (route != null && route.fragments() > 0) {
                 awaited.set(peer);
                 route.submit(new Word(LEAVING));
             }
         }
         bml.progress().await(awaited::isEmpty);
+bml.router().settleWithOtherJobs();
     }
 
     @Override

@@ -38,6 +38,7 @@ public final class ExitedRanks implements IntConsumer {
     public synchronized void accept(int rank) {
         told.set(rank);
         notifyAll();
+bml.control().abandon(rank);
         bml.progress().post(() -> {
             known.set(rank);
             bml.router().abandon(rank);

@@ -1,5 +1,8 @@
 package org.braidmpi.bml;
 
+import org.braidmpi.bml.btl.FragmentSink;
+import org.braidmpi.bml.link.Link;
+import org.braidmpi.bml.btl.LinkFailure;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
@@ -96,30 +99,34 @@ final class OpenBtl implements BtlContext, Comparable<OpenBtl> {
     }
 
     @Override
-    public void connectFailed(int peer, @Nullable Endpoint endpoint, String reason) {
-        // Later, because this may come from inside the very route that must change.
-        post(() -> bml.router().connectFailed(this, peer, endpoint, reason));
-    }
+public FragmentSink sinkFor(int peer, int rail) {
+Link link = bml.router().existingLink(peer);
+return link == null ? this : link.sinkFor(rail);
+}
 
-    @Override
-    public void peerFinished(int peer) {
-        bml.connectedPeers().onFinished(peer);
-    }
+@Override
+public void meet(int peer) {
+bml.route(peer);
+}
 
-    @Override
-    public void peerFailed(int peer, String reason) {
-        bml.peerFailed(peer, name, reason);
-    }
+@Override
+public void linkFailed(int peer, Endpoint endpoint, LinkFailure how, String reason) {
+// Later, because this may come from inside the very endpoint that must be closed.
+bml.progress().postUrgently(() -> bml.router().onLinkFailed(peer, name, endpoint, how, reason));
+}
 
-    @Override
-    public void sendControl(int peer, byte[] message) {
-        BtlAddresses published = new BtlAddresses();
-        published.offer(name, message);
-        control().send(peer, ControlPlane.Service.ROUTING, published.encode());
-    }
+@Override
+public void peerFinished(int peer) {
+post(() -> bml.router().onPeerFinished(peer));
+}
 
-    @Override
-    public SelectionKey wakeOn(SelectableChannel channel, int interest) throws ClosedChannelException {
+@Override
+public void sendControl(int peer, byte[] message) {
+Objects.requireNonNull(bml.router().existingLink(peer)).sendControl(name, message);
+}
+
+@Override
+public SelectionKey wakeOn(SelectableChannel channel, int interest) throws ClosedChannelException {
         return bml.progress().sleeper().wakeOn(channel, interest);
     }
 
@@ -130,7 +137,7 @@ final class OpenBtl implements BtlContext, Comparable<OpenBtl> {
 
     @Override
     public void post(Runnable task) {
-        bml.progress().post(task);
+bml.progress().postUrgently(task);
     }
 
     @Override

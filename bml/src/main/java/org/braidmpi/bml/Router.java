@@ -1,276 +1,361 @@
 package org.braidmpi.bml;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import org.braidmpi.bml.link.Links;
+import org.braidmpi.bml.route.Route;
+import java.util.Objects;
+import org.braidmpi.bml.link.Link;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import org.braidmpi.bml.link.Transport;
+import java.util.ArrayList;
+import org.braidmpi.bml.btl.LinkFailure;
+import org.braidmpi.rte.bootstrap.Bootstrap;
+import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.base.error.JobFailed;
-import org.braidmpi.base.error.Unavailable;
-import org.braidmpi.bml.btl.Btl;
 import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.bml.route.DeadEndpoint;
-import org.braidmpi.bml.route.Route;
-import org.braidmpi.rte.bootstrap.Bootstrap;
-import org.braidmpi.rte.bootstrap.Peers;
+import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.rte.control.ControlPlane;
+import org.braidmpi.bml.btl.PartSink;
+import java.util.LinkedHashMap;
+import java.util.TreeMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
+import java.util.HashMap;
+import org.braidmpi.rte.bootstrap.Peers;
 /**
- * Chooses the route to each peer. Both ends read the same two lists of addresses and sort alike, so they choose alike;
- * whatever one end learns later, it tells the other over the control plane.
+ * Chooses the route to each peer. Both ends read the same two lists of addresses and sort alike, so they choose alike.
+ * A neighbour is reached straight through a host-local transport, and any other peer through a {@link Link}.
  */
-final class Router implements ControlPlane.Handler {
-    private static final String PUBLISHED_KEY = "btl";
-    private static final String NEIGHBOURS_KEY = "btl-neighbours";
+final class Router implements ControlPlane.Handler, Links.Owner {
+private static final String PUBLISHED_KEY = "btl";
+private static final String NEIGHBOURS_KEY = "btl-neighbours";
 
-    private final Bml bml;
-    private final Peers peers;
-    private final List<OpenBtl> transports;
-    private final BtlAddresses ownPublished;
-    private final Map<Integer, Pair> pairs = new TreeMap<>();
+private final Bml bml;
+private final Peers peers;
+private final List<OpenBtl> transports;
+private final BtlAddresses ownPublished;
+private final Map<Integer, Pair> pairs = new TreeMap<>();
+private @Nullable Links links;
+private @Nullable ExitSettler settler;
+private boolean repairsAreOver;
 
-    /** What is known about the way to one peer. */
-    private static final class Pair {
-        final BtlAddresses published;
-        final Map<String, List<Endpoint>> reached = new HashMap<>();
-        final Map<String, String> dropped = new LinkedHashMap<>();
+/** What is known about the way to one peer. */
+private static final class Pair {
+final BtlAddresses published;
 
-        @Nullable
-        Route route;
+/** The endpoints of the host-local transports. */
+final Map<String, List<Endpoint>> reached = new HashMap<>();
 
-        Pair(BtlAddresses published) {
-            this.published = published;
-        }
-    }
+final Map<String, String> dropped = new LinkedHashMap<>();
 
-    /** Publishes the list of addresses. {@code transports} are sorted, the best first. */
-    Router(Bml bml, Bootstrap bootstrap, List<OpenBtl> transports, BtlAddresses ownPublished) {
-        this.bml = bml;
-        this.peers = bml.peers();
-        this.transports = transports;
-        this.ownPublished = ownPublished;
-        bootstrap.put(PUBLISHED_KEY, ownPublished.encode());
-    }
+@Nullable Route route;
+@Nullable Link link;
 
-    /** Tries the host-local transports on every neighbour, and publishes the failures for the other end to see. */
-    void meetNeighbours(Bootstrap bootstrap) {
-        BtlAddresses failures = new BtlAddresses();
-        for (OpenBtl transport : transports) {
-            for (int peer : transport.btl().hostLocal() ? peers.layout().localRanks() : new int[0]) {
-                String failure = peer == peers.self() ? null : reach(transport, peer, pair(peer));
-                if (failure != null) {
-                    failures.refuse(transport.name() + "/" + peer, failure);
-                }
-            }
-        }
-        bootstrap.put(NEIGHBOURS_KEY, failures.encode());
-    }
+/** Whether it has said that it is at the end of its Finalize. */
+boolean finished;
 
-    Route route(int peer) {
-        Pair pair = pair(peer);
-        Route route = pair.route;
-        if (route == null) {
-            route = new Route(peer, bml.progress().backlog(), choose(peer, pair));
-            pair.route = route;
-        }
-        return route;
-    }
+Pair(BtlAddresses published) {
+this.published = published;
+}
+}
 
-    void forget(int peer) {
-        pairs.remove(peer);
-    }
+/** Publishes the list of addresses. {@code transports} are sorted, the best first. */
+Router(Bml bml, Bootstrap bootstrap, List<OpenBtl> transports, BtlAddresses ownPublished) {
+this.bml = bml;
+this.peers = bml.peers();
+this.transports = transports;
+this.ownPublished = ownPublished;
+bootstrap.put(PUBLISHED_KEY, ownPublished.encode());
+}
 
-    /** The peer's process has gone. */
-    void abandon(int peer) {
-        Route route = existingRoute(peer);
-        if (route != null) {
-            route.relink(DeadEndpoint.links(route.btl()));
-        }
-    }
+/** Tries the host-local transports on every neighbour, and publishes the failures for the other end to see. */
+void meetNeighbours(Bootstrap bootstrap) {
+BtlAddresses failures = new BtlAddresses();
+for (OpenBtl transport : transports) {
+for (int peer : transport.btl().hostLocal() ? peers.layout().localRanks() : new int[0]) {
+String failure = peer == peers.self() ? null : reachNeighbour(transport, peer, pair(peer));
+if (failure != null) {
+failures.refuse(transport.name() + "/" + peer, failure);
+}
+}
+}
+bootstrap.put(NEIGHBOURS_KEY, failures.encode());
+}
 
-    @Nullable
-    Route existingRoute(int peer) {
-        Pair pair = pairs.get(peer);
-        return pair == null ? null : pair.route;
-    }
+/** Notes the endpoints and returns null, or notes and returns the reason why there are none. */
+private @Nullable String reachNeighbour(OpenBtl transport, int peer, Pair pair) {
+byte[] address = addressOf(transport, peer, pair);
+try {
+if (address != null) {
+pair.reached.put(transport.name(), transport.btl().reach(peer, address));
+}
+} catch (Unavailable e) {
+pair.dropped.put(transport.name(), bml.atThisRank(e.reason()));
+}
+return pair.dropped.get(transport.name());
+}
 
-    /** What a process of another job must know to route to this rank. */
-    Map<String, byte[]> published() {
-        return Map.of(PUBLISHED_KEY, ownPublished.encode());
-    }
+private static byte @Nullable [] addressOf(OpenBtl transport, int peer, Pair pair) {
+String name = transport.name();
+byte[] address = pair.published.address(name);
+if (address == null) {
+pair.dropped.put(name, pair.published.reasons().getOrDefault(name, "rank " + peer + " does not have it"));
+}
+return address;
+}
 
-    private Pair pair(int peer) {
-        Pair pair = pairs.get(peer);
-        if (pair == null) {
-            pair = new Pair(BtlAddresses.decode(peers.lookup(peer, PUBLISHED_KEY)));
-            pair.dropped.putAll(ownPublished.reasons());
-            pairs.put(peer, pair);
-        }
-        return pair;
-    }
+Route route(int peer) {
+Pair pair = pair(peer);
+Route route = pair.route;
+if (route == null) {
+route = choose(peer, pair);
+pair.route = route;
+if (pair.link != null) {
+pair.link.start();
+}
+if (bml.exits().contains(peer)) {
+abandon(peer);
+}
+}
+return route;
+}
 
-    private Route.Links choose(int peer, Pair pair) {
-        if (bml.exits().contains(peer)) {
-            return DeadEndpoint.links("none");
-        }
-        OpenBtl best = null;
-        List<Endpoint> rails = new ArrayList<>();
-        for (OpenBtl transport : transports) {
-            if (best != null
-                    && transport.btl().traits().exclusivity()
-                            < best.btl().traits().exclusivity()) {
-                break;
-            }
-            if (isUsable(transport, peer, pair)) {
-                best = best == null ? transport : best;
-                rails.addAll(pair.reached.getOrDefault(transport.name(), List.of()));
-            }
-        }
-        if (best == null && pair.route != null && bml.exits().explainsFailure(peer)) {
-            return DeadEndpoint.links("none");
-        } else if (best == null) {
-            JobFailed failure = new JobFailed("no transport joins " + peers.describe(peers.self()) + " and "
-                    + peers.describe(peer) + reasons(pair, "\n  "));
-            bml.progress().fail(failure);
-            throw failure;
-        }
-        return new Route.Links(best.name(), best.btl().traits(), rails);
-    }
+private Route choose(int peer, Pair pair) {
+List<Transport> networks = new ArrayList<>();
+for (OpenBtl transport : transports) {
+if (!transport.btl().hostLocal()) {
+byte[] address = addressOf(transport, peer, pair);
+if (address != null) {
+networks.add(new Transport(transport.name(), transport.btl(), address));
+}
+} else if (networks.isEmpty() && joinsNeighbours(transport, peer, pair)) {
+List<Endpoint> endpoints = Objects.requireNonNull(pair.reached.get(transport.name()));
+return new Route(peer, bml.progress().backlog(), new Route.Links(transport.name(), transport.btl().traits(), endpoints));
+}
+}
+if (!networks.isEmpty()) {
+Link link = links().add(peer, networks);
+pair.link = link;
+return link.route();
+} else if (bml.exits().contains(peer)) {
+return new Route(peer, bml.progress().backlog(), DeadEndpoint.links("none"));
+}
+JobFailed failure = new JobFailed(noTransport(peer, Map.of()));
+bml.progress().fail(failure);
+throw failure;
+}
 
-    private boolean isUsable(OpenBtl transport, int peer, Pair pair) {
-        String name = transport.name();
-        if (pair.dropped.containsKey(name)) {
-            return false;
-        }
-        if (transport.btl().hostLocal()) {
-            String failure = !pair.reached.containsKey(name)
-                    ? peers.sameHost(peer) ? "the ranks belong to different jobs" : "the ranks are on different hosts"
-                    : BtlAddresses.decode(peers.lookup(peer, NEIGHBOURS_KEY))
-                            .reasons()
-                            .get(name + "/" + peers.self());
-            if (failure != null) {
-                pair.dropped.put(name, failure);
-            }
-        } else if (!pair.reached.containsKey(name)) {
-            String failure = reach(transport, peer, pair);
-            if (failure != null && pair.published.address(name) != null) {
-                tellOfDrop(peer, name, failure);
-            }
-        }
-        return !pair.dropped.containsKey(name);
-    }
+private boolean joinsNeighbours(OpenBtl transport, int peer, Pair pair) {
+String name = transport.name();
+if (!pair.dropped.containsKey(name)) {
+String failure = !pair.reached.containsKey(name)
+? peers.sameHost(peer) ? "the ranks belong to different jobs" : "the ranks are on different hosts"
+: BtlAddresses.decode(peers.lookup(peer, NEIGHBOURS_KEY)).reasons().get(name + "/" + peers.self());
+if (failure != null) {
+pair.dropped.put(name, failure);
+}
+}
+return !pair.dropped.containsKey(name);
+}
 
-    /** Notes the endpoints and returns null, or notes and returns the reason why there are none. */
-    private @Nullable String reach(OpenBtl transport, int peer, Pair pair) {
-        String name = transport.name();
-        byte[] address = pair.published.address(name);
-        String failure;
-        if (address == null) {
-            failure = pair.published.reasons().getOrDefault(name, "rank " + peer + " does not have it");
-        } else {
-            try {
-                pair.reached.put(name, new ArrayList<>(transport.btl().reach(peer, address)));
-                return null;
-            } catch (Unavailable e) {
-                failure = bml.atThisRank(e.reason());
-            }
-        }
-        pair.dropped.put(name, failure);
-        return failure;
-    }
+private Links links() {
+if (links == null) {
+links = new Links(this, peers, bml.control(), bml.progress(), bml.blocks(), bml.settings());
+settler = new ExitSettler(bml.progress(), links);
+}
+return links;
+}
 
-    @SuppressWarnings("ReferenceEquality")
-    void connectFailed(OpenBtl transport, int peer, @Nullable Endpoint endpoint, String reason) {
-        Pair pair = pair(peer);
-        String name = transport.name();
-        List<Endpoint> endpoints = pair.reached.get(name);
-        if (pair.dropped.containsKey(name)) {
-            return;
-        }
-        if (endpoint != null && endpoints != null && endpoints.get(0) != endpoint) {
-            endpoints.remove(endpoint);
-            relink(peer, pair);
-        } else {
-            tellOfDrop(peer, name, bml.atThisRank(reason));
-            drop(peer, name, bml.atThisRank(reason));
-        }
-    }
+private Pair pair(int peer) {
+Pair pair = pairs.get(peer);
+if (pair == null) {
+pair = new Pair(BtlAddresses.decode(peers.lookup(peer, PUBLISHED_KEY)));
+pair.dropped.putAll(ownPublished.reasons());
+pairs.put(peer, pair);
+}
+return pair;
+}
 
-    private void tellOfDrop(int peer, String name, String reason) {
-        BtlAddresses news = new BtlAddresses();
-        news.refuse(name, reason);
-        bml.control().send(peer, ControlPlane.Service.ROUTING, news.encode());
-    }
+@Nullable Route existingRoute(int peer) {
+Pair pair = pairs.get(peer);
+return pair == null ? null : pair.route;
+}
 
-    private void drop(int peer, String name, String reason) {
-        Pair pair = pair(peer);
-        if (pair.dropped.putIfAbsent(name, reason) != null) {
-            return;
-        }
-        if (pair.route != null
-                && pair.route.orderedEndpointUsed()
-                && pair.route.btl().equals(name)) {
-            // Going on by another way could lose or reorder what was already sent.
-            bml.peerFailed(peer, name, reason);
-        } else {
-            relink(peer, pair);
-        }
-    }
+@Nullable Link existingLink(int peer) {
+Pair pair = pairs.get(peer);
+return pair == null ? null : pair.link;
+}
 
-    private void relink(int peer, Pair pair) {
-        Route route = pair.route;
-        if (route != null) {
-            route.relink(choose(peer, pair));
-        }
-    }
+/** What a process of another job must know to route to this rank. */
+Map<String, byte[]> published() {
+return Map.of(PUBLISHED_KEY, ownPublished.encode());
+}
 
-    /**
-     * A message is a list of addresses: its reasons are transports that the peer dropped, its addresses are for {@link
-     * Btl#onControl}.
-     */
-    @Override
-    public void onMessage(int peer, byte[] message) {
-        bml.progress().post(() -> {
-            BtlAddresses news = BtlAddresses.decode(message);
-            news.reasons().forEach((name, reason) -> drop(peer, name, reason));
-            for (OpenBtl transport : transports) {
-                byte[] forBtl = news.address(transport.name());
-                // A transport that this end has dropped must not finish its handshake with the other.
-                if (forBtl != null && isUsable(transport, peer, pair(peer))) {
-                    transport.btl().onControl(peer, forBtl);
-                }
-            }
-        });
-    }
+void forget(int peer) {
+if (links != null) {
+links.forget(peer);
+}
+pairs.remove(peer);
+}
 
-    @Override
-    public void onUnreachable(int peer, String reason) {
-        bml.progress()
-                .post(() -> transports.forEach(transport -> transport.btl().onControlLost(peer, reason)));
-    }
+/** Nothing more will be sent to the peer, whose process has gone. What it has sent can still arrive. */
+void abandon(int peer) {
+Route route = existingRoute(peer);
+if (route != null) {
+route.relink(DeadEndpoint.links(route.btl()));
+}
+Link link = existingLink(peer);
+if (link != null) {
+link.end();
+}
+}
 
-    /** One line for each peer that this rank has a route to. */
-    List<String> report() {
-        List<String> lines = new ArrayList<>();
-        for (Map.Entry<Integer, Pair> entry : pairs.entrySet()) {
-            Route route = entry.getValue().route;
-            if (route != null) {
-                int rails = route.links().rails().size();
-                lines.add(peers.describe(peers.self()) + " uses " + route.btl()
-                        + (rails > 1 ? " on " + rails + " rails" : "") + " to " + peers.describe(entry.getKey())
-                        + reasons(entry.getValue(), "; not "));
-            }
-        }
-        return lines;
-    }
+/** As {@link #abandon}, and nothing more arrives over a network. */
+void cutOff(int peer) {
+abandon(peer);
+Link link = existingLink(peer);
+if (link != null) {
+link.close();
+}
+}
 
-    private static String reasons(Pair pair, String before) {
-        StringBuilder text = new StringBuilder();
-        for (Map.Entry<String, String> entry : pair.dropped.entrySet()) {
-            text.append(before).append(entry.getKey()).append(": ").append(entry.getValue());
-        }
-        return text.toString();
-    }
+/** Every rank has received all that it will ever ask for, so a link that breaks from now on is left broken. */
+void endRepairs() {
+repairsAreOver = true;
+for (Map.Entry<Integer, Pair> entry : pairs.entrySet()) {
+Link link = entry.getValue().link;
+if (link != null && link.isUnderRepair()) {
+cutOff(entry.getKey());
+}
+}
+}
+
+/** Waits until the peers of other jobs have all that was sent to them, since no barrier follows for those. */
+void settleWithOtherJobs() {
+if (links != null) {
+bml.progress().await(links.settle(peers::isOfOtherJob, true));
+}
+}
+
+void close() {
+if (settler != null) {
+settler.dismiss();
+}
+}
+
+void onLinkFailed(int peer, String transport, Endpoint endpoint, LinkFailure how, String reason) {
+Pair pair = pairs.get(peer);
+if (pair == null) {
+return;
+}
+if (repairsAreOver) {
+cutOff(peer);
+} else if (pair.link == null || pair.finished) {
+bml.peerFailed(peer, transport, reason);
+} else {
+pair.link.onFailure(endpoint, how, reason);
+}
+}
+
+void onPeerFinished(int peer) {
+Pair pair = pairs.get(peer);
+if (pair != null) {
+pair.finished = true;
+}
+if (peers.isOfOtherJob(peer) || repairsAreOver) {
+abandon(peer);
+}
+bml.connectedPeers().onFinished(peer);
+}
+
+@Override
+public void onNoWay(int peer, boolean wasConnected, Map<String, String> reasons) {
+abandon(peer);
+bml.peerLost(peer, !wasConnected ? noTransport(peer, reasons)
+: "lost " + peers.describe(peer) + ", and no way to it has come back" + list(reasons, "\n  "));
+}
+
+private String noTransport(int peer, Map<String, String> ofLink) {
+return "no transport joins " + peers.describe(peers.self()) + " and " + peers.describe(peer)
++ list(pair(peer).dropped, "\n  ") + list(ofLink, "\n  ");
+}
+
+@Override
+public void onMessage(int peer, byte[] message) {
+bml.progress().postUrgently(() -> {
+bml.route(peer);
+Link link = existingLink(peer);
+try {
+if (link != null && !repairsAreOver) {
+link.onControl(message);
+} else if (link != null && Link.isStop(message)) {
+cutOff(peer);
+}
+} catch (IllegalArgumentException e) {
+throw brokenProtocol(peer, "a damaged message about its link: " + e.getMessage());
+}
+});
+}
+
+@Override
+public void onUnreachable(int peer, String reason) {
+bml.progress().post(() -> {
+Link link = existingLink(peer);
+if (link != null) {
+link.onUnreachable(reason);
+}
+});
+}
+
+@Override
+public void onFinished(int peer) {
+bml.progress().post(() -> {
+Link link = existingLink(peer);
+// An open connection will say so itself, after its last fragment.
+if (link != null && (link.isUnderRepair() || !bml.mayDeliver(peer))) {
+onPeerFinished(peer);
+}
+});
+}
+
+@Override
+public void deliver(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
+bml.accept(peer, kind).onFragment(peer, kind, h0, h1, h2, data, offset, length);
+}
+
+@Override
+public @Nullable PartSink partsFor(int kind) {
+return bml.partsFor(kind);
+}
+
+@Override
+public void deliveredInParts(int peer, int kind) {
+bml.accept(peer, kind);
+}
+
+@Override
+public JobFailed brokenProtocol(int peer, String what) {
+return bml.brokenProtocol(peer, what);
+}
+
+/** One line for each peer that this rank has a route to. */
+List<String> report() {
+List<String> lines = new ArrayList<>();
+for (Map.Entry<Integer, Pair> entry : pairs.entrySet()) {
+Pair pair = entry.getValue();
+if (pair.route != null) {
+lines.add(peers.describe(peers.self()) + " uses " + pair.route.describe() + " to " + peers.describe(entry.getKey())
++ list(pair.dropped, "; not ") + (pair.link == null ? "" : list(pair.link.reasons(), "; not ")));
+}
+}
+return lines;
+}
+
+private static String list(Map<String, String> reasons, String before) {
+StringBuilder text = new StringBuilder();
+for (Map.Entry<String, String> entry : reasons.entrySet()) {
+text.append(before).append(entry.getKey()).append(": ").append(entry.getValue());
+}
+return text.toString();
+}
 }

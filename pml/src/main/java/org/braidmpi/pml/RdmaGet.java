@@ -62,7 +62,13 @@ final class RdmaGet extends Outgoing implements Rdma.Listener {
     @Override
     protected boolean push(Route route) {
         long length = target == null ? receive.bytes() : middle(receive.bytes());
-        return Objects.requireNonNull(route.rdma()).get(address, key, receive.data(), length, this);
+        Rdma rdma = route.rdma();
+if (rdma == null) {
+// The pair has left the transport that the key is good for.
+stepDone(false);
+return true;
+}
+return rdma.get(address, key, receive.data(), length, this);
     }
 
     @Override

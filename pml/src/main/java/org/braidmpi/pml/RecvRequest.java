@@ -331,7 +331,7 @@ public final class RecvRequest extends Operation {
         return byPeer == peer && fetch != null && fetch.onHelped(succeeded);
     }
 
-    /** After a failure the sender can still copy; if the link itself is broken, its transport ends the job. */
+    /** After a failure the sender is asked for copies of all. */
     void onFetched(boolean succeeded) {
         if (succeeded) {
             missing = 0;

@@ -1,5 +1,7 @@
 package org.braidmpi.pml;
 
+import java.util.Objects;
+import org.braidmpi.bml.route.Loan;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.Protocol;
@@ -26,6 +28,9 @@ public final class SendRequest extends Operation implements Rdma.Listener {
 
     private static final int LONGEST_FRAGMENT = 1 << 30;
 
+/** From this length, waiting for a link's acknowledgement costs less than the copy that the link would keep. */
+private static final int SHORTEST_LENT = 256 << 10;
+
     private final Pml pml;
     private final Cursor data = new Cursor();
     private final Outgoing head = new Head();
@@ -51,6 +56,7 @@ public final class SendRequest extends Operation implements Rdma.Listener {
     private long receiveId;
     private long end;
     private Rdma.@Nullable Exposure exposure;
+private @Nullable Loan loan;
 
     SendRequest(Pml pml) {
         this.pml = pml;
@@ -167,9 +173,52 @@ public final class SendRequest extends Operation implements Rdma.Listener {
     }
 
     private void finish() {
-        releaseCopy();
-        complete();
-    }
+if (!recallLoan()) {
+releaseCopy();
+complete();
+}
+}
+
+/** Lets the route's link do without a copy of what is sent until {@link #stopLending}. */
+private Loan.@Nullable Borrower lend(Route route) {
+Loan.Borrower link = route.borrower();
+if (link == null || data.length() < SHORTEST_LENT) {
+return null;
+}
+if (loan == null) {
+loan = new Loan(data) {
+@Override
+public void returned() {
+conclude();
+}
+};
+}
+link.offer(loan);
+return link;
+}
+
+private static void stopLending(Loan.@Nullable Borrower link) {
+if (link != null) {
+link.offer(null);
+}
+}
+
+/** Returns whether the send must wait for the end of its loan. */
+private boolean recallLoan() {
+if (loan == null || !loan.isOut()) {
+return false;
+}
+Objects.requireNonNull(pml.bml.route(peer).borrower()).recall(loan);
+return true;
+}
+
+private void conclude() {
+if (!cancelGranted) {
+finish();
+} else if (!recallLoan()) {
+completeCancelled();
+}
+}
 
     private void releaseCopy() {
         if (copying && copy != null) {
@@ -287,13 +336,11 @@ public final class SendRequest extends Operation implements Rdma.Listener {
         if (!headSent || !answered) {
             return;
         }
-        if (cancelGranted) {
-            completeCancelled();
-        } else if (end > headBytes) {
-            pml.bml.route(peer).submitBulk(rest);
-        } else {
-            finish();
-        }
+        if (!cancelGranted && end > headBytes) {
+pml.bml.route(peer).submitBulk(rest);
+} else {
+conclude();
+}
     }
 
     /** A send that has not left is taken back; an offer is taken back if the peer has not matched it. */
@@ -339,7 +386,14 @@ public final class SendRequest extends Operation implements Rdma.Listener {
     private final class Head extends Outgoing {
         @Override
         protected boolean push(Route route) {
-            envelopeSent = envelopeSent || pushEnvelope(route) != Endpoint.REFUSED;
+            Loan.Borrower link = lend(route);
+boolean whole = pushAll(route);
+stopLending(link);
+return whole;
+}
+
+private boolean pushAll(Route route) {
+envelopeSent = envelopeSent || pushEnvelope(route) != Endpoint.REFUSED;
             while (envelopeSent && data.position() < headBytes) {
                 if (route.sendOrdered(PmlHeaders.MORE, 0, 0, 0, data, headBytes - (int) data.position())
                         == Endpoint.REFUSED) {
@@ -368,13 +422,15 @@ public final class SendRequest extends Operation implements Rdma.Listener {
     private final class Rest extends Outgoing {
         @Override
         protected boolean push(Route route) {
-            for (int i = 0; i < FRAGMENTS_A_TURN && data.position() < end; i++) {
+            Loan.Borrower link = lend(route);
+for (int i = 0; i < FRAGMENTS_A_TURN && data.position() < end; i++) {
                 int length = (int) Math.min(end - data.position(), LONGEST_FRAGMENT);
                 if (route.sendBulk(PmlHeaders.DATA, receiveId, data.position(), 0, data, length) == Endpoint.REFUSED) {
                     break;
                 }
             }
-            return data.position() == end;
+            stopLending(link);
+return data.position() == end;
         }
 
         @Override

@@ -1,5 +1,6 @@
 package org.braidmpi.bml.btl;
 
+import java.util.function.Consumer;
 import java.util.List;
 import org.braidmpi.base.error.Unavailable;
 
@@ -9,10 +10,9 @@ import org.braidmpi.base.error.Unavailable;
  */
 public interface Btl extends AutoCloseable {
     /**
-     * How the transport ranks against others. Only those of the highest exclusivity that reach a peer are used; the one
-     * with the lowest latency carries what is ordered, and all carry bulk data. The figures are nominal constants,
-     * because both ends of a pair must sort alike.
-     */
+* How the transport ranks against others: by the highest exclusivity, and then by the lowest latency. The figures
+* are nominal constants, because both ends of a pair must sort alike.
+*/
     record Traits(int exclusivity, int latencyNanos) {}
 
     Traits traits();
@@ -32,11 +32,21 @@ public interface Btl extends AutoCloseable {
     default void attach() {}
 
     /**
-     * One endpoint for each link to the peer, the best first. It does not connect. It is called at most once for a
-     * peer, perhaps from inside {@link BtlContext#deliver} for that same peer. If it throws, the peer is told, and both
-     * ends go on to the next transport; so a transport must not move data until both ends have set up.
-     */
-    List<Endpoint> reach(int peer, byte[] address) throws Unavailable;
+* One endpoint for each rail to the peer, the best first. It does not connect. It is called again only after {@link
+* #release}, and equally often at both ends. If it throws, the pair never uses this transport.
+*/
+List<Endpoint> reach(int peer, byte[] address) throws Unavailable;
+
+/**
+* Closes the peer's endpoints at once. From now on they deliver nothing and touch no memory, of this rank or for the
+* peer, and their transfers have failed. It is never called from inside another method of the transport.
+*/
+default void release(int peer) {}
+
+/** Finds out, without harm to any endpoint, whether a rail to the peer works. It tells the listener on any thread. */
+default void probe(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
+listener.accept(false);
+}
 
     /** Delivers a bounded amount of what has arrived and moves on what is pending. Returns how many things happened. */
     int progress();
@@ -60,11 +70,10 @@ public interface Btl extends AutoCloseable {
     /** The peer, a process of another job, has gone and will never be named again. */
     default void forget(int peer) {}
 
-    /** A message that the same transport of a peer sent with {@link BtlContext#sendControl}. */
-    default void onControl(int peer, byte[] message) {}
+    /** A message that the same transport of the peer at this address sent with {@link BtlContext#sendControl}. */
+    default void onControl(int peer, byte[] address, byte[] message) {}
 
-    /** The control plane cannot reach the peer, so an answer to {@link BtlContext#sendControl} will not come. */
-    default void onControlLost(int peer, String reason) {}
+    
 
     /**
      * Every rank is in Finalize and nothing more will be sent. Polled, with {@link #progress}, until it returns true or

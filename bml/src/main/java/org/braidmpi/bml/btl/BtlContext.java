@@ -20,22 +20,21 @@ public interface BtlContext extends FragmentSink {
     SegmentPool segments();
 
     /**
-     * Who takes fragments of this kind in parts, if anyone does. Follow the last part with {@link #deliveredInParts}.
-     */
-    default @Nullable PartSink partsFor(int kind) {
-        return null;
-    }
+* Where a transport that is not {@linkplain Btl#hostLocal host-local} hands up what one endpoint receives. The rail
+* is the endpoint's place in what {@link Btl#reach} returned.
+*/
+default FragmentSink sinkFor(int peer, int rail) {
+return this;
+}
 
-    default void deliveredInParts(int peer, int kind) {}
+/** The peer has connected first. This calls {@link Btl#reach} for it, if that is due. */
+void meet(int peer);
 
-    /**
-     * The endpoint could not connect, and no data has moved on it in either direction. If it is the first of its peer,
-     * both ends drop this transport for the pair and take the next best; a further link is merely left out.
-     */
-    void connectFailed(int peer, @Nullable Endpoint endpoint, String reason);
-
-    /** A link that may have carried data broke, or the peer died. This ends the job. */
-    void peerFailed(int peer, String reason);
+/**
+* From any thread: the endpoint carries nothing more. The BML soon calls {@link Btl#release} at both ends, and sends
+* what was lost by another endpoint. Until then this one may refuse sends, or take them and lose them.
+*/
+void linkFailed(int peer, Endpoint endpoint, LinkFailure how, String reason);
 
     /** The peer has said that it is at the end of its Finalize, so it may answer nothing more. */
     void peerFinished(int peer);
@@ -49,7 +48,7 @@ public interface BtlContext extends FragmentSink {
     /** From any thread: ends the present sleep, or the next one. */
     void wakeUp();
 
-    /** From any thread: runs the task during the rank's next progress, waking it if it sleeps. */
+    /** From any thread: runs the task during the rank's next progress, which comes soon even if the program computes. */
     void post(Runnable task);
 
     /** From any thread: tells the user something that does not stop the job, after this rank's name. */

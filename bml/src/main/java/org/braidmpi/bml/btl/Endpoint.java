@@ -1,5 +1,6 @@
 package org.braidmpi.bml.btl;
 
+import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.pack.Cursor;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,18 @@ public abstract class Endpoint {
      */
     public abstract int send(int kind, long h0, long h1, long h2, Cursor data, int length);
 
-    /** Whether all that was taken will reach the peer even if this rank makes no more calls. */
+    /**
+* Packed bytes of the payload that {@link #send} has just taken, for a caller that would rather not pack them again.
+* Returns false, having copied nothing, if the transport has no such copy.
+*/
+public boolean copyLastPayload(int from, Region to, int offset, int length) {
+return false;
+}
+
+/** This endpoint, though perhaps not the first of its peer's, carries the ordered fragments, eager ones among them. */
+public void carryOrder() {}
+
+/** Whether all that was taken will reach the peer even if this rank makes no more calls. */
     public boolean flushed() {
         return true;
     }

@@ -1,5 +1,6 @@
 package org.braidmpi.bml.btl;
 
+import org.jspecify.annotations.Nullable;
 import org.braidmpi.datatype.memory.Region;
 
 /** Where a transport hands up what has arrived. */
@@ -9,4 +10,12 @@ public interface FragmentSink {
      * fragment, and may send.
      */
     void deliver(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length);
+
+/** Who takes fragments of this kind in parts, if anyone does. */
+default @Nullable PartSink partsFor(int kind) {
+return null;
+}
+
+/** Comes just before the last part of a fragment. */
+default void deliveredInParts(int peer, int kind) {}
 }

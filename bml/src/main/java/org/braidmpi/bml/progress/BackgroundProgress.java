@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * program that waits for its requests at once loses only a few brief looks a second of that thread's.
  *
  * <p>Unlike the {@link ProgressHelper} it never sleeps on the transports, so no peer pays for waking it.
+ *
+ * <p>A rank with links over a network also {@linkplain #keepWatch keeps watch} with it, so that a broken link is
+ * repaired while the program computes.
  */
 public final class BackgroundProgress implements Runnable {
     /** The time between two looks. It doubles with each that finds nothing to do. */
@@ -26,11 +29,18 @@ public final class BackgroundProgress implements Runnable {
     private static final long LINGER_NANOS = 30_000;
 
     private static final int IDLE_LOOKS_BEFORE_REST = 16;
+private static final long LONGEST_WATCH_PAUSE_NANOS = 1_000_000_000;
 
     private final Progress progress;
     private final RankLock lock;
-    private @Nullable Thread thread;
-    private volatile boolean stopped;
+    private final boolean overlaps;
+private volatile @Nullable Thread thread;
+private volatile boolean stopped;
+private volatile boolean watching;
+private volatile boolean summoned;
+private boolean watchWanted;
+private boolean watchAllowed;
+private long watchPause = LONGEST_WATCH_PAUSE_NANOS;
 
     /** Changed only inside the lock. */
     private volatile boolean resting = true;
@@ -43,7 +53,7 @@ public final class BackgroundProgress implements Runnable {
     BackgroundProgress(Progress progress, RankLock lock, boolean wanted) {
         this.progress = progress;
         this.lock = lock;
-        stopped = !wanted;
+        overlaps = wanted;
     }
 
     /** The program has the operation's request, and may now compute. Call it inside the lock. */
@@ -52,9 +62,10 @@ public final class BackgroundProgress implements Runnable {
             operation.background = this;
             inFlight++;
             followed++;
-            if (resting) {
-                wake();
-            }
+            if (resting && overlaps) {
+resting = false;
+wake();
+}
         }
     }
 
@@ -77,38 +88,80 @@ public final class BackgroundProgress implements Runnable {
         operation.background = null;
     }
 
-    private void wake() {
-        resting = false;
-        if (thread != null) {
-            LockSupport.unpark(thread);
-        } else if (!stopped) {
-            thread = new Thread(this, "braid-background");
-            thread.setDaemon(true);
-            lock.setBorrower(thread);
-            thread.start();
-        }
-    }
+    /** Init is over, so from now on there is a taker for every fragment, and every other thread takes the lock. */
+public synchronized void allowWatch() {
+watchAllowed = true;
+startWatch();
+}
 
-    @Override
-    public void run() {
+/** From any thread: from now on a program that computes has its transports looked at once a second. */
+public synchronized void keepWatch() {
+watchWanted = true;
+startWatch();
+}
+
+private void startWatch() {
+if (watchWanted && watchAllowed && !watching) {
+watching = true;
+wake();
+}
+}
+
+/** From any thread: a task has been posted that should not wait for the program's next call. */
+public void summon() {
+summoned = true;
+keepWatch();
+LockSupport.unpark(thread);
+}
+
+private synchronized void wake() {
+if (thread != null) {
+LockSupport.unpark(thread);
+} else if (!stopped) {
+Thread started = new Thread(this, "braid-background");
+started.setDaemon(true);
+lock.setBorrower(started);
+thread = started;
+started.start();
+}
+}
+
+@Override
+public void run() {
         long pause = SHORTEST_PAUSE_NANOS;
         for (int idleLooks = 0; !stopped; ) {
             // A program may interrupt its whole thread group, and with the flag set no park would last.
             Thread.interrupted();
             if (resting) {
-                LockSupport.park(this);
-                pause = SHORTEST_PAUSE_NANOS;
+                rest();
+pause = SHORTEST_PAUSE_NANOS;
                 continue;
             }
             int before = followed;
             LockSupport.parkNanos(pause);
             idleLooks = inFlight == 0 && followed == before ? idleLooks + 1 : 0;
             boolean due = inFlight > 0 ? pauses == 0 && isComputing() : idleLooks >= IDLE_LOOKS_BEFORE_REST;
-            pause = due && takeTurn() ? SHORTEST_PAUSE_NANOS : Math.min(2 * pause, LONGEST_PAUSE_NANOS);
+            pause = due && takeTurn(false) ? SHORTEST_PAUSE_NANOS : Math.min(2 * pause, LONGEST_PAUSE_NANOS);
         }
     }
 
-    private boolean isComputing() {
+    private void rest() {
+if (!watching) {
+LockSupport.park(this);
+return;
+}
+int passes = progress.passes();
+if (!summoned) {
+LockSupport.parkNanos(this, watchPause);
+}
+boolean called = summoned;
+summoned = false;
+boolean due = resting && pauses == 0 && (called || progress.passes() == passes) && isComputing();
+boolean moved = due && takeTurn(true);
+watchPause = moved || called ? SHORTEST_PAUSE_NANOS : Math.min(2 * watchPause, LONGEST_WATCH_PAUSE_NANOS);
+}
+
+private boolean isComputing() {
         if (lock.isTaken()) {
             return false;
         }
@@ -118,19 +171,21 @@ public final class BackgroundProgress implements Runnable {
     }
 
     /** Returns whether anything moved. */
-    private boolean takeTurn() {
+    private boolean takeTurn(boolean onWatch) {
         if (!lock.tryBorrow()) {
             return false;
         }
         boolean moved = false;
         try {
-            resting = inFlight == 0;
-            for (long latest = System.nanoTime(); mayGoOn() && System.nanoTime() - latest < LINGER_NANOS; ) {
-                if (progress.poll() > 0) {
-                    moved = true;
-                    latest = System.nanoTime();
-                }
-            }
+            resting = inFlight == 0 || !overlaps;
+for (long latest = System.nanoTime(); (onWatch || inFlight > 0) && mayGoOn(); ) {
+if (progress.poll() > 0) {
+moved = true;
+latest = System.nanoTime();
+} else if (System.nanoTime() - latest >= LINGER_NANOS) {
+break;
+}
+}
         } catch (JobFailed e) {
             // The program's next wait throws it, and can say which call was under way.
             stopped = true;
@@ -145,21 +200,22 @@ public final class BackgroundProgress implements Runnable {
     }
 
     private boolean mayGoOn() {
-        return inFlight > 0 && pauses == 0 && !stopped && !lock.isWanted() && !progress.isDriven();
+        return pauses == 0 && !stopped && !lock.isWanted() && !progress.isDriven();
     }
 
     /** The helper does all that this does, and more. */
     void yieldToHelper() {
         stopped = true;
-        if (thread != null) {
-            LockSupport.unpark(thread);
-        }
+LockSupport.unpark(thread);
     }
 
     /** Returns once the thread has ended. It never waits for the lock, so the caller may hold that. */
     void stop() {
-        stopped = true;
-        Thread running = thread;
+        Thread running;
+synchronized (this) {
+stopped = true;
+running = thread;
+}
         if (running != null) {
             LockSupport.unpark(running);
             ProgressHelper.join(running);

@@ -227,7 +227,13 @@ public final class Progress implements RankLock.Engine {
         sleeper.wakeUp();
     }
 
-    /** From any thread: makes every wait, present and future, throw the first such failure. */
+    /** As {@link #post}, for a task that a peer may be waiting for, even while the program computes. */
+public void postUrgently(Runnable task) {
+post(task);
+background.summon();
+}
+
+/** From any thread: makes every wait, present and future, throw the first such failure. */
     public synchronized void fail(JobFailed cause) {
         if (failure == null) {
             failure = cause;
@@ -336,7 +342,12 @@ public final class Progress implements RankLock.Engine {
         return events;
     }
 
-    public void throwIfFailed() {
+    /** From any thread. */
+public boolean hasFailed() {
+return failure != null;
+}
+
+public void throwIfFailed() {
         JobFailed cause = failure;
         if (cause != null) {
             throw cause;
@@ -507,7 +518,10 @@ public final class Progress implements RankLock.Engine {
             for (Btl btl : btls) {
                 quiet &= btl.prepareToSleep();
             }
-            quiet &= poll() == 0;
+            for (int i = pollers.size() - 1; i >= 0; i = Math.min(i, pollers.size()) - 1) {
+quiet &= pollers.get(i).prepareToSleep();
+}
+quiet &= poll() == 0;
             waiters.signalSatisfied();
             if (quiet && !condition.isDone()) {
                 if (idleListener != null) {

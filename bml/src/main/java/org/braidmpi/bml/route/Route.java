@@ -23,7 +23,8 @@ public final class Route {
     private int nextRail;
     private long fragments;
     private int otherEvents;
-    private boolean orderedEndpointUsed;
+    private Loan.@Nullable Borrower borrower;
+private String remark = "";
     private boolean inBacklog;
 
     /** The transport of the ordered endpoint, and every endpoint with the ordered endpoint first. */
@@ -41,16 +42,26 @@ public final class Route {
         return peer;
     }
 
-    /** The name of the ordered endpoint's transport. It can change until the first fragment has been taken. */
+    /** The name of the ordered endpoint's transport. Between hosts it can change at any time. */
     public String btl() {
         return links.btl();
     }
 
-    public int latencyNanos() {
+    /** From any thread, for reports: the transport, and what has happened on the way. */
+public String describe() {
+return links.btl() + remark;
+}
+
+public void setRemark(String afterTransport) {
+remark = afterTransport;
+}
+
+public int latencyNanos() {
         return links.traits().latencyNanos();
     }
 
-    public @Nullable Rdma rdma() {
+    /** Between hosts it is null while the pair is away from its best transport. */
+public @Nullable Rdma rdma() {
         return orderedEndpoint.rdma();
     }
 
@@ -73,7 +84,7 @@ public final class Route {
     public int sendOrdered(int kind, long h0, long h1, long h2, Cursor data, int length) {
         int taken = orderedEndpoint.send(kind, h0, h1, h2, data, length);
         if (taken != Endpoint.REFUSED) {
-            orderedEndpointUsed = true;
+            
             fragments++;
         }
         return taken;
@@ -187,9 +198,14 @@ public final class Route {
         return links;
     }
 
-    public boolean orderedEndpointUsed() {
-        return orderedEndpointUsed;
-    }
+    /** Null if the transport keeps no copies, and so has no use for a loan. */
+public Loan.@Nullable Borrower borrower() {
+return borrower;
+}
+
+public void setBorrower(Loan.Borrower link) {
+borrower = link;
+}
 
     public void relink(Links changed) {
         links = changed;

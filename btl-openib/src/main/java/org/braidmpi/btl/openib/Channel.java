@@ -1,5 +1,6 @@
 package org.braidmpi.btl.openib;
 
+import org.braidmpi.bml.btl.FragmentSink;
 import org.braidmpi.bml.btl.BtlContext;
 import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.btl.openib.queue.BufferPool;
@@ -38,6 +39,7 @@ final class Channel {
     private final OpenibEndpoint connection;
     private final Rail rail;
     private final BtlContext context;
+private final FragmentSink sink;
     private final int peer;
     private final QueuePair qp;
     private final int number;
@@ -59,6 +61,10 @@ final class Channel {
     private boolean heardFarewell;
     private boolean waiting;
     private boolean halted;
+private boolean marked;
+
+/** The send buffer of the last fragment, or -1 if that went inline. */
+private int lastBuffer;
 
     Channel(OpenibEndpoint connection, Rail rail, QueuePair qp) {
         this.connection = connection;
@@ -67,6 +73,7 @@ final class Channel {
         PortResources resources = rail.resources();
         context = rail.context();
         peer = connection.peer();
+sink = connection.isTrial() ? context : context.sinkFor(peer, connection.number());
         number = qp.number();
         sends = qp.sends();
         receives = qp.receives();
@@ -100,23 +107,32 @@ final class Channel {
         int taken = Math.min(length, fragmentBytes);
         try {
             if (inline) {
-                fill(staging, Poster.STAGING_OFFSET, kind, h0, h1, h2, data, taken);
+                lastBuffer = -1;
+fill(staging, Poster.STAGING_OFFSET, kind, h0, h1, h2, data, taken);
                 sends.postStaged(HEADER_BYTES + taken);
             } else {
                 int buffer = buffers.take();
+lastBuffer = buffer;
                 fill(buffers.slab().region(), buffers.slab().offset(buffer), kind, h0, h1, h2, data, taken);
                 sends.postBuffer(buffers, buffer, HEADER_BYTES + taken);
             }
         } catch (VerbsFailure e) {
-            connection.fail(e.getMessage());
-            throw connection.error();
-        }
+            // The fragment counts as taken, and lost.
+connection.fail(e.getMessage());
+}
         credits--;
         owed = 0;
         return taken;
     }
 
-    private void fill(Region to, int at, int kind, long h0, long h1, long h2, Cursor data, int length) {
+    boolean copyLastPayload(int from, Region to, int offset, int length) {
+if (lastBuffer >= 0) {
+buffers.slab().region().copyTo(buffers.slab().offset(lastBuffer) + HEADER_BYTES + from, to, offset, length);
+}
+return lastBuffer >= 0;
+}
+
+private void fill(Region to, int at, int kind, long h0, long h1, long h2, Cursor data, int length) {
         to.putLong(at, h0);
         to.putLong(at + 8, h1);
         to.putLong(at + 16, h2);
@@ -128,7 +144,7 @@ final class Channel {
     }
 
     void onFragment(int buffer, int length) {
-        if (!heardData) {
+        if (!heardData && !halted) {
             // The peer sends data only after both probes have crossed, even if this end has yet to hear of its own.
             heardData = true;
             connection.open();
@@ -138,7 +154,7 @@ final class Channel {
         credits += region.getInt(at + CREDITS);
         try {
             if (!halted) {
-                context.deliver(
+                sink.deliver(
                         peer,
                         region.getInt(at + KIND),
                         region.getLong(at),
@@ -158,7 +174,10 @@ final class Channel {
 
     void onSignal(int buffer, int signal) {
         release(buffer);
-        if (signal == PROBE) {
+        if (halted) {
+return;
+}
+if (signal == PROBE) {
             heardProbe = true;
             connection.handshake().onPeerProbe();
         } else if (signal == FAREWELL) {
@@ -279,7 +298,19 @@ final class Channel {
         }
     }
 
-    void onClosed() {
+    /**
+* For a halted channel: returns whether the device has given back all its sends. Some may have succeeded and asked
+* for no completion, so a last request that does must follow them.
+*/
+boolean isFlushed() {
+if (!marked && !sends.isEmpty() && sends.hasRoomForSignal()) {
+marked = true;
+signal(FAREWELL, true);
+}
+return sends.isEmpty();
+}
+
+void onClosed() {
         halted = true;
     }
 }

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a channel by the number of its queue pair, which is all that a completion tells. It only grows. */
+/** Finds a channel by the number of its queue pair, which is all that a completion tells. */
 final class ChannelTable {
     private final List<Channel> all = new ArrayList<>();
     private @Nullable Channel[] slots = new Channel[8];
@@ -25,8 +25,17 @@ final class ChannelTable {
             place(channel);
             return;
         }
-        slots = new Channel[2 * slots.length];
-        for (Channel each : all) {
+        rebuild(2 * slots.length);
+}
+
+void remove(Channel channel) {
+all.remove(channel);
+rebuild(slots.length);
+}
+
+private void rebuild(int size) {
+slots = new Channel[size];
+for (Channel each : all) {
             place(each);
         }
     }

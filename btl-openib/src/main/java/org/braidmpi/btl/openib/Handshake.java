@@ -47,8 +47,7 @@ final class Handshake {
             QueuePair qp = rail.createQueuePair(connection);
             connection.attach(qp);
             send(new HandshakeMessage(
-                    HandshakeMessage.Step.OFFER,
-                    connection.ports().remoteIndex(),
+                    HandshakeMessage.Step.OFFER, connection.number(), connection.isTrial(),
                     qp.number(),
                     qp.firstPacket(),
                     qp.receives().window(),
@@ -60,8 +59,8 @@ final class Handshake {
     }
 
     void onGreeting(HandshakeMessage greeting) {
-        if (rail.isClosed()) {
-            return;
+        if (rail.isClosed() || connection.isOver()) {
+return;
         }
         switch (greeting.step()) {
             case OFFER -> onOffer(greeting);
@@ -89,7 +88,7 @@ final class Handshake {
             channel.queuePair().connect(connection.ports(), offer.queuePair(), offer.firstPacket(), tuning);
             channel.setPeerLimits(offer.window(), offer.fragmentBytes());
             state = State.JOINED;
-            send(HandshakeMessage.ready(connection.ports().remoteIndex()));
+            send(HandshakeMessage.Step.READY, "");
         } catch (VerbsFailure e) {
             connection.fail(e.getMessage());
         }
@@ -120,17 +119,15 @@ final class Handshake {
         }
     }
 
-    void onControlLost(String reason) {
-        if (state != State.IDLE && state != State.OVER && !rail.isClosed()) {
-            connection.fail("the control connection broke during set-up: " + reason);
-        }
-    }
-
     void refuse(String reason) {
-        send(HandshakeMessage.refusal(connection.ports().remoteIndex(), reason));
-    }
+send(HandshakeMessage.Step.REFUSAL, reason);
+}
 
-    void end() {
+private void send(HandshakeMessage.Step step, String reason) {
+send(new HandshakeMessage(step, connection.number(), connection.isTrial(), 0, 0, 0, 0, reason));
+}
+
+void end() {
         state = State.OVER;
     }
 

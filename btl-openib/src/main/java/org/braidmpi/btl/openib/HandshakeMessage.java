@@ -7,13 +7,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A message of the {@link Handshake}.
  *
- * @param port the place of the addressee's port in its own list
+ * @param rail the place of the connection among those of the pair, which is the same at both ends
+ * @param trial whether the connection only finds out if the rail works
  * @param window how many messages the addressee may have on their way to the sender
  * @param fragmentBytes the largest payload that the sender can receive
  */
 record HandshakeMessage(
-        Step step, int port, int queuePair, int firstPacket, int window, int fragmentBytes, String reason) {
-    private static final int FIXED_BYTES = 2 + 4 * Integer.BYTES;
+        Step step, int rail, boolean trial, int queuePair, int firstPacket, int window, int fragmentBytes, String reason) {
+    private static final int FIXED_BYTES = 3 + 4 * Integer.BYTES;
 
     /** The ordinal goes on the wire. */
     enum Step {
@@ -22,19 +23,11 @@ record HandshakeMessage(
         REFUSAL
     }
 
-    static HandshakeMessage ready(int port) {
-        return new HandshakeMessage(Step.READY, port, 0, 0, 0, 0, "");
-    }
-
-    static HandshakeMessage refusal(int port, String reason) {
-        return new HandshakeMessage(Step.REFUSAL, port, 0, 0, 0, 0, reason);
-    }
-
     byte[] encode() {
         byte[] text = reason.getBytes(StandardCharsets.UTF_8);
         return ByteBuffer.allocate(FIXED_BYTES + text.length)
                 .put((byte) step.ordinal())
-                .put((byte) port)
+                .put((byte) rail).put((byte) (trial ? 1 : 0))
                 .putInt(queuePair)
                 .putInt(firstPacket)
                 .putInt(window)
@@ -51,8 +44,7 @@ record HandshakeMessage(
         ByteBuffer in = ByteBuffer.wrap(bytes);
         return new HandshakeMessage(
                 Step.values()[in.get()],
-                in.get(),
-                in.getInt(),
+                in.get() & 0xff, in.get() != 0, in.getInt(),
                 in.getInt(),
                 in.getInt(),
                 in.getInt(),

@@ -1,5 +1,8 @@
 package org.braidmpi.btl.openib;
 
+import java.util.function.Consumer;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +23,10 @@ final class OpenibBtl implements Btl {
     private final DeviceEvents events;
     private final List<PortAddress> addresses = new ArrayList<>();
     private final Map<Integer, List<OpenibEndpoint>> links = new HashMap<>();
-    private boolean closed;
+    /** The connections that only find out whether a rail works, by peer. */
+private final Map<Integer, OpenibEndpoint> trials = new HashMap<>();
+
+private boolean closed;
 
     OpenibBtl(BtlContext context, List<Rail> rails, DeviceEvents events) {
         this.context = context;
@@ -48,8 +54,8 @@ final class OpenibBtl implements Btl {
         }
         List<PortAddress> remote = PortAddress.decode(address);
         List<OpenibEndpoint> connections = new ArrayList<>();
-        for (PortPair ports : PortPair.match(addresses, remote, context.peers().precedes(peer))) {
-            connections.add(new OpenibEndpoint(rails[ports.localIndex()], peer, ports, connections));
+        for (PortPair ports : match(peer, remote)) {
+connections.add(new OpenibEndpoint(rails[ports.localIndex()], peer, ports, connections.size(), null));
         }
         if (connections.isEmpty()) {
             throw new Unavailable(
@@ -59,7 +65,55 @@ final class OpenibBtl implements Btl {
         return List.copyOf(connections);
     }
 
-    @Override
+    private List<PortPair> match(int peer, List<PortAddress> remote) {
+return PortPair.match(addresses, remote, context.peers().precedes(peer));
+}
+
+@Override
+public void release(int peer) {
+for (OpenibEndpoint connection : Objects.requireNonNullElse(links.remove(peer), List.<OpenibEndpoint>of())) {
+connection.release();
+}
+endTrial(peer);
+}
+
+@Override
+public void forget(int peer) {
+release(peer);
+}
+
+@Override
+public void probe(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
+OpenibEndpoint trial = startTrial(peer, address, rail, listener);
+if (trial == null) {
+listener.accept(false);
+} else {
+trial.handshake().begin();
+}
+}
+
+private @Nullable OpenibEndpoint startTrial(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
+endTrial(peer);
+try {
+List<PortPair> pairs = match(peer, PortAddress.decode(address));
+if (rail >= 0 && rail < pairs.size() && !closed) {
+PortPair ports = pairs.get(rail);
+trials.put(peer, new OpenibEndpoint(rails[ports.localIndex()], peer, ports, rail, listener));
+}
+} catch (Unavailable e) {
+context.warn("openib cannot probe " + context.peers().describe(peer) + ": " + e.reason());
+}
+return trials.get(peer);
+}
+
+private void endTrial(int peer) {
+OpenibEndpoint trial = trials.remove(peer);
+if (trial != null) {
+trial.release();
+}
+}
+
+@Override
     public int progress() {
         int happened = 0;
         for (Rail rail : rails) {
@@ -78,24 +132,27 @@ final class OpenibBtl implements Btl {
     }
 
     @Override
-    public void onControl(int peer, byte[] message) {
-        HandshakeMessage greeting = HandshakeMessage.decode(message);
-        for (OpenibEndpoint connection : links.getOrDefault(peer, List.of())) {
-            if (greeting != null && connection.ports().localIndex() == greeting.port()) {
-                connection.handshake().onGreeting(greeting);
-            }
-        }
-    }
+    public void onControl(int peer, byte[] address, byte[] message) {
+HandshakeMessage greeting = HandshakeMessage.decode(message);
+if (greeting == null) {
+return;
+}
+List<OpenibEndpoint> connections = links.getOrDefault(peer, List.of());
+OpenibEndpoint connection = greeting.rail() < connections.size() ? connections.get(greeting.rail()) : null;
+if (greeting.trial()) {
+// Only the leading end of a pair begins trials.
+boolean begins = greeting.step() == HandshakeMessage.Step.OFFER && !context.peers().precedes(peer);
+connection = begins ? startTrial(peer, address, greeting.rail(), works -> {}) : trials.get(peer);
+}
+if (connection != null) {
+connection.handshake().onGreeting(greeting);
+}
+}
 
-    @Override
-    public void onControlLost(int peer, String reason) {
-        for (OpenibEndpoint connection : links.getOrDefault(peer, List.of())) {
-            connection.handshake().onControlLost(reason);
-        }
-    }
+@Override
+public boolean drain() {
+List.copyOf(trials.keySet()).forEach(this::endTrial);
 
-    @Override
-    public boolean drain() {
         boolean drained = true;
         for (Rail rail : rails) {
             drained &= rail.drain();

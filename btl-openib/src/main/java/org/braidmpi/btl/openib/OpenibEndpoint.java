@@ -1,5 +1,8 @@
 package org.braidmpi.btl.openib;
 
+import org.braidmpi.bml.btl.LinkFailure;
+import org.braidmpi.datatype.memory.Region;
+import java.util.function.Consumer;
 import java.util.List;
 import java.util.Objects;
 import org.braidmpi.base.error.ErrorClass;
@@ -17,16 +20,15 @@ final class OpenibEndpoint extends Endpoint {
         UNCONNECTED,
         OPEN,
 
-        /** It never opened; the BML is taking the pair elsewhere. */
-        DROPPED,
-
-        BROKEN
+        /** It has failed or been released, and the BML is taking the pair elsewhere. */
+OVER
     }
 
     private final Rail rail;
     private final int peer;
     private final PortPair ports;
-    private final List<OpenibEndpoint> siblings;
+    private final int number;
+private final @Nullable Consumer<Boolean> trialListener;
     private final Handshake handshake;
     private final @Nullable RdmaTransfers transfers;
     private @Nullable Channel channel;
@@ -35,17 +37,21 @@ final class OpenibEndpoint extends Endpoint {
     private @Nullable Channel open;
 
     private State state = State.UNCONNECTED;
-    private String failure = "";
+    private String failure = "it is closed";
 
     /** The peer's word that its end has broken, until this end acts on it. */
     private @Nullable String refusal;
 
-    /** {@code siblings} are all the connections to this peer, the first of which carries what is ordered. */
-    OpenibEndpoint(Rail rail, int peer, PortPair ports, List<OpenibEndpoint> siblings) {
-        this.rail = rail;
-        this.peer = peer;
-        this.ports = ports;
-        this.siblings = siblings;
+    /**
+* @param number its place among the connections to this peer
+* @param trialListener set if it is to carry nothing, and only to find out whether it connects
+*/
+OpenibEndpoint(Rail rail, int peer, PortPair ports, int number, @Nullable Consumer<Boolean> trialListener) {
+this.rail = rail;
+this.peer = peer;
+this.ports = ports;
+this.number = number;
+this.trialListener = trialListener;
         handshake = new Handshake(this, rail);
         transfers = ports.reads() > 0 ? new RdmaTransfers(this, rail) : null;
     }
@@ -56,7 +62,12 @@ final class OpenibEndpoint extends Endpoint {
         return ready == null ? REFUSED : ready.send(kind, h0, h1, h2, data, length);
     }
 
-    /** The channel if data may flow. Otherwise it begins to connect and returns null, or throws if it never will. */
+    @Override
+public boolean copyLastPayload(int from, Region to, int offset, int length) {
+return open != null && open.copyLastPayload(from, to, offset, length);
+}
+
+/** The channel if data may flow. Otherwise it returns null, and begins to connect if it never has. */
     @Nullable
     Channel ready() {
         if (open == null) {
@@ -67,16 +78,13 @@ final class OpenibEndpoint extends Endpoint {
     }
 
     void throwIfUnusable() {
-        if (rail.isClosed() || state == State.BROKEN) {
+        if (rail.isClosed()) {
             throw error();
         }
     }
 
     MpiError error() {
-        String lost = rail.context().peers().describe(peer);
-        return state == State.BROKEN
-                ? new JobFailed("lost " + lost + " over openib: " + failure)
-                : new MpiError(ErrorClass.OTHER, "the openib connection to " + lost + " is closed");
+        return new MpiError(ErrorClass.OTHER, "the openib connection to " + rail.context().peers().describe(peer) + " has ended: " + failure);
     }
 
     @Override
@@ -93,7 +101,19 @@ final class OpenibEndpoint extends Endpoint {
         return peer;
     }
 
-    PortPair ports() {
+    int number() {
+return number;
+}
+
+boolean isTrial() {
+return trialListener != null;
+}
+
+boolean isOver() {
+return state == State.OVER;
+}
+
+PortPair ports() {
         return ports;
     }
 
@@ -119,6 +139,10 @@ final class OpenibEndpoint extends Endpoint {
             state = State.OPEN;
             open = channel;
             handshake.end();
+rail.noteAnswer(ports.remote());
+if (trialListener != null) {
+trialListener.accept(true);
+}
         }
     }
 
@@ -127,7 +151,9 @@ final class OpenibEndpoint extends Endpoint {
         String reason = "from " + ports.local().name() + " to " + ports.remote().name() + ", " + cause;
         if (state == State.UNCONNECTED) {
             handshake.refuse(reason);
-            rail.warnOfFallback(peer, reason);
+if (!isTrial()) {
+rail.warnOfFallback(peer, reason);
+}
         }
         end(refusal == null ? reason : reason + "; " + refusal);
     }
@@ -147,33 +173,34 @@ final class OpenibEndpoint extends Endpoint {
         }
     }
 
-    @SuppressWarnings("ReferenceEquality")
     private void end(String reason) {
-        if (state == State.OPEN) {
-            stop(State.BROKEN, reason);
-            rail.context().peerFailed(peer, reason);
-            failTransfers();
-        } else if (state == State.UNCONNECTED) {
-            stop(State.DROPPED, reason);
-            if (siblings.get(0) == this) {
-                // The pair leaves this transport, so no other handshake of it would be answered.
-                for (OpenibEndpoint sibling : siblings) {
-                    if (sibling.state == State.UNCONNECTED) {
-                        sibling.stop(State.DROPPED, reason);
-                    }
-                }
-            }
-            if (!rail.isDraining()) {
-                rail.context().connectFailed(peer, this, reason);
-            }
-        }
-    }
+if (state == State.OVER) {
+return;
+}
+boolean wasOpen = state == State.OPEN;
+stop(reason);
+if (trialListener == null && (wasOpen || !rail.isDraining())) {
+rail.context().linkFailed(peer, this, wasOpen ? LinkFailure.CUT : LinkFailure.NO_CONNECTION, reason);
+} else if (trialListener != null && !wasOpen) {
+trialListener.accept(false);
+}
+failTransfers();
+}
 
-    private void stop(State last, String reason) {
-        state = last;
-        failure = reason;
-        open = null;
-        handshake.end();
+/** See {@link Btl#release}. */
+void release() {
+if (state != State.OVER) {
+stop("the pair has left it");
+}
+failTransfers();
+rail.remove(this, channel);
+}
+
+private void stop(String reason) {
+state = State.OVER;
+failure = reason;
+open = null;
+handshake.end();
         if (channel != null) {
             channel.halt();
         }
@@ -184,7 +211,7 @@ final class OpenibEndpoint extends Endpoint {
         return switch (state) {
             case UNCONNECTED -> false;
             case OPEN -> (transfers == null || transfers.isIdle()) && channel().drain();
-            case DROPPED, BROKEN -> true;
+            case OVER -> true;
         };
     }
 

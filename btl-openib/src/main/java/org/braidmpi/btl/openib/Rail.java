@@ -28,7 +28,10 @@ final class Rail {
     /** Some devices lose flushed completions, so the wait for them is short. */
     private static final long FLUSH_NANOS = 500_000_000;
 
-    private final BtlContext context;
+    /** For so long after a probe got no answer, the port is not tried for other peers. */
+private static final long SILENCE_NANOS = 10_000_000_000L;
+
+private final BtlContext context;
     private final PortResources resources;
     private final CompletionQueue cq;
     private final RegistrationCache registrations;
@@ -36,14 +39,19 @@ final class Rail {
     private final ChannelTable channels = new ChannelTable();
     private final List<OpenibEndpoint> started = new ArrayList<>();
     private final ArrayDeque<Channel> waiting = new ArrayDeque<>();
-    private final Map<String, String> silentPorts = new HashMap<>();
+    private final Map<String, Silence> silentPorts = new HashMap<>();
+
+/** The channels of released connections, until the completion queue holds nothing more of theirs. */
+private final List<Channel> leaving = new ArrayList<>();
     private @Nullable String failure;
     private boolean warnedOfFallback;
     private boolean polling = true;
     private boolean draining;
     private boolean closed;
 
-    private Rail(BtlContext context, PortResources resources) {
+    private record Silence(String cause, long since) {}
+
+private Rail(BtlContext context, PortResources resources) {
         this.context = context;
         this.resources = resources;
         cq = resources.cq();
@@ -95,9 +103,9 @@ final class Rail {
         if (failure != null) {
             throw new Unavailable(failure);
         }
-        String silence = silentPorts.get(connection.ports().remote().toString());
-        if (silence != null) {
-            throw new Unavailable("as on an earlier try, " + silence);
+        Silence silence = silentPorts.get(connection.ports().remote().toString());
+if (silence != null && !connection.isTrial() && System.nanoTime() - silence.since < SILENCE_NANOS) {
+throw new Unavailable("as on an earlier try, " + silence.cause);
         }
         QueuePair qp = resources.createQueuePair();
         started.add(connection);
@@ -106,8 +114,12 @@ final class Rail {
 
     /** A probe got no answer. That takes seconds, so the other ranks behind the same port are not tried. */
     void noteSilence(PortAddress remote, String cause) {
-        silentPorts.put(remote.toString(), cause);
-    }
+        silentPorts.put(remote.toString(), new Silence(cause, System.nanoTime()));
+}
+
+void noteAnswer(PortAddress remote) {
+silentPorts.remove(remote.toString());
+}
 
     /** A job that leaves the fabric runs many times slower, which a user should hear of, but once. */
     void warnOfFallback(int peer, String reason) {
@@ -121,7 +133,27 @@ final class Rail {
         channels.add(channel);
     }
 
-    /** The channel has something to post, and is called when a completion may have made room. */
+    /** The connection is released, and its channel, if it has one, is halted. */
+void remove(OpenibEndpoint connection, @Nullable Channel channel) {
+if (started.remove(connection) && channel != null && !closed) {
+waiting.remove(channel);
+leaving.add(channel);
+channel.isFlushed();
+}
+}
+
+/** Call it when the completion queue is empty, lest a later queue pair with the same number get a completion. */
+private void destroyFlushed() {
+for (Channel channel : List.copyOf(leaving)) {
+if (channel.isFlushed()) {
+leaving.remove(channel);
+channels.remove(channel);
+resources.destroy(channel.queuePair()).forEach(context::warn);
+}
+}
+}
+
+/** The channel has something to post, and is called when a completion may have made room. */
     void await(Channel channel) {
         waiting.add(channel);
     }
@@ -129,14 +161,20 @@ final class Rail {
     /** Handles at most one batch, and only up to its first fragment if {@code single}. */
     int progress(boolean single) {
         try {
-            return polling && cq.fetch() ? handleBatch(single) : 0;
+            if (polling && cq.fetch()) {
+return handleBatch(single);
+}
+if (!leaving.isEmpty() && polling) {
+destroyFlushed();
+}
+return 0;
         } catch (VerbsFailure e) {
             breakDown(e.getMessage());
             return 1;
         }
     }
 
-    private int handleBatch(boolean single) {
+    private int handleBatch(boolean single) throws VerbsFailure {
         int handled = 0;
         boolean delivered = false;
         while (polling && cq.hasNext() && !(single && delivered)) {
@@ -144,8 +182,10 @@ final class Rail {
             handled++;
             Channel channel = channels.get(cq.queuePair());
             if (channel == null) {
-                continue; // a queue pair whose set-up failed half way has only flushed receives to report
-            }
+// A queue pair that is gone has only flushed receives to report.
+resources.releaseShared(cq.id());
+continue;
+}
             if (cq.status() != Codes.WC_SUCCESS) {
                 channel.onFailedCompletion(cq.id(), cq.status(), cq.vendorError());
             } else if (cq.id() < 0) {

@@ -95,7 +95,7 @@ class DeviceEventTest {
         job.rank(1).send(0, 1, 8).send(0, 2, 8);
         job.rank(0).btl().prepareToSleep();
         if (verb.equals("postSend")) {
-            assertThrows(JobFailed.class, () -> job.rank(0).endpoint(1).send(1, 0, 0, 0, new Cursor(), 0));
+            job.rank(0).endpoint(1).send(1, 0, 0, 0, new Cursor(), 0);
         }
         job.runUntil(() -> !job.rank(0).failures().isEmpty());
         String failure = job.rank(0).failures().get(0);
@@ -128,13 +128,15 @@ class DeviceEventTest {
     }
 
     @Test
-    void aLostControlConnectionEndsAHandshakeButNotAConnection() {
-        assertEquals(Endpoint.REFUSED, job.rank(0).endpoint(2).send(1, 0, 0, 0, new Cursor(), 0));
-        job.rank(0).btl().onControlLost(1, "reset");
-        job.rank(0).btl().onControlLost(2, "reset");
-        assertEquals(
-                List.of("no connection to rank 2: from fake0:1 to fake0:1, the control connection broke during set-up:"
-                        + " reset"),
-                job.rank(0).failures());
-    }
+void releasedConnectionsAreDestroyedAndNewOnesWork() {
+for (int round = 1; round <= 20; round++) {
+job.rank(0).send(1, 1, 5000);
+job.run();
+job.rank(0).release(1);
+job.rank(1).release(0);
+job.connect(0, 1);
+}
+job.runUntil(() -> fabric.queuePairCount() == 2);
+job.finish();
+}
 }

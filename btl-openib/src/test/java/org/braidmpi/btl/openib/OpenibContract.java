@@ -1,5 +1,6 @@
 package org.braidmpi.btl.openib;
 
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -185,14 +186,15 @@ public abstract class OpenibContract extends BtlContract {
             List<MpiError> outcomes = new ArrayList<>();
             job.runUntil(() -> rdma.put(address, key, data, 64, outcomes::add));
             job.runUntil(() -> !outcomes.isEmpty());
-            String message = assertInstanceOf(JobFailed.class, outcomes.get(0)).getMessage();
+            String message = outcomes.get(0).getMessage();
             assertTrue(
-                    message.matches("lost rank 1 on \\S+ over openib: from \\w+:\\d+ to \\w+:\\d+, a write of 64 bytes "
+                    message.matches("the openib connection to rank 1 on \\S+ has ended: from \\w+:\\d+ to \\w+:\\d+, a write of 64 bytes "
                             + "failed: the peer's device denied access: the key is stale.*status 10, vendor error.*"),
                     message);
             assertEquals(1, job.rank(0).failures().size());
             assertEquals(ByteBuffer.allocate(64), window);
-            assertEachOperationThrows(JobFailed.class, job.rank(0).endpoint(1));
+            assertEquals(Endpoint.REFUSED, job.rank(0).endpoint(1).send(1, 0, 0, 0, new Cursor(), 0));
+assertFalse(rdma.put(address, key, data, 0, UNEXPECTED));
         }
     }
 

@@ -1,5 +1,6 @@
 package org.braidmpi.btl.openib;
 
+import org.braidmpi.bml.btl.LinkFailure;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
 import java.io.ByteArrayOutputStream;
@@ -76,7 +77,15 @@ public final class SteppedRank implements BtlContext {
         });
     }
 
-    public Endpoint endpoint(int peer) {
+    /** Closes the endpoints to the peer, and forgets what they have delivered. */
+public void release(int peer) {
+btl.release(peer);
+endpoints.remove(peer);
+arrived.remove(peer);
+partial.remove(peer);
+}
+
+public Endpoint endpoint(int peer) {
         return endpoints(peer).get(0);
     }
 
@@ -183,16 +192,16 @@ public final class SteppedRank implements BtlContext {
     }
 
     @Override
-    public void connectFailed(int peer, Endpoint endpoint, String reason) {
-        failures.add("no connection to rank " + peer + ": " + reason);
-    }
+    public void meet(int peer) {
+endpoints(peer);
+}
 
     @Override
     public void peerFinished(int peer) {}
 
     @Override
-    public void peerFailed(int peer, String reason) {
-        failures.add("lost rank " + peer + ": " + reason);
+    public void linkFailed(int peer, Endpoint endpoint, LinkFailure how, String reason) {
+failures.add((how == LinkFailure.NO_CONNECTION ? "no connection to rank " : "lost rank ") + peer + ": " + reason);
     }
 
     @Override
@@ -200,7 +209,7 @@ public final class SteppedRank implements BtlContext {
         SteppedRank other = ranks.get(peer);
         other.post(() -> {
             other.endpoints(peers.self());
-            other.btl.onControl(peers.self(), message);
+            other.btl.onControl(peers.self(), btl.address(), message);
         });
     }
 

@@ -14,7 +14,7 @@ import org.braidmpi.bml.btl.BtlProvider;
 
 /** Notes each failure and warning that a transport reports, even those that the BML ignores late in Finalize. */
 public final class WatchedProvider implements BtlProvider {
-    private static final Set<String> COMPLAINTS = Set.of("connectFailed", "peerFailed", "warn");
+    private static final Set<String> COMPLAINTS = Set.of("linkFailed", "warn");
 
     private final BtlProvider inner;
     private final Queue<String> complaints = new ConcurrentLinkedQueue<>();

@@ -1,5 +1,6 @@
 package org.braidmpi.btl.tcp;
 
+import org.braidmpi.bml.btl.FragmentSink;
 import java.io.IOException;
 import java.util.Objects;
 import org.braidmpi.bml.btl.BtlContext;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** The frame that a socket is reading in parts, straight into the receiver's array if it has one. */
 final class LongFrame {
     private final int peer;
-    private final BtlContext context;
+    private final FragmentSink context;
     private final PinnedSocket socket;
     private @Nullable PartSink sink;
     private boolean inPlace;
@@ -21,7 +22,7 @@ final class LongFrame {
     private long h1;
     private int done;
 
-    LongFrame(int peer, BtlContext context, PinnedSocket socket) {
+    LongFrame(int peer, FragmentSink context, PinnedSocket socket) {
         this.peer = peer;
         this.context = context;
         this.socket = socket;

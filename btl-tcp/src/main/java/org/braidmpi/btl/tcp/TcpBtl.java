@@ -1,5 +1,7 @@
 package org.braidmpi.btl.tcp;
 
+import org.braidmpi.bml.btl.LinkFailure;
+import java.util.function.Consumer;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
@@ -16,6 +18,7 @@ import org.braidmpi.bml.btl.BtlContext;
 import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.rte.control.Sockets;
 import org.braidmpi.rte.control.TransportSockets;
+import org.braidmpi.rte.control.TransportSockets.Slot;
 
 /** The endpoints of a rank, and the sockets that the control plane makes for them. */
 final class TcpBtl implements Btl, TransportSockets.Handler {
@@ -25,13 +28,26 @@ final class TcpBtl implements Btl, TransportSockets.Handler {
     private final TcpConnections connections;
     private final int maxFragment;
     private final boolean joinsBursts;
-    private final Map<Long, TcpEndpoint> endpoints = new HashMap<>();
+    private final Map<Integer, Peer> peers = new HashMap<>();
     private final TransportSockets links;
 
     /** Sockets on their way from the control plane's thread to the rank's. It is also the lock for closing. */
     private final Set<SocketChannel> handedOver = new HashSet<>();
 
     private volatile boolean closed;
+
+/** The endpoints to one peer. Both ends count their generations alike, since they reach each other equally often. */
+private static final class Peer {
+final Map<Integer, TcpEndpoint> endpoints = new HashMap<>();
+
+/** The sockets of a generation that the peer has reached, and this end not yet. */
+final Map<Integer, Early> early = new HashMap<>();
+
+int generation = -1;
+boolean released = true;
+}
+
+private record Early(Slot slot, SocketChannel socket) {}
 
     TcpBtl(BtlContext context) throws Unavailable {
         this.context = context;
@@ -54,34 +70,74 @@ final class TcpBtl implements Btl, TransportSockets.Handler {
 
     @Override
     public List<Endpoint> reach(int peer, byte[] address) throws Unavailable {
-        int rails = links.rails(peer);
-        List<Endpoint> all = new ArrayList<>();
-        for (int rail = 0; rail < rails; rail++) {
-            TcpEndpoint endpoint = endpoint(peer, rail);
-            if (rails > 1) {
-                endpoint.pace(endpoint(peer, 0));
-            }
-            all.add(endpoint);
-        }
-        return all;
-    }
+        Peer state = state(peer);
+state.generation++;
+int rails = links.rails(peer);
+state.released = false;
+List<Endpoint> all = new ArrayList<>();
+for (int rail = 0; rail < rails; rail++) {
+TcpEndpoint endpoint = endpoint(peer, rail);
+if (rails > 1) {
+endpoint.pace(endpoint(peer, 0));
+}
+all.add(endpoint);
+}
+for (Early early : state.early.values()) {
+// Later, when the BML knows the endpoints.
+adoptLater(early.slot, early.socket);
+}
+state.early.clear();
+return all;
+}
 
-    private TcpEndpoint endpoint(int peer, int rail) {
-        long key = (long) peer * TransportSockets.MAX_RAILS + rail;
-        TcpEndpoint endpoint = endpoints.get(key);
-        if (endpoint == null) {
-            endpoint = new TcpEndpoint(this, peer, rail);
-            endpoints.put(key, endpoint);
-        }
-        return endpoint;
-    }
+private Peer state(int peer) {
+Peer state = peers.get(peer);
+if (state == null) {
+state = new Peer();
+peers.put(peer, state);
+}
+return state;
+}
 
-    int maxFragment() {
+private TcpEndpoint endpoint(int peer, int rail) {
+Peer state = state(peer);
+TcpEndpoint endpoint = state.endpoints.get(rail);
+if (endpoint == null) {
+endpoint = new TcpEndpoint(this, new Slot(peer, rail, state.generation));
+state.endpoints.put(rail, endpoint);
+}
+return endpoint;
+}
+
+private boolean isCurrent(Slot slot) {
+Peer state = peers.get(slot.peer());
+return state != null && !state.released && state.generation == slot.generation();
+}
+
+@Override
+public void release(int peer) {
+Peer state = state(peer);
+state.released = true;
+for (TcpEndpoint endpoint : state.endpoints.values()) {
+TcpConnection connection = endpoint.release();
+if (connection != null) {
+connections.remove(connection);
+}
+}
+state.endpoints.clear();
+}
+
+@Override
+public void probe(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
+links.probe(peer, rail, listener);
+}
+
+int maxFragment() {
         return maxFragment;
     }
 
-    void connect(int peer, int rail) {
-        links.connect(peer, rail);
+    void connect(Slot slot) {
+links.connect(slot);
     }
 
     void requireOpen() {
@@ -91,7 +147,7 @@ final class TcpBtl implements Btl, TransportSockets.Handler {
     }
 
     @Override
-    public void onLinked(int peer, int rail, SocketChannel socket) {
+    public void onLinked(Slot slot, SocketChannel socket) {
         synchronized (handedOver) {
             if (closed) {
                 Sockets.discard(socket);
@@ -99,48 +155,75 @@ final class TcpBtl implements Btl, TransportSockets.Handler {
             }
             handedOver.add(socket);
         }
-        // Not a lambda, whose first use would delay a job's first message by tens of milliseconds.
+        adoptLater(slot, socket);
+}
+
+private void adoptLater(Slot slot, SocketChannel socket) {
+// Not a lambda, whose first use would delay a job's first message by tens of milliseconds.
         context.post(new Runnable() {
             @Override
             public void run() {
-                adopt(peer, rail, socket);
+                adopt(slot, socket);
             }
         });
     }
 
-    private void adopt(int peer, int rail, SocketChannel socket) {
-        synchronized (handedOver) {
-            if (!handedOver.remove(socket)) {
-                return;
-            }
-        }
-        TcpEndpoint endpoint = endpoint(peer, rail);
-        TcpConnection connection = new TcpConnection(endpoint, socket, context, connections, maxFragment, joinsBursts);
-        endpoint.onConnected(connection);
-        try {
-            connections.add(connection);
-        } catch (IOException e) {
-            connections.remove(connection);
-            connections.reportFailure(peer, "its TCP connection cannot be polled: " + Sockets.reason(e));
-        }
-    }
+    private void adopt(Slot slot, SocketChannel socket) {
+if (closed) {
+return;
+}
+context.meet(slot.peer());
+Peer state = state(slot.peer());
+if (slot.generation() > state.generation) {
+Early older = state.early.put(slot.rail(), new Early(slot, socket));
+if (older != null) {
+Sockets.discard(takeOver(older.socket));
+}
+} else if (!isCurrent(slot)) {
+Sockets.discard(takeOver(socket));
+} else {
+open(endpoint(slot.peer(), slot.rail()), takeOver(socket));
+}
+}
 
-    @Override
-    public void onLinkFailed(int peer, int rail, String reason) {
-        context.post(() -> {
-            if (!connections.isDraining()) {
-                context.connectFailed(peer, endpoint(peer, rail), reason);
-            }
-        });
-    }
+private SocketChannel takeOver(SocketChannel socket) {
+synchronized (handedOver) {
+handedOver.remove(socket);
+}
+return socket;
+}
 
-    @Override
-    public void onCut(int peer, String reason) {
-        context.post(() -> context.peerFailed(peer, "the network to its host is cut, or the host is down: " + reason));
-    }
+private void open(TcpEndpoint endpoint, SocketChannel socket) {
+TcpConnection connection = new TcpConnection(endpoint, socket, context, connections, maxFragment, joinsBursts);
+endpoint.onConnected(connection);
+try {
+connections.add(connection);
+} catch (IOException e) {
+connections.remove(connection);
+connections.reportFailure(endpoint, "its TCP connection cannot be polled: " + Sockets.reason(e));
+}
+}
 
-    @Override
-    public int progress() {
+@Override
+public void onLinkFailed(Slot slot, String reason) {
+report(slot, LinkFailure.NO_CONNECTION, reason);
+}
+
+@Override
+public void onCut(Slot slot, String reason) {
+report(slot, LinkFailure.CUT, reason);
+}
+
+private void report(Slot slot, LinkFailure how, String reason) {
+context.post(() -> {
+if (isCurrent(slot) && !connections.isDraining()) {
+context.linkFailed(slot.peer(), endpoint(slot.peer(), slot.rail()), how, reason);
+}
+});
+}
+
+@Override
+public int progress() {
         return connections.progress();
     }
 
@@ -157,24 +240,21 @@ final class TcpBtl implements Btl, TransportSockets.Handler {
     /** The kernel sends what a dead process had written, and then closes the connection. */
     @Override
     public boolean mayDeliver(int peer) {
-        for (long rail = 0; rail < TransportSockets.MAX_RAILS; rail++) {
-            TcpEndpoint endpoint = endpoints.get((long) peer * TransportSockets.MAX_RAILS + rail);
-            if (endpoint != null && endpoint.isOpen()) {
-                return true;
-            }
-        }
-        return false;
-    }
+        Peer state = peers.get(peer);
+return state != null && state.endpoints.values().stream().anyMatch(TcpEndpoint::isOpen);
+}
 
-    @Override
-    public void forget(int peer) {
-        for (long rail = 0; rail < TransportSockets.MAX_RAILS; rail++) {
-            endpoints.remove((long) peer * TransportSockets.MAX_RAILS + rail);
-        }
-    }
+@Override
+public void forget(int peer) {
+release(peer);
+for (Early early : state(peer).early.values()) {
+Sockets.discard(takeOver(early.socket));
+}
+peers.remove(peer);
+}
 
-    @Override
-    public boolean drain() {
+@Override
+public boolean drain() {
         return connections.drain();
     }
 

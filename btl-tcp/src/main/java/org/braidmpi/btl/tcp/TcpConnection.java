@@ -1,5 +1,6 @@
 package org.braidmpi.btl.tcp;
 
+import org.braidmpi.bml.btl.FragmentSink;
 import java.io.IOException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
@@ -18,7 +19,8 @@ final class TcpConnection {
     private final int peer;
     private final SocketChannel socket;
     private final BtlContext context;
-    private final TcpConnections all;
+    private final FragmentSink sink;
+private final TcpConnections all;
     private final FrameReader reader;
     private final FrameWriter writer;
     private final Bursts bursts;
@@ -57,14 +59,15 @@ final class TcpConnection {
             int maxFragment,
             boolean joinsBursts) {
         this.endpoint = endpoint;
-        this.peer = endpoint.peer();
+        peer = endpoint.slot().peer();
+sink = context.sinkFor(peer, endpoint.slot().rail());
         this.socket = socket;
         this.context = context;
         this.all = all;
         reader = new FrameReader(
                 socket, all.chunks, Math.max(Math.min(maxFragment, FrameLayout.LONGEST_COPIED), 64 << 10));
         pinned = new PinnedSocket(socket, all.pinning);
-        longFrame = new LongFrame(peer, context, pinned);
+        longFrame = new LongFrame(peer, sink, pinned);
         writer = new FrameWriter(socket, all.chunks, all.view, pinned);
         bursts = new Bursts(socket, joinsBursts);
     }
@@ -101,20 +104,27 @@ final class TcpConnection {
 
     /** The flag {@link FrameLayout#IN_BURST} only allows a burst; any other frame ends one. */
     void write(int flags, int kind, long h0, long h1, long h2, Cursor data, int length) {
-        try {
+long end = data.position() + length;
+try {
             if (flags != FrameLayout.IN_BURST) {
                 bursts.end();
             }
             writer.write(flags == FrameLayout.IN_BURST ? bursts.beforeSend() : flags, kind, h0, h1, h2, data, length);
             if (!writer.isEmpty() || bursts.isUnderWay()) {
                 all.markBusy(this);
-            }
-        } catch (IOException e) {
-            failToWrite(e);
+}
+} catch (IOException e) {
+// The fragment counts as taken, and lost.
+data.seek(end);
+failToWrite(e);
         }
     }
 
-    private void failToWrite(IOException cause) {
+    boolean copyLastPayload(int from, Region to, int offset, int length) {
+return writeFailure == null && writer.copyLastPayload(from, to, offset, length);
+}
+
+private void failToWrite(IOException cause) {
         writeFailure = cause;
         all.markBusy(this);
     }
@@ -132,7 +142,7 @@ final class TcpConnection {
     void onRefusal() {
         if (peerFinished) {
             peerFinished = false;
-            all.reportFailure(peer, "it has called Finalize, and takes no more messages");
+            all.reportFailure(endpoint, "it has called Finalize, and takes no more messages");
         }
     }
 
@@ -237,7 +247,7 @@ final class TcpConnection {
                     long h1 = bytes.getLong(at + FrameLayout.H1);
                     long h2 = bytes.getLong(at + FrameLayout.H2);
                     int kind = bytes.getInt(at + FrameLayout.KIND);
-                    context.deliver(peer, kind, h0, h1, h2, bytes, at + FrameLayout.HEADER, length);
+                    sink.deliver(peer, kind, h0, h1, h2, bytes, at + FrameLayout.HEADER, length);
                 }
             }
         } finally {
@@ -278,13 +288,15 @@ final class TcpConnection {
     private void fail(IOException cause) {
         if (open) {
             all.remove(this);
-            all.reportFailure(peer, "the TCP connection broke: " + Sockets.reason(cause));
+            all.reportFailure(endpoint, Sockets.reason(cause));
         }
     }
 
     void close() {
         open = false;
         peerFinished &= !all.isDraining();
-        Sockets.discard(socket);
+        writer.discard();
+reader.discard();
+Sockets.discard(socket);
     }
 }

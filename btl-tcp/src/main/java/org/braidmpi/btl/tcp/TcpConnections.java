@@ -1,5 +1,6 @@
 package org.braidmpi.btl.tcp;
 
+import org.braidmpi.bml.btl.LinkFailure;
 import java.io.IOException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -75,17 +76,15 @@ final class TcpConnections implements Consumer<SelectionKey> {
         }
     }
 
-    /**
-     * Reported from the next progress, because this may be inside a send. Once all have finished, ends are expected.
-     */
-    void reportFailure(int peer, String reason) {
-        if (!draining) {
-            context.post(() -> context.peerFailed(peer, reason));
-        }
-    }
+    /** Once all have finished, ends are expected. */
+void reportFailure(TcpEndpoint endpoint, String reason) {
+if (!draining) {
+context.linkFailed(endpoint.slot().peer(), endpoint, LinkFailure.RESET, reason);
+}
+}
 
-    /**
-     * A socket that a selector watches adds a twentieth to the latency of each packet, even while nobody selects. So a
+/**
+ * A socket that a selector watches adds a twentieth to the latency of each packet, even while nobody selects. So a
      * rank that has not slept for a while takes its few sockets out of the sleep selector until it next does.
      */
     void onRead() {

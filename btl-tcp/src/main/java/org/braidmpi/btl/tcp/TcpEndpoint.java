@@ -1,7 +1,9 @@
 package org.braidmpi.btl.tcp;
 
+import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.rte.control.TransportSockets.Slot;
 import org.jspecify.annotations.Nullable;
 
 /** One rail to one peer. */
@@ -10,24 +12,30 @@ final class TcpEndpoint extends Endpoint {
     private static final int UNIT = 127 << 10;
 
     private final TcpBtl btl;
-    private final int peer;
-    private final int rail;
+    private final Slot slot;
     private @Nullable TcpConnection connection;
     private @Nullable Pacer pacer;
     private @Nullable Pacer firstRailsPacer;
     private boolean asked;
+private boolean ordered;
 
-    TcpEndpoint(TcpBtl btl, int peer, int rail) {
-        this.btl = btl;
-        this.peer = peer;
-        this.rail = rail;
-    }
+    TcpEndpoint(TcpBtl btl, Slot slot) {
+this.btl = btl;
+this.slot = slot;
+ordered = slot.rail() == 0;
+}
 
-    int peer() {
-        return peer;
-    }
+Slot slot() {
+return slot;
+}
 
-    boolean isOpen() {
+/** It will never connect again. Returns the connection that it had, if any. */
+@Nullable TcpConnection release() {
+asked = true;
+return connection;
+}
+
+boolean isOpen() {
         return connection != null && connection.isOpen();
     }
 
@@ -62,10 +70,10 @@ final class TcpEndpoint extends Endpoint {
             taken = (int) Math.min(taken, Math.max(1, units) * UNIT);
         }
         // What may be an eager message is never paced, because receipts come only while the peer is in an MPI call.
-        if (pacer != null && (rail > 0 || length > LONGEST_EAGER)) {
+        if (pacer != null && (length > LONGEST_EAGER || !ordered)) {
             long now = System.nanoTime();
             taken = Math.min(taken, pacer.allowance());
-            boolean outrun = firstRailsPacer != null && pacer.isOutrunBy(firstRailsPacer, taken, length, now);
+            boolean outrun = !ordered && firstRailsPacer != null && pacer.isOutrunBy(firstRailsPacer, taken, length, now);
             if ((taken == 0 && length > 0) || outrun) {
                 return REFUSED;
             }
@@ -83,12 +91,22 @@ final class TcpEndpoint extends Endpoint {
             connection.onRefusal();
         } else if (!asked) {
             asked = true;
-            btl.connect(peer, rail);
+            btl.connect(slot);
         }
         return REFUSED;
     }
 
     @Override
+public void carryOrder() {
+ordered = true;
+}
+
+@Override
+public boolean copyLastPayload(int from, Region to, int offset, int length) {
+return connection != null && connection.copyLastPayload(from, to, offset, length);
+}
+
+@Override
     public boolean flushed() {
         return connection == null || connection.isFlushed();
     }

@@ -27,7 +27,7 @@ class TcpFailureTest {
                     rank.send(1, 1, 7, SOME);
                 } else {
                     assertEquals(7, rank.next().h0());
-                    assertTrue(rank.awaitFailure().startsWith("rank 0 failed: the TCP connection broke"));
+                    assertTrue(rank.awaitFailure().startsWith("RESET to rank 0: "));
                 }
             }
         });
@@ -42,7 +42,7 @@ class TcpFailureTest {
                     gone.await();
                     assertEquals(Endpoint.REFUSED, rank.trySend(1, 1, 0, 0, 0, new Cursor(), 0));
                     String failure = rank.awaitFailure();
-                    assertTrue(failure.startsWith("no connection to rank 1: no address answered: 127.0.0.1"), failure);
+                    assertTrue(failure.startsWith("NO_CONNECTION to rank 1: no address answered: 127.0.0.1"), failure);
                 }
             }
             gone.countDown();

@@ -40,6 +40,11 @@ final class OriginSlot extends Outgoing implements Rdma.Listener, Condition {
     private long remoteAddress;
     private long remoteKey;
 
+/** Where the RDMA operation starts in the area, for the message that replaces it if it fails. */
+private long start;
+
+private boolean rdmaFailed;
+
     private enum Step {
         CLOSED,
         MESSAGE,
@@ -113,7 +118,8 @@ final class OriginSlot extends Outgoing implements Rdma.Listener, Condition {
     }
 
     /** Writes {@link #outgoing} to, or reads {@link #incoming} from, memory that the peer has exposed. */
-    void startRdma(PeerMemory of, boolean writing, long address, long key) {
+    void startRdma(PeerMemory of, boolean writing, long inArea, long address, long key) {
+start = inArea;
         step = writing ? Step.RDMA_PUT : Step.RDMA_GET;
         area = of;
         remoteAddress = address;
@@ -146,14 +152,10 @@ final class OriginSlot extends Outgoing implements Rdma.Listener, Condition {
 
     @Override
     protected boolean push(Route route) {
-        if (step == Step.RDMA_PUT) {
-            return Objects.requireNonNull(route.rdma())
-                    .put(remoteAddress, remoteKey, outgoing, outgoing.length(), this);
-        } else if (step == Step.RDMA_GET) {
-            return Objects.requireNonNull(route.rdma())
-                    .get(remoteAddress, remoteKey, incoming, incoming.length(), this);
-        }
-        while (!headSent || outgoing.remaining() > 0) {
+        if (step == Step.RDMA_PUT || step == Step.RDMA_GET) {
+return pushRdma(route.rdma());
+}
+while (!headSent || outgoing.remaining() > 0) {
             int length = (int) Math.min(outgoing.remaining(), RmaHeaders.LONGEST_FRAGMENT);
             if (route.sendOrdered(headSent ? RmaHeaders.MORE : kind, h0, h1, control, outgoing, length)
                     == Endpoint.REFUSED) {
@@ -164,7 +166,29 @@ final class OriginSlot extends Outgoing implements Rdma.Listener, Condition {
         return true;
     }
 
-    @Override
+    private boolean pushRdma(@Nullable Rdma rdma) {
+if (rdma == null) {
+// The pair has left the transport that the key is good for.
+rdmaFailed = true;
+eventsLeft--;
+return true;
+}
+return step == Step.RDMA_PUT
+? rdma.put(remoteAddress, remoteKey, outgoing, outgoing.length(), this)
+: rdma.get(remoteAddress, remoteKey, incoming, incoming.length(), this);
+}
+
+/** Any part of it may have landed, so all is done again. The message leaves only once both ends have halted RDMA. */
+private void redoByMessage() {
+rdmaFailed = false;
+requester.onRedone();
+boolean writing = step == Step.RDMA_PUT;
+Cursor data = writing ? outgoing : incoming;
+data.seek(0);
+Objects.requireNonNull(area).sendCopy(this, writing, start, data.length(), 0);
+}
+
+@Override
     protected void sent() {
         onEvent();
     }
@@ -198,10 +222,8 @@ final class OriginSlot extends Outgoing implements Rdma.Listener, Condition {
 
     @Override
     public void onTransferred(@Nullable MpiError failure) {
-        if (failure != null) {
-            fail(failure);
-        }
-        onEvent();
+        rdmaFailed = failure != null;
+onEvent();
     }
 
     private void fail(MpiError cause) {
@@ -221,9 +243,11 @@ final class OriginSlot extends Outgoing implements Rdma.Listener, Condition {
         if (--eventsLeft > 0 || step == Step.LEASE) {
             return;
         }
-        if (leased) {
-            leased = false;
-            outgoing.bindBytes(null, 0, 0);
+        if (rdmaFailed) {
+redoByMessage();
+} else if (leased) {
+leased = false;
+outgoing.bindBytes(null, 0, 0);
             send(RmaHeaders.RELEASE, 0, 0, 0);
         } else {
             close();

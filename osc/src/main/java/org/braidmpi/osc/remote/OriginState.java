@@ -37,6 +37,7 @@ final class OriginState {
     private long writes;
     private long writesAsked;
     private long writesConfirmed;
+private long redone;
 
     OriginState(RemoteMemory memory, Route route, int depth) {
         this.memory = memory;
@@ -118,16 +119,25 @@ final class OriginState {
 
     /** Waits for what has been started so far; other threads may start more meanwhile. */
     void flush(boolean atTarget) {
-        if (atTarget) {
-            askForCount();
-        }
-        long needed = atTarget ? writes : 0;
-        if (inFlight > 0 || writesConfirmed < needed) {
-            await(retired + inFlight, needed);
-        }
-    }
+        long redoneBefore;
+do {
+redoneBefore = redone;
+if (atTarget) {
+askForCount();
+}
+long needed = atTarget ? writes : 0;
+if (inFlight > 0 || writesConfirmed < needed) {
+await(retired + inFlight, needed);
+}
+} while (atTarget && redone != redoneBefore);
+}
 
-    private void await(long transfers, long confirmed) {
+/** A put by RDMA has become a write, which a flush under way has not counted. */
+void onRedone() {
+redone++;
+}
+
+private void await(long transfers, long confirmed) {
         Ticket idle = tickets.poll();
         Ticket ticket = idle != null ? idle : new Ticket();
         ticket.transfers = transfers;

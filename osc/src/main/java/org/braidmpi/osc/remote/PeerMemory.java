@@ -75,10 +75,17 @@ public final class PeerMemory implements MemoryAccess {
                 && transfer.lease(this, RmaHeaders.kind(RmaHeaders.LEASE, id), start, bytes, false);
         MemoryAccess.bind(writing ? transfer.outgoing : transfer.incoming, origin, 0, type, bytes);
         if (leased) {
-            transfer.startRdma(this, writing, transfer.leasedAddress(), transfer.leasedKey());
+            transfer.startRdma(this, writing, start, transfer.leasedAddress(), transfer.leasedKey());
         } else if (rdma != null && keyKnown) {
-            transfer.startRdma(this, writing, exposedAddress + start, key);
-        } else if (writing) {
+            transfer.startRdma(this, writing, start, exposedAddress + start, key);
+} else {
+sendCopy(transfer, writing, start, bytes, bits);
+}
+}
+
+/** A put or a get as a message. */
+void sendCopy(OriginSlot transfer, boolean writing, long start, long bytes, long bits) {
+if (writing) {
             transfer.send(RmaHeaders.kind(RmaHeaders.PUT, id), start, bytes, bits | requester.countWrite());
         } else {
             transfer.ask(this, RmaHeaders.kind(RmaHeaders.GET, id), start, bytes, bits);

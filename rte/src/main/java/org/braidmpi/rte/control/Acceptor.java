@@ -170,7 +170,7 @@ final class Acceptor implements Runnable, ControlEventLoop.Party, ControlEventLo
     /** The called end of one handshake. */
     private final class Caller implements ControlEventLoop.Party {
         private final SocketChannel socket;
-        private final long deadline = System.nanoTime() + sockets.connectNanos();
+        private final long deadline = System.nanoTime() + 2 * sockets.attemptNanos();
         private final ByteBuffer hello = ByteBuffer.allocate(SocketHandshake.HELLO_BYTES);
         private final ByteBuffer proof = ByteBuffer.allocate(SocketHandshake.PROOF_BYTES);
         private byte @Nullable [] challenge;

@@ -1,5 +1,6 @@
 package org.braidmpi.rte.control;
 
+import java.util.PriorityQueue;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedChannelException;
@@ -40,7 +41,15 @@ final class ControlEventLoop implements Runnable {
     private final Thread thread;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final Set<Timed> timed = new LinkedHashSet<>();
-    private volatile @Nullable Closing closing;
+    private final PriorityQueue<Alarm> alarms = new PriorityQueue<>();
+private volatile @Nullable Closing closing;
+
+private record Alarm(long due, Runnable task) implements Comparable<Alarm> {
+@Override
+public int compareTo(Alarm other) {
+return Long.signum(due - other.due);
+}
+}
 
     ControlEventLoop(int rank) throws IOException {
         selector = Selector.open();
@@ -66,7 +75,11 @@ final class ControlEventLoop implements Runnable {
         }
     }
 
-    void startTicking(Timed party) {
+    void later(long millis, Runnable task) {
+alarms.add(new Alarm(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis), task));
+}
+
+void startTicking(Timed party) {
         timed.add(party);
     }
 
@@ -99,7 +112,9 @@ final class ControlEventLoop implements Runnable {
         try {
             Closing last = closing;
             for (; last == null; last = closing) {
-                turn(timed.isEmpty() ? 0 : TICK_MILLIS);
+                Alarm next = alarms.peek();
+long untilAlarm = next == null ? 0 : Math.max(0, (next.due - System.nanoTime()) / 1_000_000) + 1;
+turn(timed.isEmpty() ? untilAlarm : TICK_MILLIS);
             }
             runTasks();
             long deadline = System.nanoTime() + LINGER_NANOS;
@@ -130,7 +145,10 @@ final class ControlEventLoop implements Runnable {
         }
         selector.selectedKeys().clear();
         runTasks();
-        if (!timed.isEmpty()) {
+        while (!alarms.isEmpty() && alarms.element().due - System.nanoTime() <= 0) {
+alarms.remove().task.run();
+}
+if (!timed.isEmpty()) {
             long now = System.nanoTime();
             for (Timed party : new ArrayList<>(timed)) {
                 if (timed.contains(party)) {

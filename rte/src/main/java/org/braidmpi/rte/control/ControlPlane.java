@@ -23,8 +23,11 @@ public interface ControlPlane extends AutoCloseable {
     interface Handler {
         void onMessage(int peer, byte[] message);
 
-        /** The peer could not be reached, or its connection broke before either end closed. */
-        void onUnreachable(int peer, String reason);
+        /** The peer's process has gone, or no call has reached it in the time allowed. This is final. */
+void onUnreachable(int peer, String reason);
+
+/** The peer has closed its control plane in good order, and will read nothing more. */
+default void onFinished(int peer) {}
     }
 
     /** Sets the handler of a service. Call it before the first barrier of Init, after which messages may arrive. */
@@ -33,7 +36,13 @@ public interface ControlPlane extends AutoCloseable {
     /** Drops what is kept about a connected peer with which this rank has no open connection. */
     void forget(int peer);
 
-    /** Queues a message and returns. Messages to one peer arrive in order. */
+    /** The peer is dead: nothing more is sent to it or taken from it, and no handler is told. */
+void abandon(int peer);
+
+/** Runs the task on the control plane's thread, unless the plane has closed by then. */
+void later(long millis, Runnable task);
+
+/** Queues a message and returns. Messages to one peer arrive once and in order, even if connections break. */
     void send(int peer, Service service, byte[] message);
 
     /** Makes authenticated sockets for a transport, and tells the handler of each. There is one such transport. */

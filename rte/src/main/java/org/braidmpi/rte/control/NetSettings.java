@@ -29,10 +29,12 @@ public final class NetSettings implements SettingGroup {
     public static final Setting<Long> RECEIVE_BUFFER =
             Setting.bytes("btl_tcp_rcvbuf", "0", 0, 1 << 30, "A socket's receive buffer; 0 lets the system tune it.");
     public static final Setting<Integer> CONNECT_TIMEOUT = Setting.integer(
-            "btl_tcp_connect_timeout", 12, 1, 86_400, "Seconds after which an address that is silent has failed.");
+            "btl_tcp_connect_timeout", 60, 1, 86_400, "Seconds for which a pair's first connection is tried again.");
+
+public static final Setting<Integer> REPAIR_TIMEOUT = Setting.integer(
+"btl_repair_timeout", 60, 0, 86_400, "Seconds for which a pair whose link broke looks for a new one. With 0, a break ends the job.");
     public static final Setting<Integer> SILENCE_TIMEOUT = Setting.integer(
-            "btl_tcp_silence_timeout",
-            60,
+            "btl_tcp_silence_timeout", 8,
             4,
             86_400,
             "Seconds after which a network that carries nothing, not even the kernel's probes, counts as cut.");
@@ -48,7 +50,6 @@ public final class NetSettings implements SettingGroup {
                 RAILS,
                 SEND_BUFFER,
                 RECEIVE_BUFFER,
-                CONNECT_TIMEOUT,
-                SILENCE_TIMEOUT);
+                CONNECT_TIMEOUT, REPAIR_TIMEOUT, SILENCE_TIMEOUT);
     }
 }

@@ -1,6 +1,7 @@
 package org.braidmpi.rte.control;
 
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.Inet4Address;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
@@ -27,12 +28,24 @@ final class OutgoingCall implements ControlEventLoop.Timed {
     private static final long STAGGER_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
     private static final long FIRST_REDIAL_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     private static final int MOST_REDIALS = 8;
+private static final long CROSSED_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+private static final long HANDSHAKE_NANOS = TimeUnit.SECONDS.toNanos(12);
+
+/** What a failed call says about the process that was called. */
+enum Verdict {
+/** The network may come back. */
+UNKNOWN,
+/** A host refused the call, as it does when the process has gone, and as some firewalls do. */
+REFUSED,
+/** No further call can succeed. */
+FINAL
+}
 
     /** Hears one of the two, unless the call is cancelled. */
     interface Owner {
         void onConnected(SocketChannel socket);
 
-        void onFailed(String reason);
+        void onFailed(String reason, Verdict verdict);
     }
 
     private enum Step {
@@ -99,9 +112,10 @@ final class OutgoingCall implements ControlEventLoop.Timed {
             loop.stopTicking(this);
             StringJoiner tried = new StringJoiner("; ", "no address answered: ", "");
             for (Attempt attempt : attempts) {
-                tried.add(attempt + " (" + attempt.outcome + ")");
-            }
-            owner.onFailed(tried.toString());
+tried.add(attempt + " (" + attempt.outcome + ")");
+}
+// Any address but the likeliest may lead to another host.
+owner.onFailed(tried.toString(), attempts.get(0).verdict);
         }
     }
 
@@ -113,6 +127,7 @@ final class OutgoingCall implements ControlEventLoop.Timed {
         private @Nullable SocketChannel socket;
         private Step step = Step.WAITING;
         private String outcome = "";
+private Verdict verdict = Verdict.UNKNOWN;
         private long due;
         private int redials;
 
@@ -122,16 +137,23 @@ final class OutgoingCall implements ControlEventLoop.Timed {
         }
 
         void onDue(long now) {
-            due = now + sockets.connectNanos();
+            due = now + sockets.attemptNanos();
             switch (step) {
                 case WAITING -> connect();
-                case CONNECTING -> fail("no answer in " + sockets.connectSeconds() + " s");
+                case CONNECTING -> fail("no answer in " + sockets.attemptSeconds() + " s", Verdict.UNKNOWN);
                 case CROSSED -> redial("its own call never came");
-                default -> warnOnce();
+                default -> {
+warnOnce();
+hangUp(Step.WAITING);
+due = now;
+}
             }
         }
 
-        /** The host took the connection, so the process lives; it may be in a long pause or stopped in a debugger. */
+        /**
+* The host took the connection, so the process lives; it may be in a long pause or stopped in a debugger. A new
+* call then shows whether the network has been cut since.
+*/
         private void warnOnce() {
             if (!warned) {
                 warned = true;
@@ -159,9 +181,14 @@ final class OutgoingCall implements ControlEventLoop.Timed {
                     sayHello(opened);
                 }
             } catch (IOException | UnsupportedOperationException e) {
-                fail(Sockets.reason(e));
-            }
-        }
+failToConnect(e);
+}
+}
+
+private void failToConnect(Exception cause) {
+Verdict ofRefusal = target.getAddress().isLoopbackAddress() ? Verdict.FINAL : Verdict.REFUSED;
+fail(Sockets.reason(cause), cause instanceof ConnectException ? ofRefusal : Verdict.UNKNOWN);
+}
 
         @Override
         public void onReady() {
@@ -176,7 +203,7 @@ final class OutgoingCall implements ControlEventLoop.Timed {
                 }
             } catch (IOException e) {
                 if (step == Step.CONNECTING) {
-                    fail(Sockets.reason(e));
+failToConnect(e);
                 } else {
                     redial(Sockets.reason(e));
                 }
@@ -185,7 +212,8 @@ final class OutgoingCall implements ControlEventLoop.Timed {
 
         private void sayHello(SocketChannel open) throws IOException {
             step = Step.AWAITING_CHALLENGE;
-            challenge.clear();
+due = System.nanoTime() + HANDSHAKE_NANOS;
+challenge.clear();
             welcome.clear();
             sent = hello.encode(secret.nonce(hello.fromRank()));
             loop.register(open, SelectionKey.OP_READ, this);
@@ -236,6 +264,7 @@ final class OutgoingCall implements ControlEventLoop.Timed {
                 fail(Decision.WRONG_SECRET.reason);
             } else if (decision == Decision.CROSSED) {
                 hangUp(Step.CROSSED);
+due = System.nanoTime() + CROSSED_WAIT_NANOS;
             } else {
                 socket = null;
                 cancel();
@@ -250,7 +279,7 @@ final class OutgoingCall implements ControlEventLoop.Timed {
         /** A listener drops callers that are slow or too many, and this process may have been one. */
         private void redial(String reason) {
             if (redials == MOST_REDIALS) {
-                fail(reason);
+fail(reason, Verdict.UNKNOWN);
             } else {
                 hangUp(Step.WAITING);
                 due = System.nanoTime() + (FIRST_REDIAL_NANOS << redials++);
@@ -258,7 +287,12 @@ final class OutgoingCall implements ControlEventLoop.Timed {
         }
 
         private void fail(String reason) {
-            outcome = reason;
+fail(reason, Verdict.FINAL);
+}
+
+private void fail(String reason, Verdict found) {
+outcome = reason;
+verdict = found;
             hangUp(Step.FAILED);
         }
 

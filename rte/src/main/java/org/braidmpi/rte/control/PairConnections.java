@@ -1,293 +1,250 @@
 package org.braidmpi.rte.control;
 
-import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.ByteBuffer;
-import java.nio.channels.ClosedChannelException;
-import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.rte.bootstrap.Peers;
 import org.braidmpi.rte.bootstrap.Secret;
 import org.braidmpi.rte.control.ControlPlane.Service;
+import org.braidmpi.rte.control.OutgoingCall.Verdict;
 import org.braidmpi.rte.control.SocketHandshake.Decision;
 import org.braidmpi.rte.control.SocketHandshake.Hello;
+import org.braidmpi.rte.control.TransportSockets.Slot;
 import org.jspecify.annotations.Nullable;
 
 /** All the connections of a rank, and who may make one. It belongs to the control plane's thread. */
 final class PairConnections implements Acceptor.Door, ControlEventLoop.Closing {
-    /** What the rank that owns the connections has set up. */
-    interface Owner {
-        RailPlan plan(int peer) throws Unavailable;
+/** What the rank that owns the connections has set up. */
+interface Owner {
+RailPlan plan(int peer) throws Unavailable;
 
-        ControlPlane.@Nullable Handler handler(Service service);
+ControlPlane.@Nullable Handler handler(Service service);
 
-        TransportSockets.@Nullable Handler linkHandler();
-    }
+TransportSockets.@Nullable Handler linkHandler();
 
-    private final ControlEventLoop loop;
-    private final Sockets sockets;
-    private final Peers peers;
-    private final Owner owner;
-    private final Map<Integer, Control> controls = new HashMap<>();
-    private final Map<Long, Rail> rails = new HashMap<>();
-    private final Map<InetAddress, Watch> watches = new HashMap<>();
+/** Whether a launcher would tell of the peer's exit, so that a refused call need not be taken for one. */
+boolean hearsOfExit(int peer);
+}
 
-    PairConnections(ControlEventLoop loop, Sockets sockets, Peers peers, Owner owner) {
-        this.loop = loop;
-        this.sockets = sockets;
-        this.peers = peers;
-        this.owner = owner;
-    }
+final ControlEventLoop loop;
+final Sockets sockets;
+final Owner owner;
+final Watches watches = new Watches(this);
 
-    void send(int peer, Service service, byte[] message) {
-        Control control = control(peer);
-        if (peer == peers.self()) {
-            control.onMessage(service.ordinal(), message);
-        } else if (control.failure != null) {
-            control.tell(service, control.failure);
-        } else {
-            control.messages.send(service.ordinal(), message);
-            call(peer, PairConnection.CONTROL, control);
-        }
-    }
+private final Peers peers;
+private final Map<Integer, ControlConnection> controls = new HashMap<>();
+private final Map<Long, Rail> rails = new HashMap<>();
+private final BitSet abandoned = new BitSet();
 
-    void forget(int peer) {
-        controls.remove(peer);
-        for (int number = 0; number < TransportSockets.MAX_RAILS; number++) {
-            rails.remove((long) peer * TransportSockets.MAX_RAILS + number);
-        }
-    }
+PairConnections(ControlEventLoop loop, Sockets sockets, Peers peers, Owner owner) {
+this.loop = loop;
+this.sockets = sockets;
+this.peers = peers;
+this.owner = owner;
+}
 
-    void connect(int peer, int rail) {
-        call(peer, rail, connection(peer, rail));
-    }
+void send(int peer, Service service, byte[] message) {
+ControlPlane.Handler handler = owner.handler(service);
+if (peer != peers.self()) {
+control(peer).send(service, message);
+} else if (handler != null) {
+handler.onMessage(peer, message);
+}
+}
 
-    private void call(int peer, int number, PairConnection connection) {
-        if (connection.idle()) {
-            try {
-                connection.call(dial(peer, number, connection), owner.plan(peer).of(number));
-            } catch (Unavailable e) {
-                connection.onFailed(e.reason());
-            } catch (MpiError e) {
-                connection.onFailed(e.getMessage());
-            }
-        }
-    }
+void abandon(int peer) {
+abandoned.set(peer);
+control(peer).abandon();
+}
 
-    private OutgoingCall dial(int peer, int connection, OutgoingCall.Owner caller) {
-        Hello hello = new Hello(connection, peers.layout().jobId(), peers.self(), peers.job(peer), peers.rank(peer));
-        return new OutgoingCall(loop, sockets, hello, peers.secretToCall(peer), caller);
-    }
+boolean isAbandoned(int peer) {
+return abandoned.get(peer);
+}
 
-    @Override
-    public byte[] nonce() {
-        return peers.secretToCall(peers.self()).nonce(peers.self());
-    }
+void forget(int peer) {
+ControlConnection control = controls.remove(peer);
+if (control != null) {
+control.abandon();
+}
+for (int number = 0; number < TransportSockets.MAX_RAILS; number++) {
+rails.remove((long) peer * TransportSockets.MAX_RAILS + number);
+}
+}
 
-    @Override
-    public boolean isForThisProcess(Hello hello) {
-        return hello.toJob() == peers.layout().jobId() && hello.toRank() == peers.self();
-    }
+void connect(Slot slot) {
+Rail rail = rail(slot);
+if (rail != null && rail.isIdle()) {
+call(slot.peer(), slot.rail(), rail);
+}
+}
 
-    @Override
-    public @Nullable Secret secretFor(Hello hello) {
-        int peer = caller(hello);
-        return peer < 0 ? null : peers.secretToAnswer(peer);
-    }
+void probe(int peer, int rail, Consumer<Boolean> listener) {
+OutgoingCall.Owner caller = new OutgoingCall.Owner() {
+@Override
+public void onConnected(SocketChannel socket) {
+Sockets.discard(socket);
+listener.accept(true);
+}
 
-    @Override
-    public Decision decide(Hello hello) {
-        int number = hello.connection();
-        if (number == PairConnection.WATCH) {
-            return Decision.GO_ON;
-        }
-        if (number != PairConnection.CONTROL
-                && (number < 0 || number >= TransportSockets.MAX_RAILS || owner.linkHandler() == null)) {
-            return Decision.NOT_OFFERED;
-        }
-        int peer = caller(hello);
-        return connection(peer, number).decide(peers.precedes(peer));
-    }
+@Override
+public void onFailed(String reason, Verdict verdict) {
+listener.accept(false);
+}
+};
+try {
+dial(peer, PairConnection.WATCH, 0, caller).start(owner.plan(peer).ownOf(rail));
+} catch (Unavailable e) {
+listener.accept(false);
+}
+}
 
-    @Override
-    public void admit(Hello hello, SocketChannel socket) {
-        int peer = caller(hello);
-        (hello.connection() == PairConnection.WATCH
-                        ? new Watch(peer, remoteOf(socket))
-                        : connection(peer, hello.connection()))
-                .admit(socket);
-    }
+void call(int peer, int number, PairConnection connection) {
+try {
+connection.call(dial(peer, number, connection.generation, connection), owner.plan(peer).of(number));
+} catch (Unavailable | MpiError e) {
+connection.onFailed(Sockets.reason(e), Verdict.FINAL);
+}
+}
 
-    @Override
-    public boolean sayGoodbye() {
-        boolean done = true;
-        for (Control control : controls.values()) {
-            done &= control.messages.sayGoodbye();
-        }
-        return done;
-    }
+OutgoingCall dial(int peer, int connection, int generation, OutgoingCall.Owner caller) {
+Hello hello = new Hello(connection, generation, peers.layout().jobId(), peers.self(), peers.job(peer), peers.rank(peer));
+return new OutgoingCall(loop, sockets, hello, peers.secretToCall(peer), caller);
+}
 
-    private int caller(Hello hello) {
-        return peers.find(hello.fromJob(), hello.fromRank());
-    }
+/** The network that leads to this address has gone silent. */
+void onCut(InetAddress address, String reason) {
+List<PairConnection> connections = new ArrayList<>(controls.values());
+connections.addAll(rails.values());
+for (PairConnection connection : connections) {
+InetSocketAddress remote = connection.remote();
+if (remote != null && remote.getAddress().equals(address)) {
+connection.onCut(reason);
+}
+}
+}
 
-    private Control control(int peer) {
-        Control control = controls.get(peer);
-        if (control == null) {
-            control = new Control(peer);
-            controls.put(peer, control);
-        }
-        return control;
-    }
+@Override
+public byte[] nonce() {
+return peers.secretToCall(peers.self()).nonce(peers.self());
+}
 
-    private PairConnection connection(int peer, int number) {
-        if (number == PairConnection.CONTROL) {
-            return control(peer);
-        }
-        long key = (long) peer * TransportSockets.MAX_RAILS + number;
-        Rail rail = rails.get(key);
-        if (rail == null) {
-            rail = new Rail(peer, number);
-            rails.put(key, rail);
-        }
-        return rail;
-    }
+@Override
+public boolean isForThisProcess(Hello hello) {
+return hello.toJob() == peers.layout().jobId() && hello.toRank() == peers.self();
+}
 
-    private static InetSocketAddress remoteOf(SocketChannel socket) {
-        return (InetSocketAddress) socket.socket().getRemoteSocketAddress();
-    }
+@Override
+public @Nullable Secret secretFor(Hello hello) {
+int peer = caller(hello);
+return peer < 0 ? null : peers.secretToAnswer(peer);
+}
 
-    private TransportSockets.Handler linkHandler() {
-        return Objects.requireNonNull(owner.linkHandler());
-    }
+@Override
+public Decision decide(Hello hello) {
+if (hello.connection() == PairConnection.WATCH) {
+return Decision.GO_ON;
+}
+PairConnection connection = connection(hello);
+return connection == null ? Decision.NOT_OFFERED : connection.decide(peers.precedes(caller(hello)), hello.generation());
+}
 
-    /** Carries the control plane's own messages. */
-    private final class Control extends PairConnection implements MessageSocket.Reader {
-        private final int peer;
-        private final MessageSocket messages = new MessageSocket(this, ControlPlane.MAX_MESSAGE);
-        private @Nullable String failure;
+@Override
+public void admit(Hello hello, SocketChannel socket) {
+if (hello.connection() == PairConnection.WATCH) {
+watches.admit(socket);
+} else {
+Objects.requireNonNull(connection(hello)).admit(socket, hello.generation());
+}
+}
 
-        Control(int peer) {
-            this.peer = peer;
-        }
+@Override
+public boolean sayGoodbye() {
+boolean done = true;
+for (ControlConnection control : controls.values()) {
+done &= control.sayGoodbye();
+}
+return done;
+}
 
-        @Override
-        void use(SocketChannel socket, boolean called) {
-            messages.attach(loop, socket);
-        }
+private int caller(Hello hello) {
+return peers.find(hello.fromJob(), hello.fromRank());
+}
 
-        @Override
-        void report(String reason) {
-            messages.end(reason);
-        }
+private @Nullable PairConnection connection(Hello hello) {
+int peer = caller(hello);
+int number = hello.connection();
+if (number == PairConnection.CONTROL) {
+return control(peer);
+}
+boolean offered = number >= 0 && number < TransportSockets.MAX_RAILS && owner.linkHandler() != null;
+return offered ? rail(new Slot(peer, number, hello.generation())) : null;
+}
 
-        @Override
-        public void onMessage(int kind, byte[] message) {
-            Service[] services = Service.values();
-            ControlPlane.Handler handler = kind >= 0 && kind < services.length ? owner.handler(services[kind]) : null;
-            if (handler != null) {
-                handler.onMessage(peer, message);
-            }
-        }
+private ControlConnection control(int peer) {
+ControlConnection control = controls.get(peer);
+if (control == null) {
+control = new ControlConnection(this, peer);
+controls.put(peer, control);
+}
+return control;
+}
 
-        @Override
-        public void onEnd(@Nullable String reason) {
-            if (reason != null) {
-                failure = reason;
-                for (Service service : Service.values()) {
-                    tell(service, reason);
-                }
-            }
-        }
+/** Null if a later generation has replaced it, or the peer is dead. */
+private @Nullable Rail rail(Slot slot) {
+long key = (long) slot.peer() * TransportSockets.MAX_RAILS + slot.rail();
+Rail rail = rails.get(key);
+if (rail == null || rail.generation < slot.generation()) {
+if (rail != null) {
+rail.close();
+}
+rail = new Rail(slot);
+rails.put(key, rail);
+}
+return rail.generation == slot.generation() && !abandoned.get(slot.peer()) ? rail : null;
+}
 
-        void tell(Service service, String reason) {
-            ControlPlane.Handler handler = owner.handler(service);
-            if (handler != null) {
-                handler.onUnreachable(peer, reason);
-            }
-        }
-    }
+private TransportSockets.Handler linkHandler() {
+return Objects.requireNonNull(owner.linkHandler());
+}
 
-    /** Goes to the transport once it is connected. */
-    private final class Rail extends PairConnection {
-        private final int peer;
-        private final int number;
+/** Goes to the transport once it is connected. */
+private final class Rail extends PairConnection {
+private final Slot slot;
 
-        Rail(int peer, int number) {
-            this.peer = peer;
-            this.number = number;
-        }
+Rail(Slot slot) {
+this.slot = slot;
+generation = slot.generation();
+}
 
-        @Override
-        void use(SocketChannel socket, boolean called) {
-            InetSocketAddress remote = remoteOf(socket);
-            loop.release(socket);
-            linkHandler().onLinked(peer, number, socket);
-            if (called && !remote.getAddress().isLoopbackAddress() && !watches.containsKey(remote.getAddress())) {
-                Watch watch = new Watch(peer, remote);
-                watches.put(remote.getAddress(), watch);
-                watch.call(dial(peer, WATCH, watch), List.of(remote));
-            }
-        }
+@Override
+void use(SocketChannel socket, InetSocketAddress at, boolean called) {
+loop.release(socket);
+linkHandler().onLinked(slot, socket);
+control(slot.peer()).noteConnection();
+if (called) {
+watches.add(slot.peer(), at);
+}
+}
 
-        @Override
-        void report(String reason) {
-            linkHandler().onLinkFailed(peer, number, reason);
-        }
-    }
+@Override
+void report(String reason, Verdict verdict) {
+close();
+linkHandler().onLinkFailed(slot, reason);
+}
 
-    /**
-     * A connection that carries nothing, beside the rails to one address. The kernel probes only idle connections, and
-     * takes a quarter of an hour to give up on one with data in flight; so this is what notices a cut network.
-     */
-    private final class Watch extends PairConnection implements ControlEventLoop.Party {
-        private final int peer;
-        private final InetAddress remote;
-        private @Nullable SocketChannel socket;
-
-        Watch(int peer, InetSocketAddress remote) {
-            this.peer = peer;
-            this.remote = remote.getAddress();
-        }
-
-        @Override
-        void use(SocketChannel connected, boolean called) {
-            socket = connected;
-            try {
-                loop.register(connected, SelectionKey.OP_READ, this);
-            } catch (ClosedChannelException e) {
-                report(Sockets.reason(e));
-            }
-        }
-
-        @Override
-        void report(String reason) {
-            watches.remove(remote, this);
-        }
-
-        @Override
-        public void onReady() {
-            try {
-                Objects.requireNonNull(socket).read(ByteBuffer.allocate(1));
-            } catch (IOException e) {
-                // A reset, like the end of the stream, comes from a host that is there; its rails will tell the rest.
-                TransportSockets.Handler handler = owner.linkHandler();
-                if (handler != null && !Sockets.reason(e).contains("reset")) {
-                    handler.onCut(
-                            peer,
-                            "nothing has come from " + remote.getHostAddress() + " for " + sockets.silenceSeconds()
-                                    + " s (" + Sockets.reason(e) + ")");
-                }
-            }
-            Sockets.discard(socket);
-            watches.remove(remote, this);
-        }
-    }
+@Override
+void onCut(String reason) {
+close();
+linkHandler().onCut(slot, reason);
+}
+}
 }

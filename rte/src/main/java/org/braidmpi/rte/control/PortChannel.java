@@ -21,8 +21,7 @@ public final class PortChannel implements AutoCloseable {
     private final Queue<byte[]> received = new ConcurrentLinkedQueue<>();
     private volatile @Nullable String ending;
     private @Nullable OutgoingCall dial;
-    private @Nullable Consumer<String> onBreak;
-    private boolean broken;
+    
 
     /** @param onNews runs on the control plane's thread after each message and at the end */
     PortChannel(ControlEventLoop loop, Runnable onNews) {
@@ -60,18 +59,8 @@ public final class PortChannel implements AutoCloseable {
         return ending;
     }
 
-    /** Tells the listener, on the control plane's thread, if the other end is lost without having closed. */
-    public void onBreak(Consumer<String> listener) {
-        loop.post(() -> {
-            onBreak = listener;
-            if (broken) {
-                listener.accept(String.valueOf(ending));
-            }
-        });
-    }
-
     @Override
-    public void close() {
+public void close() {
         loop.post(() -> {
             if (dial != null) {
                 dial.cancel();
@@ -88,7 +77,7 @@ public final class PortChannel implements AutoCloseable {
         }
 
         @Override
-        public void onFailed(String reason) {
+        public void onFailed(String reason, OutgoingCall.Verdict verdict) {
             messages.end(reason);
         }
 
@@ -100,12 +89,10 @@ public final class PortChannel implements AutoCloseable {
 
         @Override
         public void onEnd(@Nullable String reason) {
-            broken = reason != null;
+            
             ending = reason == null ? "the other end has closed it" : reason;
             onNews.run();
-            if (reason != null && onBreak != null) {
-                onBreak.accept(reason);
-            }
+            
         }
     }
 }

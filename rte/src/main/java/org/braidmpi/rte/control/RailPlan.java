@@ -38,10 +38,15 @@ final class RailPlan {
 
     /** The addresses to try, the likeliest first. */
     List<InetSocketAddress> of(int rail) {
-        return rail <= 0 ? all : List.of(rails.get(rail));
+        return rail <= 0 ? all : ownOf(rail);
     }
 
-    /** Two host names may mean one machine. */
+    /** The address on the rail's own network, if the hosts share one. */
+List<InetSocketAddress> ownOf(int rail) {
+return rail < rails.size() ? List.of(rails.get(rail)) : all;
+}
+
+/** Two host names may mean one machine. */
     private static boolean sameMachine(ListenAddresses mine, ListenAddresses theirs) {
         for (HostAddress remote : theirs.addresses()) {
             if (!mine.has(remote.address())) {

@@ -1,5 +1,6 @@
 package org.braidmpi.rte.control;
 
+import java.util.function.Consumer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -31,6 +32,7 @@ public final class SocketControlPlane implements ControlPlane {
     private final Interfaces interfaces;
     private final Sockets sockets;
     private final int maxRails;
+private final boolean hearsOfExits;
     private final AtomicReferenceArray<Handler> handlers = new AtomicReferenceArray<>(Service.values().length);
     private final Map<Integer, RailPlan> plans = new ConcurrentHashMap<>();
     private volatile TransportSockets.@Nullable Handler linkHandler;
@@ -41,7 +43,8 @@ public final class SocketControlPlane implements ControlPlane {
     private boolean listensWide;
     private boolean closed;
 
-    private SocketControlPlane(Peers peers, Settings settings) {
+    private SocketControlPlane(Peers peers, Settings settings, boolean hearsOfExits) {
+this.hearsOfExits = hearsOfExits;
         this.peers = peers;
         this.settings = settings;
         interfaces = new Interfaces(settings);
@@ -54,7 +57,7 @@ public final class SocketControlPlane implements ControlPlane {
      * it needs; the reason comes up when something needs a socket.
      */
     public static SocketControlPlane open(Bootstrap bootstrap, Peers peers, Settings settings) {
-        SocketControlPlane plane = new SocketControlPlane(peers, settings);
+        SocketControlPlane plane = new SocketControlPlane(peers, settings, bootstrap.reportLine() != null);
         if (bootstrap.layout().size() > 1) {
             bootstrap.put(LISTEN_ADDRESSES_KEY, plane.publish(!bootstrap.oneMachine()));
         }
@@ -135,6 +138,22 @@ public final class SocketControlPlane implements ControlPlane {
     }
 
     @Override
+public synchronized void abandon(int peer) {
+PairConnections all = connections;
+if (!closed && loop != null && all != null) {
+loop.post(() -> all.abandon(peer));
+}
+}
+
+@Override
+public synchronized void later(long millis, Runnable task) {
+ControlEventLoop running = loop;
+if (!closed && running != null) {
+running.post(() -> running.later(millis, task));
+}
+}
+
+@Override
     public synchronized void send(int peer, Service service, byte[] message) {
         if (message.length > MAX_MESSAGE) {
             throw new MpiError(
@@ -184,7 +203,7 @@ public final class SocketControlPlane implements ControlPlane {
         ListenAddresses mine = new ListenAddresses(
                 0, theirs.loopback(), addresses(!theirs.addresses().isEmpty()));
         SocketHandshake.Hello hello =
-                new SocketHandshake.Hello(PairConnection.PORT, peers.layout().jobId(), peers.self(), port.id(), 0);
+                new SocketHandshake.Hello(PairConnection.PORT, 0, peers.layout().jobId(), peers.self(), port.id(), 0);
         PortChannel channel = new PortChannel(loop(), onNews);
         channel.call(sockets, hello, port.secret(), new RailPlan(mine, theirs, false, true).of(0));
         return channel;
@@ -223,7 +242,7 @@ public final class SocketControlPlane implements ControlPlane {
         }
 
         @Override
-        public void connect(int peer, int rail) {
+        public void connect(Slot slot) {
             synchronized (SocketControlPlane.this) {
                 PairConnections all = connections;
                 if (!closed && loop != null && all != null) {
@@ -231,7 +250,7 @@ public final class SocketControlPlane implements ControlPlane {
                     loop.post(new Runnable() {
                         @Override
                         public void run() {
-                            all.connect(peer, rail);
+                            all.connect(slot);
                         }
                     });
                 }
@@ -239,6 +258,16 @@ public final class SocketControlPlane implements ControlPlane {
         }
 
         @Override
+public void probe(int peer, int rail, Consumer<Boolean> listener) {
+later(0, () -> Objects.requireNonNull(connections).probe(peer, rail, listener));
+}
+
+@Override
+public boolean hearsOfExit(int peer) {
+return hearsOfExits && !peers.isOfOtherJob(peer);
+}
+
+@Override
         public RailPlan plan(int peer) throws Unavailable {
             RailPlan known = plans.get(peer);
             if (known == null) {

@@ -9,7 +9,8 @@ import org.braidmpi.rte.bootstrap.Secret;
  * The four messages that open every connection. Each has a fixed size, so a stranger cannot make a rank allocate.
  *
  * <pre>
- * hello      caller   magic 8, version 4, connection 4, from job 8, from rank 4, to job 8, to rank 4, nonce 16
+ * hello      caller   magic 8, version 4, connection 4, generation 4, from job 8, from rank 4, to job 8, to rank 4,
+ *                     nonce 16
  * challenge  callee   magic 8, version 4, decision 4, nonce 16
  * proof      caller   signature 16 of hello and challenge
  * welcome    callee   decision 4, signature 16 of hello, challenge and decision
@@ -19,11 +20,11 @@ import org.braidmpi.rte.bootstrap.Secret;
  */
 final class SocketHandshake {
     /** Covers all that ranks say to each other, in every layer. */
-    static final int VERSION = 1;
+    static final int VERSION = 2;
 
     static final long MAGIC = 0x4272_6169_644d_5049L;
     static final int PREAMBLE_BYTES = 12;
-    static final int HELLO_BYTES = 56;
+    static final int HELLO_BYTES = 60;
     static final int CHALLENGE_BYTES = 32;
     static final int PROOF_BYTES = Secret.SIGNATURE_BYTES;
     static final int WELCOME_BYTES = 4 + Secret.SIGNATURE_BYTES;
@@ -52,18 +53,18 @@ final class SocketHandshake {
         }
     }
 
-    /** Who calls whom, and for what. */
-    record Hello(int connection, long fromJob, int fromRank, long toJob, int toRank) {
+    /** Who calls whom, and for what. The generation tells a connection from the earlier ones that it replaces. */
+record Hello(int connection, int generation, long fromJob, int fromRank, long toJob, int toRank) {
         byte[] encode(byte[] nonce) {
             ByteBuffer out = ByteBuffer.allocate(HELLO_BYTES);
-            out.putLong(MAGIC).putInt(VERSION).putInt(connection);
+            out.putLong(MAGIC).putInt(VERSION).putInt(connection).putInt(generation);
             out.putLong(fromJob).putInt(fromRank).putLong(toJob).putInt(toRank);
             return out.put(nonce).array();
         }
 
         static Hello decode(byte[] bytes) {
             ByteBuffer in = ByteBuffer.wrap(bytes).position(PREAMBLE_BYTES);
-            return new Hello(in.getInt(), in.getLong(), in.getInt(), in.getLong(), in.getInt());
+            return new Hello(in.getInt(), in.getInt(), in.getLong(), in.getInt(), in.getLong(), in.getInt());
         }
     }
 

@@ -2,6 +2,7 @@ package org.braidmpi.rte.control;
 
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.NetworkChannel;
 import java.nio.channels.SocketChannel;
@@ -14,16 +15,24 @@ import org.jspecify.annotations.Nullable;
 public final class Sockets {
     private static final int PROBES = 3;
 
+/** After so long a silent address is called afresh, since the kernel's own tries come ever further apart. */
+private static final int LONGEST_ATTEMPT_SECONDS = 5;
+
+/** For all but the {@link Watches}, which are few. Frequent probes on every socket would load a large job. */
+private static final int LEISURELY_SILENCE_SECONDS = 60;
+
     private final int sendBuffer;
     private final int receiveBuffer;
     private final int connectSeconds;
-    private final int silenceSeconds;
+    private final int repairSeconds;
+private final int silenceSeconds;
 
     Sockets(Settings settings) {
         sendBuffer = settings.get(NetSettings.SEND_BUFFER).intValue();
         receiveBuffer = settings.get(NetSettings.RECEIVE_BUFFER).intValue();
         connectSeconds = settings.get(NetSettings.CONNECT_TIMEOUT);
-        silenceSeconds = settings.get(NetSettings.SILENCE_TIMEOUT);
+        repairSeconds = settings.get(NetSettings.REPAIR_TIMEOUT);
+silenceSeconds = settings.get(NetSettings.SILENCE_TIMEOUT);
     }
 
     /** Closes something whose last bytes no longer matter. */
@@ -43,15 +52,25 @@ public final class Sockets {
         return message == null ? failure.getClass().getSimpleName() : message;
     }
 
-    int connectSeconds() {
-        return connectSeconds;
-    }
+    static InetSocketAddress remoteOf(SocketChannel socket) {
+return (InetSocketAddress) socket.socket().getRemoteSocketAddress();
+}
 
-    long connectNanos() {
-        return TimeUnit.SECONDS.toNanos(connectSeconds);
-    }
+/** How long one address may be silent. */
+int attemptSeconds() {
+return Math.min(connectSeconds, LONGEST_ATTEMPT_SECONDS);
+}
 
-    int silenceSeconds() {
+long attemptNanos() {
+return TimeUnit.SECONDS.toNanos(attemptSeconds());
+}
+
+/** For how long calls are made again. */
+int patienceSeconds(boolean wasConnected) {
+return wasConnected ? repairSeconds : connectSeconds;
+}
+
+int silenceSeconds() {
         return silenceSeconds;
     }
 
@@ -69,15 +88,15 @@ public final class Sockets {
             socket.setOption(StandardSocketOptions.SO_SNDBUF, sendBuffer);
         }
         if (!remote.isLoopbackAddress()) {
-            probeWhenIdle(socket);
+            probeWhenIdle(socket, Math.max(silenceSeconds, LEISURELY_SILENCE_SECONDS));
         }
     }
 
     /** The peer's kernel answers these probes, so they tell a dead host from a process that is merely paused. */
-    private void probeWhenIdle(SocketChannel socket) throws IOException {
+    static void probeWhenIdle(SocketChannel socket, int seconds) throws IOException {
         socket.setOption(StandardSocketOptions.SO_KEEPALIVE, true);
         if (socket.supportedOptions().contains(ExtendedSocketOptions.TCP_KEEPIDLE)) {
-            int interval = silenceSeconds / (PROBES + 1);
+            int interval = seconds / (PROBES + 1);
             socket.setOption(ExtendedSocketOptions.TCP_KEEPIDLE, interval);
             socket.setOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, interval);
             socket.setOption(ExtendedSocketOptions.TCP_KEEPCOUNT, PROBES);

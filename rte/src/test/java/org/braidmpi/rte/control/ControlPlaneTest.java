@@ -62,9 +62,9 @@ class ControlPlaneTest {
                     links[rank] = planes.rank(rank).plane.links(planes.rank(rank));
                 }
                 int first = random.nextInt(2);
-                links[first].connect(1 - first, 0);
+                links[first].connect(new TransportSockets.Slot(1 - first, 0, 0));
                 LockSupport.parkNanos(random.nextBoolean() ? 0 : random.nextInt(300_000));
-                links[1 - first].connect(first, 0);
+                links[1 - first].connect(new TransportSockets.Slot(first, 0, 0));
                 try (SocketChannel one = planes.rank(0).sockets.take();
                         SocketChannel other = planes.rank(1).sockets.take()) {
                     assertEquals(one.getLocalAddress(), other.getRemoteAddress());
@@ -105,7 +105,7 @@ class ControlPlaneTest {
     @Test
     void aRankWithNoTransportRefusesALink() throws Exception {
         try (Planes planes = new Planes(2, Settings.DEFAULTS)) {
-            planes.rank(0).plane.links(planes.rank(0)).connect(1, 0);
+            planes.rank(0).plane.links(planes.rank(0)).connect(new TransportSockets.Slot(1, 0, 0));
             assertTrue(planes.rank(0).failures.take().contains("does not take such a connection"));
         }
     }

@@ -25,10 +25,12 @@ import org.junit.jupiter.api.Test;
 
 /** Each test plays one end of the handshake by hand, against a control plane that it has opened on loopback. */
 class HandshakeTest {
+/** The first message on every control connection. */
+private static final int RESUME_BYTES = 16;
     private final Planes planes = new Planes(2, Settings.DEFAULTS.with("btl_tcp_connect_timeout", 1));
     private final long job = planes.job.bootstrap(0).layout().jobId();
     private final Secret secret = new Secret(planes.job.bootstrap(0).secret());
-    private final byte[] hello = new Hello(PairConnection.CONTROL, job, 0, job, 1).encode(new byte[16]);
+    private final byte[] hello = new Hello(PairConnection.CONTROL, 1, job, 0, job, 1).encode(new byte[16]);
 
     @AfterEach
     void close() {
@@ -130,10 +132,10 @@ class HandshakeTest {
             exchange(socket, proof(secret, challenge), SocketHandshake.WELCOME_BYTES);
             socket.getOutputStream()
                     .write(ByteBuffer.allocate(8).putInt(Integer.MAX_VALUE).array());
-            assertEquals(
-                    "it sent a message of 2147483647 bytes",
-                    planes.rank(1).failures.take());
-        }
+            socket.getInputStream().skipNBytes(RESUME_BYTES);
+assertDropped(socket);
+}
+assertTheJobGoesOn();
     }
 
     @Test
@@ -203,7 +205,7 @@ class HandshakeTest {
                 byte[] welcome = ByteBuffer.wrap(unsigned(Decision.GO_ON))
                         .put(4, signature)
                         .array();
-                assertEquals(5, exchange(socket, welcome, 9)[8]);
+                assertEquals(5, exchange(socket, welcome, RESUME_BYTES + 9)[RESUME_BYTES + 8]);
             }
         }
     }

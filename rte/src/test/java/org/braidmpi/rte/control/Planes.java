@@ -55,17 +55,17 @@ final class Planes implements AutoCloseable {
         }
 
         @Override
-        public void onLinked(int peer, int rail, SocketChannel socket) {
+        public void onLinked(TransportSockets.Slot slot, SocketChannel socket) {
             sockets.add(socket);
         }
 
         @Override
-        public void onLinkFailed(int peer, int rail, String reason) {
+        public void onLinkFailed(TransportSockets.Slot slot, String reason) {
             failures.add(reason);
         }
 
         @Override
-        public void onCut(int peer, String reason) {
+        public void onCut(TransportSockets.Slot slot, String reason) {
             failures.add(reason);
         }
     }

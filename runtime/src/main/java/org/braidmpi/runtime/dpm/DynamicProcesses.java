@@ -35,16 +35,13 @@ public final class DynamicProcesses implements RankPart {
     private final PublishedNames names;
     private final SpawnedJobs children = new SpawnedJobs();
     private final Map<String, JobPort> ports = new HashMap<>();
-    private final List<JobLink> jobLinks = new ArrayList<>();
+    /** The groups of other jobs whose first member this rank watches, for as long as it holds any member. */
+private final List<Group> watched = new ArrayList<>();
     private final Set<Communicator> withConnectedPeers = new HashSet<>();
     private @Nullable Communicator parent;
     private @Nullable Object parentHandle;
 
-    /**
-     * The channel on which two roots met. It stays open while their jobs are connected: when either job dies its root
-     * does, and the break ends the other job, even if no message has ever passed between the two.
-     */
-    private record JobLink(PortChannel channel, Group remote) {}
+    
 
     public DynamicProcesses(Rank rank, Bml bml) {
         this.rank = rank;
@@ -182,19 +179,14 @@ public final class DynamicProcesses implements RankPart {
         ConnectAccept.Outcome met;
         try {
             met = new ConnectAccept(bml.connectedPeers(), comm, root, bridge).hold();
-        } catch (MpiError e) {
-            Sockets.discard(bridge.channel());
-            throw e;
-        }
+        } finally {
+Sockets.discard(bridge.channel());
+}
         Communicator inter = comm.child(met.context(), comm.local(), met.remote());
-        PortChannel channel = bridge.channel();
-        if (channel != null) {
-            String other = bml.peers().describe(met.remote().peer(0));
-            channel.onBreak(reason ->
-                    rank.abortJob(1, rank.describe() + ": lost the connected job of " + other + ": " + reason));
-            jobLinks.add(new JobLink(channel, met.remote()));
-            cutSlackJobLinks();
-        }
+        if (comm.ownRank() == 0 && bml.peers().isOfOtherJob(met.remote().peer(0))) {
+bml.deathWatch().watchJobOf(met.remote().peer(0));
+watched.add(met.remote());
+}
         return inter;
     }
 
@@ -205,9 +197,9 @@ public final class DynamicProcesses implements RankPart {
         rank.collectives().barrier(CallForm.BLOCKING, comm);
         release(comm, true);
         // The other job may fail as soon as it returns, so no member returns until all have let go. Until then the
-        // link to another job shows a failure.
+        // watch on the other job shows a failure.
         rank.collectives().barrier(CallForm.BLOCKING, comm);
-        cutSlackJobLinks();
+        stopNeedlessWatches();
     }
 
     @Override
@@ -219,7 +211,7 @@ public final class DynamicProcesses implements RankPart {
     @Override
     public void onFreed(Communicator comm) {
         release(comm, false);
-        cutSlackJobLinks();
+        stopNeedlessWatches();
     }
 
     private void release(Communicator comm, boolean disconnected) {
@@ -238,24 +230,26 @@ public final class DynamicProcesses implements RankPart {
         return IntStream.range(0, group.size()).map(group::peer);
     }
 
-    private void cutSlackJobLinks() {
-        for (JobLink jobLink : List.copyOf(jobLinks)) {
-            if (peersOf(jobLink.remote()).noneMatch(bml.connectedPeers()::isHeld)) {
-                jobLinks.remove(jobLink);
-                jobLink.channel().close();
-            }
-        }
-    }
+    private void stopNeedlessWatches() {
+for (Group remote : List.copyOf(watched)) {
+if (peersOf(remote).noneMatch(bml.connectedPeers()::isHeld)) {
+watched.remove(remote);
+if (watched.stream().noneMatch(other -> other.peer(0) == remote.peer(0))) {
+bml.deathWatch().letGoOfJobOf(remote.peer(0));
+}
+}
+}
+}
 
-    /** The last step of Finalize that involves other jobs. */
+/** The last step of Finalize that involves other jobs. */
     @Override
     public void beforeLastBarrier() {
         names.withdrawAll();
         ports.values().forEach(JobPort::close);
         ports.clear();
         bml.connectedPeers().leave();
-        jobLinks.forEach(jobLink -> jobLink.channel().close());
-        jobLinks.clear();
+        watched.forEach(remote -> bml.deathWatch().letGoOfJobOf(remote.peer(0)));
+watched.clear();
     }
 
     @Override

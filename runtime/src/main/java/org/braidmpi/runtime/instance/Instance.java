@@ -89,6 +89,7 @@ public final class Instance implements RankPart {
             }
         }
         InquiryHandler.install(rank, bml, reports);
+progress.background().allowWatch();
         if (settings.isGiven(ProgressSettings.ASYNC_PROGRESS) && settings.get(ProgressSettings.ASYNC_PROGRESS)) {
             progress.startHelper();
         }

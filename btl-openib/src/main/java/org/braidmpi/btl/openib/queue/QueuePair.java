@@ -22,7 +22,10 @@ public final class QueuePair {
     /** 0.64 ms between those tries. */
     private static final int RNR_TIMER = 12;
 
-    private final Device device;
+    /** Releases the queue pair and its own buffers. */
+final Teardown parts;
+
+private final Device device;
     private final long handle;
     private final int number;
     private final int firstPacket = ThreadLocalRandom.current().nextInt(1 << 24);
@@ -30,7 +33,8 @@ public final class QueuePair {
     private final ReceiveQueue receives;
     private boolean canSend;
 
-    QueuePair(Device device, long handle, int number, SendQueue sends, ReceiveQueue receives) {
+    QueuePair(Device device, long handle, int number, SendQueue sends, ReceiveQueue receives, Teardown parts) {
+this.parts = parts;
         this.device = device;
         this.handle = handle;
         this.number = number;
@@ -128,6 +132,7 @@ public final class QueuePair {
 
     /** Ends all traffic. What was posted completes as flushed. */
     public void halt() throws VerbsFailure {
+sends.disown();
         modify(attributes(Codes.QPS_ERR), Codes.QP_STATE, "ERR");
     }
 

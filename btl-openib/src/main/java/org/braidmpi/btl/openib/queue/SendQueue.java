@@ -33,6 +33,7 @@ public final class SendQueue {
     private int unsignalled;
     private int transfers;
     private boolean signalAll;
+private boolean disowned;
 
     private static final class Entry {
         @Nullable
@@ -82,7 +83,17 @@ public final class SendQueue {
         return posted == retired;
     }
 
-    /** From now on every request asks for a completion, so that the queue empties. */
+    /** The queue pair is halted, so its reads and writes have failed, even those whose completions say otherwise. */
+void disown() {
+disowned = true;
+}
+
+/** Retires every request, when the queue pair is gone. */
+void retireAll() {
+retire(Long.MAX_VALUE);
+}
+
+/** From now on every request asks for a completion, so that the queue empties. */
     public void signalAll() {
         signalAll = true;
     }
@@ -172,10 +183,12 @@ public final class SendQueue {
             Owner owner = entry.owner;
             int buffer = entry.buffer;
             if (owner != null) {
-                entry.owner = null;
-                transfers--;
-                owner.onRetired(pool == null ? null : pool.slab(), buffer, entry.length);
-            }
+entry.owner = null;
+transfers--;
+if (!disowned) {
+owner.onRetired(pool == null ? null : pool.slab(), buffer, entry.length);
+}
+}
             if (pool != null) {
                 entry.pool = null;
                 pool.give(buffer);

@@ -80,7 +80,11 @@ public final class Fabric {
     }
 
     /** Failed completions, other than flushes, and events that report an error. */
-    public synchronized List<String> errors() {
+    public synchronized int queuePairCount() {
+return queuePairs.size();
+}
+
+public synchronized List<String> errors() {
         return List.copyOf(errors);
     }
 

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code open}, {@code reach}, {@code connect}: that step fails
  *   <li>{@code delay=P}, {@code refuse=P}, {@code short=P}: the chance that arrivals are held up for a moment, that a
  *       send is refused, and that a payload is cut short
- *   <li>{@code die=N}, {@code halt=N}: after N fragments sent, the link breaks, or the process ends as if killed
+ *   <li>{@code reset=P}: the chance that a send finds its connection reset
+ *   <li>{@code die=N}, {@code halt=N}: after N fragments sent, the transport stops for good, or the process ends as if killed
  *   <li>{@code oom=N}, {@code overflow=N}: the Nth fragment to arrive meets an OutOfMemoryError, or a
  * StackOverflowError
  *   <li>{@code seed=N}
@@ -30,7 +31,7 @@ public final class Faults {
             "delay",
             "refuse",
             "short",
-            "die",
+            "reset", "die",
             "halt",
             "oom",
             "overflow",

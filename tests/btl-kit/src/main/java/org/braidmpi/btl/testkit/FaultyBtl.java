@@ -1,5 +1,8 @@
 package org.braidmpi.btl.testkit;
 
+import org.braidmpi.bml.btl.FragmentSink;
+import java.util.function.Consumer;
+import org.braidmpi.bml.btl.LinkFailure;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
@@ -35,6 +38,7 @@ final class FaultyBtl implements Btl {
     private final double delayChance;
     private final double refusalChance;
     private final double shortChance;
+private final double resetChance;
     private final long dieAfter;
     private final long haltAfter;
     private final long oomAt;
@@ -54,7 +58,8 @@ final class FaultyBtl implements Btl {
         delayChance = faults.chance("delay", self);
         refusalChance = faults.chance("refuse", self);
         shortChance = faults.chance("short", self);
-        dieAfter = faults.limit("die", self);
+        resetChance = faults.chance("reset", self);
+dieAfter = faults.limit("die", self);
         haltAfter = faults.limit("halt", self);
         oomAt = faults.limit("oom", self);
         overflowAt = faults.limit("overflow", self);
@@ -139,17 +144,23 @@ final class FaultyBtl implements Btl {
     }
 
     @Override
-    public void onControl(int peer, byte[] message) {
-        inner.onControl(peer, message);
-    }
+    public void onControl(int peer, byte[] address, byte[] message) {
+inner.onControl(peer, address, message);
+}
 
-    @Override
-    public void onControlLost(int peer, String reason) {
-        inner.onControlLost(peer, reason);
-    }
+@Override
+public void release(int peer) {
+wrappers.values().removeIf(wrapper -> ((FaultyEndpoint) wrapper).peer == peer);
+inner.release(peer);
+}
 
-    @Override
-    public boolean mayDeliver(int peer) {
+@Override
+public void probe(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
+inner.probe(peer, address, rail, listener);
+}
+
+@Override
+public boolean mayDeliver(int peer) {
         return inner.mayDeliver(peer);
     }
 
@@ -176,6 +187,7 @@ final class FaultyBtl implements Btl {
         private final boolean neverConnects;
         private @Nullable Rdma rdma;
         private boolean reported;
+private boolean used;
 
         FaultyEndpoint(int peer, Endpoint link) {
             this.peer = peer;
@@ -190,10 +202,13 @@ final class FaultyBtl implements Btl {
             if (sent >= haltAfter) {
                 Runtime.getRuntime().halt(KILLED);
             }
-            if (neverConnects || sent >= dieAfter) {
-                reportOnce();
-                return REFUSED;
-            }
+            if (neverConnects) {
+return fail(LinkFailure.NO_CONNECTION, "an injected failure to connect");
+} else if (sent >= dieAfter) {
+return fail(LinkFailure.CUT, "an injected death of the link");
+} else if (reported || (used && happens(resetChance))) {
+return fail(LinkFailure.RESET, "an injected reset");
+}
             if (refuses()) {
                 return REFUSED;
             }
@@ -203,23 +218,30 @@ final class FaultyBtl implements Btl {
             }
             int taken = link.send(kind, h0, h1, h2, data, offered);
             sent += taken == REFUSED ? 0 : 1;
+used |= taken != REFUSED;
             return taken;
         }
 
-        private void reportOnce() {
-            if (reported) {
-                return;
-            }
-            reported = true;
-            if (neverConnects) {
-                context.post(() -> context.connectFailed(peer, this, "an injected failure to connect"));
-            } else {
-                context.post(() -> context.peerFailed(peer, "an injected death of the link"));
-            }
-        }
+        private int fail(LinkFailure how, String reason) {
+if (!reported) {
+reported = true;
+context.linkFailed(peer, this, how, reason);
+}
+return REFUSED;
+}
 
-        @Override
-        public boolean flushed() {
+@Override
+public void carryOrder() {
+link.carryOrder();
+}
+
+@Override
+public boolean copyLastPayload(int from, Region to, int offset, int length) {
+return link.copyLastPayload(from, to, offset, length);
+}
+
+@Override
+public boolean flushed() {
             return link.flushed();
         }
 
@@ -305,38 +327,56 @@ final class FaultyBtl implements Btl {
 
         @Override
         public void deliver(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
-            if (++arrived == oomAt) {
-                throw new OutOfMemoryError("injected");
-            } else if (arrived == overflowAt) {
-                throw new StackOverflowError("injected");
-            }
-            context.deliver(peer, kind, h0, h1, h2, data, offset, length);
-        }
+            onArrival();
+context.deliver(peer, kind, h0, h1, h2, data, offset, length);
+}
+
+private void onArrival() {
+if (++arrived == oomAt) {
+throw new OutOfMemoryError("injected");
+} else if (arrived == overflowAt) {
+throw new StackOverflowError("injected");
+}
+}
+
+@Override
+public FragmentSink sinkFor(int peer, int rail) {
+FragmentSink sink = context.sinkFor(peer, rail);
+return new FragmentSink() {
+@Override
+public void deliver(int from, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
+onArrival();
+sink.deliver(from, kind, h0, h1, h2, data, offset, length);
+}
+
+@Override
+public @Nullable PartSink partsFor(int kind) {
+return sink.partsFor(kind);
+}
+
+@Override
+public void deliveredInParts(int from, int kind) {
+sink.deliveredInParts(from, kind);
+}
+};
+}
 
         @Override
-        public @Nullable PartSink partsFor(int kind) {
-            return context.partsFor(kind);
-        }
+        public void meet(int peer) {
+context.meet(peer);
+}
 
-        @Override
-        public void deliveredInParts(int peer, int kind) {
-            context.deliveredInParts(peer, kind);
-        }
+@Override
+public void linkFailed(int peer, Endpoint endpoint, LinkFailure how, String reason) {
+context.linkFailed(peer, wrappers.getOrDefault(endpoint, endpoint), how, reason);
+}
 
-        @Override
-        public void connectFailed(int peer, @Nullable Endpoint endpoint, String reason) {
-            context.connectFailed(peer, wrappers.get(endpoint), reason);
-        }
-
-        @Override
-        public void peerFinished(int peer) {
+@Override
+public void peerFinished(int peer) {
             context.peerFinished(peer);
         }
 
-        @Override
-        public void peerFailed(int peer, String reason) {
-            context.peerFailed(peer, reason);
-        }
+        
 
         @Override
         public void sendControl(int peer, byte[] message) {

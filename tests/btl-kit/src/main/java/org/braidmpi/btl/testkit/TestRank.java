@@ -1,5 +1,6 @@
 package org.braidmpi.btl.testkit;
 
+import org.braidmpi.bml.btl.LinkFailure;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -320,16 +321,16 @@ public final class TestRank implements BtlContext, AutoCloseable {
     }
 
     @Override
-    public void connectFailed(int peer, @Nullable Endpoint endpoint, String reason) {
-        failures.add("no connection to rank " + peer + ": " + reason);
+    public void meet(int peer) {
+endpoint(peer);
     }
 
     @Override
     public void peerFinished(int peer) {}
 
     @Override
-    public void peerFailed(int peer, String reason) {
-        failures.add("rank " + peer + " failed: " + reason);
+    public void linkFailed(int peer, Endpoint endpoint, LinkFailure how, String reason) {
+post(() -> failures.add(how + " to rank " + peer + ": " + reason));
     }
 
     @Override
@@ -363,13 +364,13 @@ public final class TestRank implements BtlContext, AutoCloseable {
         public void onMessage(int peer, byte[] message) {
             post(() -> {
                 endpoint(peer);
-                btl().onControl(peer, message);
+                btl().onControl(peer, Objects.requireNonNull(peers.lookup(peer, ADDRESS_KEY)), message);
             });
         }
 
         @Override
         public void onUnreachable(int peer, String reason) {
-            post(() -> btl().onControlLost(peer, reason));
+            post(() -> failures.add("no control connection to rank " + peer + ": " + reason));
         }
     }
 }

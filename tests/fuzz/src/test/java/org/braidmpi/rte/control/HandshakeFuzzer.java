@@ -30,7 +30,7 @@ import org.braidmpi.rte.control.SocketHandshake.Hello;
  */
 public final class HandshakeFuzzer implements Fuzzer {
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
-    private static final Hello HELLO = new Hello(PairConnection.CONTROL, 7, 0, 7, 1);
+    private static final Hello HELLO = new Hello(PairConnection.CONTROL, 1, 7, 0, 7, 1);
     private static final int PATIENCE_MILLIS = 10_000;
 
     private final Secret secret = new Secret(ThisHost.randomBytes(Secret.KEY_BYTES));
