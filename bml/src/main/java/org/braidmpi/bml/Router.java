@@ -343,9 +343,10 @@ List<String> report() {
 List<String> lines = new ArrayList<>();
 for (Map.Entry<Integer, Pair> entry : pairs.entrySet()) {
 Pair pair = entry.getValue();
+Link link = pair.link;
 if (pair.route != null) {
-lines.add(peers.describe(peers.self()) + " uses " + pair.route.describe() + " to " + peers.describe(entry.getKey())
-+ list(pair.dropped, "; not ") + (pair.link == null ? "" : list(pair.link.reasons(), "; not ")));
+lines.add(peers.describe(peers.self()) + " uses " + (link == null ? pair.route.btl() : link.carrier()) + " to " + peers.describe(entry.getKey())
++ list(pair.dropped, "; not ") + (link == null ? "" : list(link.reasons(), "; not ") + link.history()));
 }
 }
 return lines;

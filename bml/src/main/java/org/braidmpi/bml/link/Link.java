@@ -67,6 +67,7 @@ private long failingSince;
 private @Nullable Stop news;
 
 private int repairs;
+private String lastBreak = "";
 private boolean wasConnected;
 private boolean over;
 
@@ -113,7 +114,6 @@ used.add(endpoints.get(rail));
 }
 List<Endpoint> outlets = streams.attach(used, ways.isBest());
 route.relink(new Route.Links(transport.name(), transport.btl().traits(), outlets));
-updateRemark();
 }
 
 /** See {@link BtlContext#sinkFor}. */
@@ -261,13 +261,17 @@ ways.onWorking(rail);
 }
 Stop told = news;
 news = null;
-repairs += told != null && told.cause() != Cause.BACK ? 1 : 0;
+boolean broke = told != null && told.cause() != Cause.BACK;
+if (told != null && broke) {
+repairs++;
+lastBreak = ways.nameOf(told) + ": " + told.reason();
+}
 updateRemark();
 if (wayBack != null) {
 wayBack.resume();
 if (told != null) {
-String what = told.cause() == Cause.BACK ? "has moved back" : "broke on " + ways.nameOf(told) + ": " + told.reason();
-host.announce(peer, what + "; " + route.btl() + railsInUse() + " carries it now");
+String what = broke ? "broke on " + lastBreak : "has moved back";
+host.announce(peer, what + "; " + carrier() + " carries it now");
 }
 }
 }
@@ -333,8 +337,17 @@ return rails <= 1 ? "" : " on " + (used < rails ? used + " of " : "") + rails + 
 }
 
 private void updateRemark() {
-String past = repairs == 0 ? "" : repairs == 1 ? " (1 repair)" : " (" + repairs + " repairs)";
-route.setRemark(isUnderRepair() && wasConnected ? " (broken)" : railsInUse() + past);
+route.setRemark(isUnderRepair() && wasConnected ? ":broken" : repairs > 0 ? ":repaired" : "");
+}
+
+/** The transport and its rails. */
+public String carrier() {
+return route.btl() + railsInUse();
+}
+
+/** What has happened to the link, to follow a sentence about it. */
+public String history() {
+return repairs == 0 ? "" : "; repaired " + (repairs == 1 ? "once" : repairs + " times") + ", last after a break on " + lastBreak;
 }
 
 /** Why each better way is not in use. */

@@ -47,7 +47,7 @@ private String remark = "";
         return links.btl();
     }
 
-    /** From any thread, for reports: the transport, and what has happened on the way. */
+    /** From any thread, for reports: the transport, and in one word what has happened on the way. */
 public String describe() {
 return links.btl() + remark;
 }

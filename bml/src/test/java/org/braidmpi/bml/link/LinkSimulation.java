@@ -53,7 +53,7 @@ end.link.streams().askForAcknowledgement();
 runToRest(ends, random);
 for (SimulatedEnd end : ends) {
 assertTrue(end.link.streams().isSettled(), "the log is empty");
-assertTrue(end.link.route().describe().startsWith("wide on 2 rails"), "the pair has moved back: " + end.link.route().describe());
+assertEquals("wide on 2 rails", end.link.carrier(), "the pair has moved back");
 end.link.close();
 }
 assertEquals(List.of(), ends.get(1).announced, "only one end tells the user");

@@ -17,8 +17,11 @@ import org.braidmpi.rte.bootstrap.BootstrapFrame.Kind;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Frames over the standard streams of ssh or srun, so that the launcher opens no port. Each is one line of text: srun
- * passes on whole lines only, and what a login script prints can be told apart. Both ends send heartbeats.
+ * Frames over the standard streams of ssh or srun, so that a job needs no port of the launcher's. Each is one line of
+ * text: srun passes on whole lines only, and what a login script prints can be told apart. Both ends send heartbeats.
+ *
+ * <p>Frames are numbered, and kept until the other end has counted them. So when the streams close or fall silent, they
+ * can go on over one of the {@link SparePaths}.
  */
 public abstract class FramePipe implements FrameSink {
     /** Starts a line that holds a frame. */
@@ -27,10 +30,21 @@ public abstract class FramePipe implements FrameSink {
     private static final int LONGEST_LINE = (BootstrapFrame.MAX_BODY + 1024) / 3 * 4;
     private static final int TICK_MS = 250;
 
-    private final BlockingQueue<BootstrapFrame> outbox = new LinkedBlockingQueue<>();
-    private final AtomicInteger silentTicks = new AtomicInteger();
-    private final BootstrapFrame last = BootstrapFrame.of(Kind.HEARTBEAT, 0, 0);
-    private volatile @Nullable Worker writer;
+    private static final int HEARTBEAT_MS = 1000;
+private static final int SILENT_TICKS_BEFORE_SPARE = 3 * HEARTBEAT_MS / TICK_MS;
+
+private final NumberedFrames frames = new NumberedFrames();
+private final Object taking = new Object();
+private final AtomicInteger silentTicks = new AtomicInteger();
+
+// Guarded by frames.
+private SparePaths.@Nullable Path spare;
+private boolean spareWorks;
+private boolean usesSpare;
+private boolean streamEnded;
+private boolean finishing;
+
+private volatile @Nullable Worker writer;
     private volatile boolean silenceExpected;
 
     protected abstract void onFrame(BootstrapFrame frame);
@@ -43,8 +57,98 @@ public abstract class FramePipe implements FrameSink {
 
     @Override
     public final void send(BootstrapFrame frame) {
-        outbox.add(frame);
-    }
+        synchronized (frames) {
+long number = frames.add(frame);
+if (usesSpare && spare != null) {
+spare.send(frames.encode(number));
+}
+frames.notifyAll();
+}
+}
+
+final void setSparePath(SparePaths.Path path) {
+synchronized (frames) {
+spare = path;
+}
+}
+
+final void beatOnSparePath() {
+synchronized (frames) {
+if (spare != null) {
+spare.send(frames.heartbeat());
+}
+}
+}
+
+/** The first message only shows that the path works. Any later one means that the other end has turned to it. */
+final void takeFromSparePath(byte[] message) {
+synchronized (frames) {
+if (spareWorks) {
+turnToSpare();
+} else if (answersFirstBeat()) {
+beatOnSparePath();
+}
+spareWorks = true;
+}
+silentTicks.set(0);
+try {
+take(message);
+} catch (IOException e) {
+onLost(String.valueOf(e.getMessage()));
+}
+}
+
+/** True at the agent's end. */
+protected boolean answersFirstBeat() {
+return false;
+}
+
+/** For good, though the streams carry every frame too for as long as they can. Returns whether there is a spare. */
+private boolean turnToSpare() {
+synchronized (frames) {
+SparePaths.Path path = spareWorks ? spare : null;
+if (path != null && !usesSpare) {
+usesSpare = true;
+path.send(frames.heartbeat());
+for (long number = frames.first(); number < frames.end(); number++) {
+path.send(frames.encode(number));
+}
+}
+return path != null;
+}
+}
+
+final void onSparePathLost() {
+boolean wasLast;
+synchronized (frames) {
+spare = null;
+wasLast = streamEnded;
+}
+if (wasLast) {
+onLost("");
+}
+}
+
+/** The other end counts as gone, and finds that out if it is not. */
+protected final void abandonSparePath() {
+synchronized (frames) {
+if (spare != null) {
+spare.abandon();
+}
+spare = null;
+}
+}
+
+private void onStreamEnded() {
+boolean goesOn;
+synchronized (frames) {
+streamEnded = true;
+goesOn = turnToSpare();
+}
+if (!goesOn) {
+onLost("");
+}
+}
 
     /** While the other end is stopped on purpose, it cannot send heartbeats. */
     protected final void expectSilence(boolean expected) {
@@ -56,7 +160,7 @@ public abstract class FramePipe implements FrameSink {
             @Override
             protected void work() throws IOException {
                 readAll(stream);
-                onLost("");
+onStreamEnded();
             }
 
             @Override
@@ -72,48 +176,78 @@ public abstract class FramePipe implements FrameSink {
             @Override
             protected void work() throws IOException, InterruptedException {
                 try (OutputStream out = new BufferedOutputStream(stream, 1 << 16)) {
-                    writeAll(out, Math.min(5000, Math.max(1, silenceSeconds) * 200L));
+                    writeAll(out, Math.min(HEARTBEAT_MS, Math.max(1, silenceSeconds) * 200L));
                 }
             }
         };
         writer = started;
         started.start();
-        if (silenceSeconds > 0) {
-            new Worker("braid-link-watch") {
-                @Override
-                protected void work() throws InterruptedException {
-                    // Ticks and not the clock, lest a pause of this process be blamed on the other.
-                    while (silenceExpected || silentTicks.incrementAndGet() <= silenceSeconds * 1000 / TICK_MS) {
-                        Thread.sleep(TICK_MS);
-                    }
-                    onLost("it has not answered for " + silenceSeconds + " s (the setting plm_host_timeout)");
-                }
-            }.start();
-        }
-    }
+        new Worker("braid-link-watch") {
+@Override
+protected void work() throws InterruptedException {
+watch(silenceSeconds);
+}
+}.start();
+}
 
-    /** Sends what is queued, for up to a second, and closes the stream. */
+/** It counts ticks and not the clock, lest a pause of this process be blamed on the other. */
+private void watch(int silenceSeconds) throws InterruptedException {
+while (true) {
+int ticks = silenceExpected ? 0 : silentTicks.incrementAndGet();
+if (silenceSeconds > 0 && ticks > silenceSeconds * 1000 / TICK_MS) {
+onLost("it has not answered for " + silenceSeconds + " s (the setting plm_host_timeout)");
+return;
+}
+synchronized (frames) {
+if (ticks > SILENT_TICKS_BEFORE_SPARE) {
+turnToSpare();
+}
+// While nothing is heard, one beat in the queue is enough.
+if (usesSpare && ticks <= SILENT_TICKS_BEFORE_SPARE) {
+beatOnSparePath();
+}
+}
+Thread.sleep(TICK_MS);
+}
+}
+
+/** Sends what is queued, for up to a second, and closes the stream. */
     public final void finishWriting() throws InterruptedException {
-        outbox.add(last);
+        synchronized (frames) {
+finishing = true;
+frames.notifyAll();
+}
         Worker started = writer;
         if (started != null) {
             started.join(1000);
         }
     }
 
-    @SuppressWarnings("ReferenceEquality")
     private void writeAll(OutputStream out, long heartbeatMillis) throws IOException, InterruptedException {
-        for (BootstrapFrame frame; (frame = outbox.poll(heartbeatMillis, TimeUnit.MILLISECONDS)) != last; ) {
-            out.write(MARK.getBytes(StandardCharsets.US_ASCII));
-            out.write(Base64.getEncoder().encode((frame == null ? last : frame).encode()));
-            out.write('\n');
-            if (outbox.isEmpty()) {
-                out.flush();
-            }
-        }
-    }
+for (long next = 0; ; ) {
+byte[] message;
+boolean more;
+synchronized (frames) {
+if (next == frames.end() && !finishing) {
+frames.wait(heartbeatMillis);
+}
+next = Math.max(next, frames.first());
+if (next == frames.end() && finishing) {
+return;
+}
+message = next < frames.end() ? frames.encode(next++) : frames.heartbeat();
+more = next < frames.end();
+}
+out.write(MARK.getBytes(StandardCharsets.US_ASCII));
+out.write(Base64.getEncoder().encode(message));
+out.write('\n');
+if (!more) {
+out.flush();
+}
+}
+}
 
-    private void readAll(InputStream stream) throws IOException {
+private void readAll(InputStream stream) throws IOException {
         ByteArrayOutputStream line = new ByteArrayOutputStream();
         byte[] chunk = new byte[1 << 16];
         for (int count; (count = stream.read(chunk)) >= 0; ) {
@@ -143,14 +277,22 @@ public abstract class FramePipe implements FrameSink {
             return;
         }
         try {
-            ByteBuffer bytes = ByteBuffer.wrap(Base64.getDecoder().decode(line.substring(mark + MARK.length())));
-            BootstrapFrame frame = BootstrapFrame.ofHeader(bytes);
-            bytes.get(BootstrapFrame.HEADER_LENGTH, frame.body());
-            if (frame.kind() != Kind.HEARTBEAT) {
-                onFrame(frame);
-            }
-        } catch (IllegalArgumentException | IndexOutOfBoundsException e) {
-            throw new IOException("it sent a damaged message (" + e.getMessage() + ")", e);
-        }
-    }
+take(Base64.getDecoder().decode(line.substring(mark + MARK.length())));
+} catch (IllegalArgumentException e) {
+throw NumberedFrames.damaged(e);
+}
+}
+
+/** From either path. */
+private void take(byte[] message) throws IOException {
+synchronized (taking) {
+BootstrapFrame frame;
+synchronized (frames) {
+frame = frames.take(message);
+}
+if (frame != null) {
+onFrame(frame);
+}
+}
+}
 }

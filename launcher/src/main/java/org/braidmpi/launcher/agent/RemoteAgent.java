@@ -1,5 +1,7 @@
 package org.braidmpi.launcher.agent;
 
+import org.jspecify.annotations.Nullable;
+import org.braidmpi.rte.control.Sockets;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -22,7 +24,9 @@ public final class RemoteAgent extends FramePipe {
     private final Agent agent = new Agent(this, false);
     private final AtomicBoolean lost = new AtomicBoolean();
 
-    private RemoteAgent() {}
+    private volatile @Nullable SparePaths sparePaths;
+
+private RemoteAgent() {}
 
     /** The arguments are the {@link Level} to count, and the seconds of silence that mean that mpirun is gone. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
@@ -39,7 +43,8 @@ public final class RemoteAgent extends FramePipe {
         link.agent.awaitStopped();
         String shipped = System.getProperty(SHIPPED_PROPERTY);
         link.finishWriting();
-        in.close();
+        Sockets.discard(link.sparePaths);
+in.close();
         if (shipped != null) {
             Folders.removeTree(new File(shipped));
         }
@@ -51,8 +56,22 @@ public final class RemoteAgent extends FramePipe {
         if (frame.kind() == BootstrapFrame.Kind.SIGNAL) {
             expectSilence(frame.text().equals("STOP"));
         }
-        agent.send(frame);
-    }
+        if (frame.kind() != BootstrapFrame.Kind.SPARE_PATH) {
+agent.send(frame);
+return;
+}
+new Worker("braid-spare-path") {
+@Override
+protected void work() {
+sparePaths = SparePaths.join(frame, RemoteAgent.this);
+}
+}.start();
+}
+
+@Override
+protected boolean answersFirstBeat() {
+return true;
+}
 
     @Override
     protected void onText(String line) {}

@@ -52,7 +52,8 @@ public final class Job implements AgentLink.Listener {
     private AddressExchange exchange = new AddressExchange(0, List.of());
     private @Nullable InputRelay input;
     private volatile @Nullable JobWatch watch;
-    private boolean usedMpi;
+    private @Nullable RemoteShell shell;
+private boolean usedMpi;
 
     /** With no link, or with a frame of the kind STOP, the job is to end with the frame's status and message. */
     private record Event(@Nullable AgentLink from, BootstrapFrame frame) {}
@@ -120,16 +121,19 @@ public final class Job implements AgentLink.Listener {
     }
 
     private void startAgents() {
-        RemoteShell shell = null;
+        
         Semaphore logins = new Semaphore(LOGINS_AT_ONCE);
         for (Host host : plan.hostsToStart()) {
             if (plan.isLocal(host)) {
                 links.add(new LocalLink(host, plan.countedPart(), this));
             } else {
                 shell = shell == null ? new RemoteShell(plan) : shell;
-                links.add(new RemoteLink(host, shell, logins, this));
-            }
-        }
+                links.add(new RemoteLink(host, links.size() + 1, shell, logins, this));
+}
+}
+if (shell != null) {
+shell.openSparePaths(links.size());
+}
         for (AgentLink link : links) {
             link.start();
         }
@@ -266,6 +270,9 @@ public final class Job implements AgentLink.Listener {
         for (AgentLink link : links) {
             link.close();
         }
+if (shell != null) {
+shell.closeSparePaths();
+}
     }
 
     /** Output that was lost after the ranks had ended well still fails the job. */

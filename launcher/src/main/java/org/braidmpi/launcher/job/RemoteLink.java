@@ -26,7 +26,8 @@ final class RemoteLink extends FramePipe implements AgentLink {
     private static final int KEPT_LINES = 20;
 
     private final Host host;
-    private final RemoteShell shell;
+    private final int number;
+private final RemoteShell shell;
     private final Listener listener;
     private final Semaphore starting;
     private final ProcessBuilder builder;
@@ -42,8 +43,9 @@ final class RemoteLink extends FramePipe implements AgentLink {
     private volatile @Nullable Process process;
     private volatile @Nullable Worker errorReader;
 
-    /** {@code starting} limits how many logins are under way at once. */
-    RemoteLink(Host host, RemoteShell shell, Semaphore starting, Listener listener) {
+    /** {@code number} counts the links from 1, and {@code starting} limits how many logins are under way at once. */
+    RemoteLink(Host host, int number, RemoteShell shell, Semaphore starting, Listener listener) {
+this.number = number;
         this.host = host;
         this.shell = shell;
         this.starting = starting;
@@ -129,7 +131,11 @@ final class RemoteLink extends FramePipe implements AgentLink {
             }
             answered.countDown();
             startWriting(Objects.requireNonNull(process).getOutputStream(), shell.silenceSeconds());
-        } else if (frame.kind() == Kind.STOPPED) {
+shell.sparePaths().thenAccept(paths -> send(paths.invite(number)));
+} else if (frame.kind() == Kind.SPARE_PATH) {
+shell.sparePaths().thenAccept(paths -> paths.connect(number, frame, this));
+return;
+} else if (frame.kind() == Kind.STOPPED) {
             stopped = true;
         }
         if (!over.get()) {
@@ -137,7 +143,9 @@ final class RemoteLink extends FramePipe implements AgentLink {
         }
     }
 
-    @Override
+    
+
+@Override
     protected void onText(String line) {
         synchronized (said) {
             if (!line.isBlank() && said.add(line.strip()) && said.size() > KEPT_LINES) {
@@ -151,7 +159,8 @@ final class RemoteLink extends FramePipe implements AgentLink {
         if (stopped || !over.compareAndSet(false, true)) {
             return;
         }
-        answered.countDown();
+        abandonSparePath();
+answered.countDown();
         StringBuilder message = new StringBuilder(greeted ? "lost the host " : "cannot start an agent on the host ");
         message.append(host.name()).append(": ").append(problem.isEmpty() ? howItEnded() : problem);
         synchronized (said) {
@@ -186,6 +195,7 @@ final class RemoteLink extends FramePipe implements AgentLink {
         if (started == null) {
             return;
         }
+abandonSparePath();
         if (stopped) {
             finishWriting();
             started.waitFor(2, TimeUnit.SECONDS);

@@ -1,5 +1,8 @@
 package org.braidmpi.launcher.job;
 
+import java.util.concurrent.CompletableFuture;
+import org.braidmpi.launcher.agent.SparePaths;
+import org.braidmpi.launcher.agent.Worker;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -28,6 +31,7 @@ final class RemoteShell {
     private final Settings settings;
     private final String method;
     private final byte[] script;
+private final CompletableFuture<SparePaths> sparePaths = new CompletableFuture<>();
 
     RemoteShell(JobPlan plan) {
         this.plan = plan;
@@ -38,7 +42,32 @@ final class RemoteShell {
         script = writeScript().getBytes(StandardCharsets.UTF_8);
     }
 
-    int startSeconds() {
+    /** Opens mpirun's end on a thread of its own, so that no login waits for it. */
+void openSparePaths(int agents) {
+if (!method.equals("fork")) {
+new Worker("braid-spare-path") {
+@Override
+protected void work() {
+SparePaths opened = SparePaths.open(agents, settings);
+if (opened != null) {
+sparePaths.complete(opened);
+}
+}
+}.start();
+}
+}
+
+/** It never completes in a job that has none. */
+CompletableFuture<SparePaths> sparePaths() {
+return sparePaths;
+}
+
+/** Its thread would delay the exit. */
+void closeSparePaths() {
+sparePaths.thenAccept(SparePaths::close);
+}
+
+int startSeconds() {
         return settings.get(LaunchSettings.START_TIMEOUT);
     }
 

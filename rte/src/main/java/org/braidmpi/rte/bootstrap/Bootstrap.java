@@ -8,26 +8,11 @@ import org.jspecify.annotations.Nullable;
  * Put, barrier, get and abort: no more than PMI offers. A bootstrap lives as long as its process, while a rank may
  * open and close many times over it. Every method may be called from any thread, and survives an interrupt.
  */
-public interface Bootstrap {
-    JobLayout layout();
-
-    /** Whether loopback reaches every rank, as it does when the hosts are pretended. */
-    default boolean oneMachine() {
-        return layout().oneHost();
-    }
-
-    /** False if the launcher may let the job go on when a rank dies, so that ranks must watch each other. */
+public interface Bootstrap extends Membership {
+/** False if the launcher may let the job go on when a rank dies, so that ranks must watch each other. */
     default boolean noticesDeaths() {
         return true;
     }
-
-    /** Null unless the launcher is Braid's own. */
-    default @Nullable ReportLine reportLine() {
-        return null;
-    }
-
-    /** The job's secret, which every connection must prove. */
-    byte[] secret();
 
     /** Init has begun. What was put before belongs to an earlier Init, and each key may be put once again. */
     void begin();
@@ -43,8 +28,7 @@ public interface Bootstrap {
     /** Init is complete. With {@code finalizeIsOptional}, an exit without Finalize leaves the job's status at 0. */
     default void ready(boolean finalizeIsOptional) {}
 
-    /** Publishes a value of this rank. Others can get it after the next barrier. */
-    void put(String key, byte[] value);
+    
 
     /**
      * Enters a barrier and returns at once, so that the caller can keep its transports moving. {@code released} runs
@@ -52,8 +36,7 @@ public interface Bootstrap {
      */
     void barrier(Runnable released);
 
-    /** What {@code rank} put under {@code key} before the last barrier, or null. */
-    byte @Nullable [] get(int rank, String key);
+    
 
     /** Finalize is complete: the process may now exit. */
     void end();

@@ -13,7 +13,7 @@ import java.nio.charset.StandardCharsets;
  */
 public record BootstrapFrame(Kind kind, int rank, int number, byte[] body) {
     /** Changes whenever the meaning of a frame does. */
-    public static final int VERSION = 3;
+    public static final int VERSION = 4;
 
     public static final int HEADER_LENGTH = 16;
     public static final int MAX_BODY = 16 << 20;
@@ -75,7 +75,13 @@ public record BootstrapFrame(Kind kind, int rank, int number, byte[] body) {
         /** From a rank to the launcher, on the {@link ReportTopic} in the number. */
         REPORT,
         /** A question of {@code braid top}, or its answer. Between agent and launcher the rank names the viewer. */
-        VIEW
+VIEW,
+/** Where mpirun or an agent listens, for a second path between the two. */
+SPARE_PATH,
+/** The rank has no way left to the rank in the number, for the reason in the body. */
+ACCUSE,
+/** Tells an agent to kill the rank. */
+KILL
     }
 
     public static BootstrapFrame of(Kind kind, int rank, int number) {

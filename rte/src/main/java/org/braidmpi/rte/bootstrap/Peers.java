@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Peers {
     private static final String HOST_KEY = "host";
 
-    private final Bootstrap bootstrap;
+    private final Membership bootstrap;
     private final JobLayout layout;
     private final Secret secret;
     private final Map<Integer, Entry> connectedPeers = new ConcurrentHashMap<>();
@@ -32,7 +32,7 @@ public final class Peers {
     }
 
     /** Publishes this rank's host name. */
-    public Peers(Bootstrap bootstrap) {
+    public Peers(Membership bootstrap) {
         this.bootstrap = bootstrap;
         this.layout = bootstrap.layout();
         this.secret = new Secret(bootstrap.secret());

@@ -1,5 +1,6 @@
 package org.braidmpi.rte.control;
 
+import org.braidmpi.rte.bootstrap.Membership;
 import java.util.function.Consumer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** The control plane over TCP: one listener and one thread a rank, which also make the sockets of the transport. */
 public final class SocketControlPlane implements ControlPlane {
     /** What a rank publishes: a list of addresses, or the reason why it has none. */
-    static final String LISTEN_ADDRESSES_KEY = "net";
+    public static final String LISTEN_ADDRESSES_KEY = "net";
 
     private static final byte LISTENING = 1;
     private static final byte DEAF = 0;
@@ -56,7 +57,7 @@ this.hearsOfExits = hearsOfExits;
      * Call it before Init's first barrier. A rank that cannot listen still opens, since shared memory may be all that
      * it needs; the reason comes up when something needs a socket.
      */
-    public static SocketControlPlane open(Bootstrap bootstrap, Peers peers, Settings settings) {
+    public static SocketControlPlane open(Membership bootstrap, Peers peers, Settings settings) {
         SocketControlPlane plane = new SocketControlPlane(peers, settings, bootstrap.reportLine() != null);
         if (bootstrap.layout().size() > 1) {
             bootstrap.put(LISTEN_ADDRESSES_KEY, plane.publish(!bootstrap.oneMachine()));
