@@ -1,5 +1,7 @@
 package mpi;
 
+import java.util.Arrays;
+import org.braidmpi.runtime.survival.FlagAgreement;
 import org.braidmpi.base.error.ArrayTooShort;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.runtime.comm.Arguments;
@@ -28,14 +30,22 @@ final class Calls extends Api<MPIException> {
         } else if (error instanceof ArrayTooShort) {
             throw new ArrayIndexOutOfBoundsException(message);
         }
-        return new MPIException(
-                error.errorClass().code(), error.errorClass().standardName() + ": " + message, error.getCause());
+        MPIException thrown = new MPIException(
+error.errorClass().code(), error.errorClass().standardName() + ": " + message, error.getCause());
+return error instanceof FlagAgreement.Disagreed failed ? thrown.agreedOn(failed.flag()) : thrown;
     }
 
     @Override
-    protected MPIException inStatus(MPIException cause) {
-        return new MPIException(MPI.ERR_IN_STATUS, "MPI_ERR_IN_STATUS: " + cause.getMessage(), cause);
-    }
+    protected MPIException inStatus(MPIException cause, int index, @Nullable StatusHandle[] statuses) {
+@Nullable Status[] placed = new Status[statuses.length];
+Arrays.setAll(placed, i -> statuses[i] instanceof Status status ? status.at(i) : null);
+return new MPIException(MPI.ERR_IN_STATUS, "MPI_ERR_IN_STATUS: " + cause.getMessage(), cause).at(index, placed);
+}
+
+@Override
+protected MPIException atIndex(MPIException cause, int index) {
+return cause.at(index, new Status[0]);
+}
 
     @Override
     protected StatusHandle newStatus() {

@@ -1,5 +1,6 @@
 package org.braidmpi.bml;
 
+import org.braidmpi.base.error.MpiError;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -39,7 +40,8 @@ public final class Bml implements AutoCloseable {
     private final SelfBtl self = new SelfBtl(this);
     private final ConnectedPeers connectedPeers = new ConnectedPeers(this);
     private final ExitedRanks exits = new ExitedRanks(this);
-private final DeathWatch watch;
+    private final DeathWatch watch;
+private final Deaths deaths;
     private final List<OpenBtl> transports = new ArrayList<>();
     private final @Nullable FragmentHandler[] receivers = new FragmentHandler[Protocol.COUNT];
     private @Nullable ControlPlane control;
@@ -57,7 +59,8 @@ private final DeathWatch watch;
         routes = new Route[peers.count()];
         received = new long[peers.count()];
         receivers[Protocol.CONNECTED_PEERS] = connectedPeers;
-watch = new DeathWatch(this, bootstrap);
+        watch = new DeathWatch(this, bootstrap);
+deaths = new Deaths(this, bootstrap);
         progress = new Progress(settings, peers.layout());
     }
 
@@ -90,11 +93,13 @@ watch = new DeathWatch(this, bootstrap);
     private void start(List<BtlProvider> providers) {
         BtlSelection selection = new BtlSelection(settings, providers);
         bootstrap.onAbort(new AbortListener());
-        exits.listenTo(bootstrap);
+        
         if (peers.layout().localRanks()[0] == peers.self()) {
             SegmentFiles.sweep(settings);
         }
         control = SocketControlPlane.open(bootstrap, peers, settings);
+exits.listenTo(bootstrap);
+deaths.start(exits.expectsNews());
         BtlAddresses published = openTransports(providers, selection);
         Router chooser = new Router(this, bootstrap, transports, published);
         router = chooser;
@@ -212,11 +217,17 @@ watch = new DeathWatch(this, bootstrap);
     }
 
     void peerFailed(int peer, String btl, String reason) {
-peerLost(peer, "lost " + peers.describe(peer) + " over " + btl + ": " + reason);
-}
+        peerLost(peer, "lost " + peers.describe(peer) + " over " + btl + ": " + reason);
+    }
 
-/** Nothing joins this rank to the peer any more. */
-void peerLost(int peer, String message) {
+    /** Nothing joins this rank to the peer any more. */
+    void peerLost(int peer, String message) {
+if (deaths.areTolerated()) {
+if (!peersMayLeave) {
+deaths.suspect(peer, message);
+}
+return;
+}
         if (!peersMayLeave && !(peers.isOfOtherJob(peer) ? connectedPeers.onLost(peer) : exits.explainsFailure(peer))) {
             // A launcher that tells of exits has just had its time to name a deeper cause.
             boolean symptom = peers.isOfOtherJob(peer) || !exits.expectsNews();
@@ -224,7 +235,15 @@ void peerLost(int peer, String message) {
         }
     }
 
-    /** Drops all that is kept about a connected peer, but a few words in tables. */
+    void tellOfLoss(int peer, MpiError cause, boolean died) {
+for (FragmentHandler receiver : receivers) {
+if (receiver != null) {
+receiver.onGone(peer, cause, died);
+}
+}
+}
+
+/** Drops all that is kept about a connected peer, but a few words in tables. */
     void forget(int peer) {
         if (peer < routes.length) {
             routes[peer] = null;
@@ -259,7 +278,7 @@ void peerLost(int peer, String message) {
         progress.stopHelper();
         // No deadline here: another rank may compute for as long as it likes, and may need this one's progress.
         new JobBarrier(progress).pass(bootstrap, Progress.FOREVER);
-router().endRepairs();
+        router().endRepairs();
         if (settings.get(BmlSettings.REPORT)) {
             for (String line : router().report()) {
                 Warnings.print(line);
@@ -271,7 +290,7 @@ router().endRepairs();
                     + "; closing them anyway");
         }
         peersMayLeave = true;
-        if (!new JobBarrier(progress).pass(bootstrap, 2 * limit)) {
+        if (!new JobBarrier(progress).pass(bootstrap, deaths.areTolerated() ? Progress.FOREVER : 2 * limit)) {
             throw new JobFailed(
                     "another rank did not finish closing within twice " + BootstrapSettings.FINALIZE_TIMEOUT.name());
         }
@@ -288,13 +307,14 @@ router().endRepairs();
         if (closed) {
             return;
         }
-        closed = true;
+        boolean finished = peersMayLeave;
+closed = true;
         peersMayLeave = true;
         progress.stopHelper();
         progress.setBtls(List.of());
-if (router != null) {
-router.close();
-}
+        if (router != null) {
+            router.close();
+        }
         progress.fail(new JobFailed("the rank has been finalized"));
         for (OpenBtl transport : transports) {
             try {
@@ -303,9 +323,11 @@ router.close();
                 peers.warn("closing " + transport.name() + " failed: " + e);
             }
         }
-        if (control != null) {
-            control.close();
-        }
+        if (control != null && finished) {
+control.close();
+} else if (control != null) {
+control.drop();
+}
         segments.close();
         progress.sleeper().close();
     }
@@ -322,11 +344,15 @@ router.close();
         return connectedPeers;
     }
 
-    public DeathWatch deathWatch() {
-return watch;
+    public Deaths deaths() {
+return deaths;
 }
 
-public ExitedRanks exits() {
+public DeathWatch deathWatch() {
+        return watch;
+    }
+
+    public ExitedRanks exits() {
         return exits;
     }
 

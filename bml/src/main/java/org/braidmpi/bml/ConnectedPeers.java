@@ -50,9 +50,11 @@ public final class ConnectedPeers implements FragmentHandler {
     }
 
     public void hold(int peer) {
-        holds.merge(peer, 1, Integer::sum);
-        released.remove(peer);
-        unsettled.set(peer);
+        if (holds.merge(peer, 1, Integer::sum) == 1) {
+bml.deathWatch().onHeld(peer);
+}
+released.remove(peer);
+unsettled.set(peer, !gone.get(peer));
     }
 
     public boolean isHeld(int peer) {
@@ -100,7 +102,7 @@ public final class ConnectedPeers implements FragmentHandler {
             }
         }
         bml.progress().await(awaited::isEmpty);
-bml.router().settleWithOtherJobs();
+        bml.router().settleWithOtherJobs();
     }
 
     @Override

@@ -7,7 +7,8 @@ import org.braidmpi.rte.bootstrap.Bootstrap;
 
 /**
  * The ranks of this job whose processes have ended without Finalize. The launcher tells of each, and ends the job if
- * its status was not 0. Otherwise the job goes on for as long as no rank needs it.
+ * its status was not 0. Otherwise the job goes on for as long as no rank needs it. In a job that outlives its ranks,
+ * each is one of the {@link Deaths}.
  */
 public final class ExitedRanks implements IntConsumer {
     /** How long a broken link waits for the news that its peer has exited. */
@@ -38,12 +39,19 @@ public final class ExitedRanks implements IntConsumer {
     public synchronized void accept(int rank) {
         told.set(rank);
         notifyAll();
-bml.control().abandon(rank);
-        bml.progress().post(() -> {
-            known.set(rank);
-            bml.router().abandon(rank);
-            bml.progress().watchNeeds();
-        });
+        bml.control().abandon(rank);
+        if (bml.deaths().areTolerated()) {
+bml.progress().postUrgently(() -> {
+bml.deaths().declare(rank);
+known.set(rank);
+});
+return;
+}
+bml.progress().post(() -> {
+known.set(rank);
+bml.router().abandon(rank);
+bml.progress().watchNeeds();
+});
     }
 
     /** From any thread: a copy of the set of exited ranks. */
@@ -51,7 +59,12 @@ bml.control().abandon(rank);
         return (BitSet) told.clone();
     }
 
-    /** Inside the rank's lock. */
+    /** From any thread: whether the launcher has told of the peer's exit, even if progress has not yet acted on it. */
+public synchronized boolean isListed(int peer) {
+return told.get(peer);
+}
+
+/** Inside the rank's lock. */
     public int count() {
         return known.cardinality();
     }

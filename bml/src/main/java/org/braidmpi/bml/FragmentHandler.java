@@ -1,5 +1,6 @@
 package org.braidmpi.bml;
 
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.btl.Btl;
 import org.braidmpi.bml.btl.PartSink;
 import org.braidmpi.datatype.memory.Region;
@@ -15,6 +16,13 @@ public interface FragmentHandler {
         return null;
     }
 
-    /** As {@link Btl#forget}. */
+    /**
+* In a job that outlives its ranks: the peer will never act again, and nothing more of it arrives.
+*
+* @param died false for a process of another job that has finalized
+*/
+default void onGone(int peer, MpiError cause, boolean died) {}
+
+/** As {@link Btl#forget}. */
     default void forget(int peer) {}
 }

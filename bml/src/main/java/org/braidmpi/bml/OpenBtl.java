@@ -1,8 +1,5 @@
 package org.braidmpi.bml;
 
-import org.braidmpi.bml.btl.FragmentSink;
-import org.braidmpi.bml.link.Link;
-import org.braidmpi.bml.btl.LinkFailure;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
@@ -14,7 +11,10 @@ import org.braidmpi.bml.btl.Btl;
 import org.braidmpi.bml.btl.BtlContext;
 import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.btl.FragmentSink;
+import org.braidmpi.bml.btl.LinkFailure;
 import org.braidmpi.bml.btl.PartSink;
+import org.braidmpi.bml.link.Link;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.shm.SegmentPool;
 import org.braidmpi.rte.bootstrap.Peers;
@@ -99,34 +99,34 @@ final class OpenBtl implements BtlContext, Comparable<OpenBtl> {
     }
 
     @Override
-public FragmentSink sinkFor(int peer, int rail) {
-Link link = bml.router().existingLink(peer);
-return link == null ? this : link.sinkFor(rail);
-}
+    public FragmentSink sinkFor(int peer, int rail) {
+        Link link = bml.router().existingLink(peer);
+        return link == null ? this : link.sinkFor(rail);
+    }
 
-@Override
-public void meet(int peer) {
-bml.route(peer);
-}
+    @Override
+    public void meet(int peer) {
+        bml.route(peer);
+    }
 
-@Override
-public void linkFailed(int peer, Endpoint endpoint, LinkFailure how, String reason) {
-// Later, because this may come from inside the very endpoint that must be closed.
-bml.progress().postUrgently(() -> bml.router().onLinkFailed(peer, name, endpoint, how, reason));
-}
+    @Override
+    public void linkFailed(int peer, Endpoint endpoint, LinkFailure how, String reason) {
+        // Later, because this may come from inside the very endpoint that must be closed.
+        bml.progress().postUrgently(() -> bml.router().onLinkFailed(peer, name, endpoint, how, reason));
+    }
 
-@Override
-public void peerFinished(int peer) {
-post(() -> bml.router().onPeerFinished(peer));
-}
+    @Override
+    public void peerFinished(int peer) {
+        post(() -> bml.router().onPeerFinished(peer));
+    }
 
-@Override
-public void sendControl(int peer, byte[] message) {
-Objects.requireNonNull(bml.router().existingLink(peer)).sendControl(name, message);
-}
+    @Override
+    public void sendControl(int peer, byte[] message) {
+        Objects.requireNonNull(bml.router().existingLink(peer)).sendControl(name, message);
+    }
 
-@Override
-public SelectionKey wakeOn(SelectableChannel channel, int interest) throws ClosedChannelException {
+    @Override
+    public SelectionKey wakeOn(SelectableChannel channel, int interest) throws ClosedChannelException {
         return bml.progress().sleeper().wakeOn(channel, interest);
     }
 
@@ -137,7 +137,7 @@ public SelectionKey wakeOn(SelectableChannel channel, int interest) throws Close
 
     @Override
     public void post(Runnable task) {
-bml.progress().postUrgently(task);
+        bml.progress().postUrgently(task);
     }
 
     @Override

@@ -10,10 +10,10 @@ public final class Protocol {
     public static final int WINDOWS = 2;
     public static final int COLLECTIVES = 3;
     public static final int SURVIVAL = 4;
-public static final int CONNECTED_PEERS = 8;
+    public static final int CONNECTED_PEERS = 8;
 
-/** A {@link org.braidmpi.bml.link.Link}'s own fragments, which no handler sees. */
-public static final int LINK = 15;
+    /** A {@link org.braidmpi.bml.link.Link}'s own fragments, which no handler sees. */
+    public static final int LINK = 15;
 
     public static final int COUNT = 16;
     public static final int TYPE_SHIFT = 4;

@@ -120,14 +120,21 @@ public final class Collective extends Operation implements Lane.User {
 
     /** Starts a persistent collective, which must not be in flight. */
     public Collective start() {
-        call.separateBuffers(bml.blocks());
+        MpiError failure = owner.failureOf(scope);
+if (failure != null) {
+begin();
+fail(failure);
+complete();
+return this;
+}
+call.separateBuffers(bml.blocks());
         rewind();
         begin();
         if (call.needsCallersThread()) {
             bml.progress().background().pauseDuring(this);
         }
         if (lane != null) {
-            owner.startInLane(this, lane);
+owner.startInLane(this, lane);
         } else {
             advance();
         }
@@ -190,7 +197,12 @@ public final class Collective extends Operation implements Lane.User {
         newLane.hold();
     }
 
-    private void place(CallForm newForm, long newNumber, long newTag) {
+    /** For a communicator that has failed. */
+void planNothing(CallForm newForm) {
+form = newForm;
+}
+
+private void place(CallForm newForm, long newNumber, long newTag) {
         number = newNumber;
         context = scope.contextOf(newNumber);
         form = newForm;

@@ -1,5 +1,6 @@
 package org.braidmpi.collectives;
 
+import org.braidmpi.bml.progress.KnownFailures;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -37,7 +38,8 @@ public final class Collectives {
 
     private final Pml pml;
     private final Bml bml;
-    private final AlgorithmTable table;
+    private final KnownFailures failures;
+private final AlgorithmTable table;
     private final Workspace workspace;
     private final ArrayDeque<Collective> idle = new ArrayDeque<>();
     private final ArrayDeque<Collective> ready = new ArrayDeque<>();
@@ -64,7 +66,8 @@ public final class Collectives {
     public Collectives(Pml pml, Bml bml) {
         this.pml = pml;
         this.bml = bml;
-        this.table = new AlgorithmTable(bml.settings());
+        this.failures = bml.progress().failures();
+this.table = new AlgorithmTable(bml.settings());
         this.workspace = new Workspace(bml.blocks(), new Reducer());
         this.mostSharedSegmentRanks = bml.settings().get(SharedCollectiveSettings.MOST_RANKS);
         this.callsBeforeSharedSegment = bml.settings().get(SharedCollectiveSettings.AFTER_CALLS);
@@ -112,11 +115,37 @@ public final class Collectives {
         scope.sharedSegmentDue = Long.MAX_VALUE;
         if (shared != null) {
             withSharedSegments.remove(scope);
-            shared.sharedSegment().leave();
+            shared.sharedSegment().leave(failureOf(scope) == null);
         }
     }
 
-    public void setListener(Listener newListener) {
+    /** Why no collective can succeed on the communicator any more, or null. */
+@Nullable MpiError failureOf(CollectiveState scope) {
+return failures.ofContext(scope.context());
+}
+
+/** Some contexts have just failed. Collectives by messages end with those; this ends the ones in lanes. */
+public void sweepFailedContexts() {
+for (Lane lane : List.copyOf(busyLanes)) {
+for (Lane.User user : lane.users()) {
+if (user instanceof Collective collective) {
+failures.check(collective);
+}
+}
+}
+}
+
+/** A blocking call throws. Any other gets a request, which fails when it is started. */
+private Collective refuse(Collective collective, CallForm form) {
+if (form == CallForm.BLOCKING) {
+bml.progress().poll();
+end(collective, failureOf(collective.scope()));
+}
+collective.planNothing(form);
+return form == CallForm.NONBLOCKING ? collective.start() : collective;
+}
+
+public void setListener(Listener newListener) {
         listener = newListener;
     }
 
@@ -148,8 +177,11 @@ public final class Collectives {
             Confinement.refuse("sendbuf", call.send().buffer());
             Confinement.refuse("recvbuf", call.receive().buffer());
         }
-        boolean onSharedSegment = admit(collective, form);
         CollectiveState scope = collective.scope();
+if (failureOf(scope) != null) {
+return refuse(collective, form);
+}
+boolean onSharedSegment = admit(collective, form);
         if (form == CallForm.BLOCKING) {
             call.separateBuffers(bml.blocks());
         }
@@ -199,7 +231,7 @@ public final class Collectives {
         SharedCollectives shared = scope.shared;
         long number = scope.nextNumber();
         if (shared == null
-                || listener != null
+                || listener != null || failureOf(scope) != null
                 || !scope.teams().isOneHost()
                 || !isForSharedSegment(CollectiveKind.ALL_REDUCE)
                 || number % SharedCollectiveSegment.CALLS_IN_A_LIFE == 0
@@ -219,6 +251,9 @@ public final class Collectives {
 
     /** This rank cannot make a call that the others may complete without it. Keeps it in step with them. */
     public void skip(Collective collective, CallForm form) {
+if (failureOf(collective.scope()) != null) {
+return;
+}
         admit(collective, form);
         history.markLatestSkipped();
         SharedCollectives shared = collective.scope().shared;

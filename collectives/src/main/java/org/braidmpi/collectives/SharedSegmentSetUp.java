@@ -1,5 +1,7 @@
 package org.braidmpi.collectives;
 
+import org.braidmpi.base.error.MpiError;
+import org.braidmpi.bml.ExitedRanks;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.function.BooleanSupplier;
@@ -69,7 +71,15 @@ final class SharedSegmentSetUp {
         Collective bcast = collectives.prepare(scope, CollectiveKind.BCAST);
         bcast.call().setRoot(0, team.rank() == 0);
         bcast.call().receive().setRegular(offer.array(), 0, OFFER_BYTES, Type.BYTE, 1);
-        collectives.runWithMessages(bcast, scope.nextNumber(), CollectiveTag.forSetUp(tag));
+        try {
+collectives.runWithMessages(bcast, scope.nextNumber(), CollectiveTag.forSetUp(tag));
+} catch (MpiError e) {
+// No rank uses the segment without this one's vote.
+if (lease != null) {
+pool.give(lease, SegmentPool.Use.COLLECTIVES);
+}
+throw e;
+}
         int ringBytes = offer.rewind().getInt();
         if (ringBytes == 0) {
             return;
@@ -85,17 +95,23 @@ final class SharedSegmentSetUp {
             SharedCollectiveSegment sharedSegment = new SharedCollectiveSegment(memory, team, ringBytes, wait);
             communicator.shared = new SharedCollectives(sharedSegment, pool, reducer, bml.settings(), crowded);
             if (lease != null) {
-                pool.giveWhen(lease, SegmentPool.Use.COLLECTIVES, new Deserted(memory, ranks));
+                pool.giveWhen(lease, SegmentPool.Use.COLLECTIVES, new Deserted(memory, scope, bml.exits()));
             }
         } else if (lease != null) {
             pool.give(lease, SegmentPool.Use.COLLECTIVES);
         }
     }
 
-    private record Deserted(Region memory, int ranks) implements BooleanSupplier {
-        @Override
-        public boolean getAsBoolean() {
-            return SharedCollectiveSegment.isDeserted(memory, ranks);
+    /** Whether the memory may be cleared for another communicator. */
+private record Deserted(Region memory, CollectiveState scope, ExitedRanks exits) implements BooleanSupplier {
+@Override
+public boolean getAsBoolean() {
+for (int rank = 0; rank < scope.teams().all().size(); rank++) {
+if (!SharedCollectiveSegment.hasLeft(memory, rank) && !exits.isListed(scope.peer(rank))) {
+return false;
+}
+}
+return true;
         }
     }
 

@@ -1,5 +1,6 @@
 package org.braidmpi.osc;
 
+import org.braidmpi.bml.progress.KnownFailures;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.FragmentHandler;
@@ -18,6 +19,7 @@ public final class Epochs {
     private final Members members;
     private final Target[] targets;
     private final Locks locks;
+private final KnownFailures failures;
     private final Flavor flavor;
     private final ExposureEpoch exposure;
     private final Fence fence = new Fence();
@@ -39,7 +41,8 @@ public final class Epochs {
         this.targets = targets;
         this.locks = locks;
         this.flavor = flavor;
-        exposure = new ExposureEpoch(targets);
+        exposure = new ExposureEpoch(targets, members.context());
+failures = windows.progress.failures();
         traffic = new PendingAccesses(windows, locks.needsTarget() && targets.length > 1);
     }
 
@@ -68,8 +71,24 @@ public final class Epochs {
                 ErrorClass.RANK, argument + " is " + rank + ", but the window has ranks 0 to " + (targets.length - 1));
     }
 
-    /** Returns once the target may be accessed, which after {@link #start} is when it has posted. */
+    private @Nullable MpiError death() {
+return failures.any() ? failures.ofContext(members.context()) : null;
+}
+
+/** Once a member is dead, the window is good only for freeing: it may have held a lock, or been half way through a put. */
+private void requireAlive() {
+MpiError death = death();
+if (death != null) {
+// The program may take the error for the end of its epoch, and use its buffers again.
+traffic.flushAll(false);
+windows.progress.catchUpAfter(death);
+throw death;
+}
+}
+
+/** Returns once the target may be accessed, which after {@link #start} is when it has posted. */
     void admit(Target target) {
+requireAlive();
         if (isHeld(target)) {
             return;
         }
@@ -88,6 +107,7 @@ public final class Epochs {
     }
 
     public void fence(int assertion) {
+requireAlive();
         Assertions.require(
                 assertion, Assertions.NOPRECEDE | Assertions.NOSUCCEED | Assertions.NOPUT | Assertions.NOSTORE);
         requireAllClosed();
@@ -100,6 +120,7 @@ public final class Epochs {
 
     /** The group is in ranks of the window, and is kept. */
     public void post(int[] group, int assertion) {
+requireAlive();
         Assertions.require(assertion, Assertions.NOCHECK | Assertions.NOPUT | Assertions.NOSTORE);
         if (exposure.isOpen()) {
             throw outOfTurn("the window is already exposed by post; call waitFor first");
@@ -116,6 +137,7 @@ public final class Epochs {
 
     /** Does not wait for the posts, unless the program may go on to store to a neighbour's memory by itself. */
     public void start(int[] group, int assertion) {
+requireAlive();
         Assertions.require(assertion, Assertions.NOCHECK);
         requireNoLock();
         leaveActiveEpochs();
@@ -138,6 +160,7 @@ public final class Epochs {
     }
 
     public void complete() {
+requireAlive();
         if (!accessOpen) {
             throw outOfTurn("no epoch was opened with start");
         }
@@ -160,6 +183,7 @@ public final class Epochs {
 
     /** MPI's wait, or with {@code blocking} false its test. Returns whether the exposure is over. */
     public boolean endExposure(boolean blocking) {
+requireAlive();
         if (!exposure.isOpen()) {
             throw outOfTurn("the window was not exposed with post");
         }
@@ -174,6 +198,7 @@ public final class Epochs {
     }
 
     public void lock(int lockType, int rank, int assertion) {
+requireAlive();
         if (lockType != LOCK_EXCLUSIVE && lockType != LOCK_SHARED) {
             throw new MpiError(
                     ErrorClass.LOCKTYPE, "lockType is " + lockType + ", but must be LOCK_EXCLUSIVE or LOCK_SHARED");
@@ -192,6 +217,7 @@ public final class Epochs {
 
     /** In the order of the ranks, so that it cannot deadlock with a program that locks in that order. */
     public void lockAll(int assertion) {
+requireAlive();
         Assertions.require(assertion, Assertions.NOCHECK);
         requireNoLock();
         enterPassiveEpoch();
@@ -235,6 +261,7 @@ public final class Epochs {
     }
 
     public void unlockAll() {
+requireAlive();
         if (!lockedAll || !isHeld(targets[0]) || !isHeld(targets[targets.length - 1])) {
             throw outOfTurn("the window was not locked with lockAll");
         }
@@ -266,6 +293,7 @@ public final class Epochs {
     }
 
     public void flushAll(boolean atTarget) {
+requireAlive();
         if (held == 0) {
             throw outOfTurn("this rank holds no lock on the window; call lock or lockAll first");
         }
@@ -274,9 +302,11 @@ public final class Epochs {
 
     public void sync() {
         traffic.sync();
+requireAlive();
     }
 
     private Target locked(int rank) {
+requireAlive();
         Target target = target("rank", rank);
         if (!isHeld(target)) {
             throw outOfTurn("this rank has not locked rank " + rank + "; call lock or lockAll first");
@@ -286,11 +316,13 @@ public final class Epochs {
 
     /** The collective part of freeing. Accesses since the last fence are completed rather than lost. */
     @Nullable
-    MpiError finish() {
-        requireAllClosed();
-        MpiError failure = traffic.flushAll(true);
-        members.barrier();
-        return failure;
+    MpiError finish(Runnable release) {
+if (death() == null) {
+requireAllClosed();
+}
+MpiError failure = traffic.flushAll(death() == null);
+members.part(release);
+return death() == null ? failure : null;
     }
 
     private void leaveActiveEpochs() {
@@ -328,7 +360,8 @@ public final class Epochs {
         return new MpiError(ErrorClass.RMA_SYNC, why);
     }
 
-    private static void throwIf(@Nullable MpiError failure) {
+    private void throwIf(@Nullable MpiError failure) {
+requireAlive();
         if (failure != null) {
             throw failure;
         }

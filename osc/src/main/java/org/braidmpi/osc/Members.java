@@ -9,7 +9,16 @@ public interface Members {
     /** A member's index in {@link Peers}. */
     int peer(int rank);
 
-    void barrier();
+    /** The context that fails when a member dies. */
+long context();
+
+void barrier();
+
+/**
+* Collective: runs {@code release} once no living member uses the window any more. It returns after that, or as
+* soon as a member is known to be dead.
+*/
+void part(Runnable release);
 
     /** Every member's bytes, by rank. */
     byte[][] allGather(byte[] own);

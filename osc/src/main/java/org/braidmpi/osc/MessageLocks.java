@@ -14,6 +14,7 @@ final class MessageLocks implements Locks {
     private final Windows windows;
     private final Target[] targets;
     private final int ownRank;
+private final long context;
     private final List<Target> queue = new ArrayList<>();
 
     /** What each rank has asked of this one, or holds here. */
@@ -32,7 +33,8 @@ final class MessageLocks implements Locks {
         EXCLUSIVE
     }
 
-    MessageLocks(Windows windows, Target[] targets, int ownRank) {
+    MessageLocks(Windows windows, Target[] targets, int ownRank, long context) {
+this.context = context;
         this.windows = windows;
         this.targets = targets;
         this.ownRank = ownRank;
@@ -131,7 +133,8 @@ final class MessageLocks implements Locks {
 
         @Override
         public void tellNeeds(Needs needs) {
-            needs.peer(target.peer);
+            needs.communicator(context);
+needs.peer(target.peer);
             needs.anyRank();
         }
 

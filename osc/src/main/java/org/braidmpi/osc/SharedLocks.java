@@ -28,9 +28,11 @@ final class SharedLocks implements Locks {
     private final Windows windows;
     private final Target[] targets;
     private final Region memory;
+private final long context;
     private final ArrayDeque<Wait> idle = new ArrayDeque<>();
 
-    SharedLocks(Windows windows, Target[] targets, Region memory) {
+    SharedLocks(Windows windows, Target[] targets, Region memory, long context) {
+this.context = context;
         this.windows = windows;
         this.targets = targets;
         this.memory = memory;
@@ -122,7 +124,8 @@ final class SharedLocks implements Locks {
 
         @Override
         public void tellNeeds(Needs needs) {
-            needs.anyRank();
+            needs.communicator(context);
+needs.anyRank();
         }
 
         @Override

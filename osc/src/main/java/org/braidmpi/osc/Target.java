@@ -20,7 +20,8 @@ final class Target {
     final long size;
     final long unit;
 
-    private final boolean dynamic;
+    private final long context;
+private final boolean dynamic;
     private final boolean inOtherOrder;
     private final long largestDisplacement;
 
@@ -56,7 +57,8 @@ final class Target {
 
         @Override
         public void tellNeeds(Needs needs) {
-            needs.peer(peer);
+            needs.communicator(context);
+needs.peer(peer);
         }
 
         @Override
@@ -76,7 +78,8 @@ final class Target {
         UNCHECKED
     }
 
-    Target(int rank, int peer, PartDescription offer) {
+    Target(int rank, int peer, long context, PartDescription offer) {
+this.context = context;
         this.rank = rank;
         this.peer = peer;
         area = offer.area();

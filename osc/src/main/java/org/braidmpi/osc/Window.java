@@ -349,8 +349,8 @@ public final class Window {
      * @return the error of an access that only now came to light, or null
      */
     public @Nullable MpiError free() {
-        MpiError failure = epochs.finish();
-        resources.release();
+        MpiError failure = epochs.finish(resources::release);
+resources.closeArea();
         return failure;
     }
 }

@@ -1,5 +1,6 @@
 package org.braidmpi.osc;
 
+import org.braidmpi.bml.Bml;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -61,7 +62,13 @@ final class WindowBuilder {
             members.barrier();
             return window;
         } catch (MpiError e) {
-            resources.release();
+if (e.errorClass().isSurvivable()) {
+// Other members may have got their window, and use this one's memory until they hear of the death.
+resources.closeArea();
+members.part(resources::release);
+} else {
+resources.release();
+}
             throw e;
         }
     }
@@ -175,7 +182,7 @@ final class WindowBuilder {
                         ErrorClass.RMA_FLAVOR,
                         "the window is " + request.flavor() + ", but at rank " + rank + " it is " + offer.flavor());
             }
-            Target target = new Target(rank, members.peer(rank), offer);
+            Target target = new Target(rank, members.peer(rank), members.context(), offer);
             targets[rank] = target;
             if (rank == members.ownRank()) {
                 mapOwn(target);
@@ -218,12 +225,25 @@ final class WindowBuilder {
         }
     }
 
-    private Window assemble(@Nullable Region sharedLocks) {
-        int ownRank = members.ownRank();
+    /** For a rank that spins on a lock, and so makes no progress by which it would hear that the holder is dead. */
+private record MemberCheck(Bml bml, Members members) implements Runnable {
+@Override
+public void run() {
+for (int rank = 0; rank < members.size() && bml.deaths().areTolerated(); rank++) {
+if (bml.exits().isListed(members.peer(rank))) {
+throw bml.deaths().errorFor(members.peer(rank));
+}
+}
+}
+}
+
+private Window assemble(@Nullable Region sharedLocks) {
+        Runnable requireLivingMembers = new MemberCheck(windows.bml, members);
+int ownRank = members.ownRank();
         for (Target target : targets) {
             AtomicsLock lock = sharedLocks == null
                     ? null
-                    : new AtomicsLock(sharedLocks, target.rank, windows.progress.isYielding());
+                    : new AtomicsLock(sharedLocks, target.rank, windows.progress.isYielding(), requireLivingMembers);
             MemoryAccess near = target.rank == ownRank ? new OwnAccess(windows, resources.area, ownRank) : null;
             if (target.mapped != null) {
                 near = new MappedAccess(windows, target.mapped, target.mappedOffset, lock);
@@ -232,8 +252,8 @@ final class WindowBuilder {
             target.atomics = lock != null || target.rank == ownRank ? near : null;
         }
         Locks locks = sharedLocks == null
-                ? new MessageLocks(windows, targets, ownRank)
-                : new SharedLocks(windows, targets, sharedLocks);
+                ? new MessageLocks(windows, targets, ownRank, members.context())
+: new SharedLocks(windows, targets, sharedLocks, members.context());
         Epochs epochs = new Epochs(windows, members, targets, locks, request.flavor());
         resources.area.setOwner(epochs.inbox());
 

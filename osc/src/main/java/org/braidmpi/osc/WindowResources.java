@@ -14,7 +14,9 @@ final class WindowResources {
     private final Windows windows;
     private final Map<SegmentPool.Use, Segment> segments = new EnumMap<>(SegmentPool.Use.class);
 
-    WindowResources(Windows windows) {
+    private boolean areaClosed;
+
+WindowResources(Windows windows) {
         this.windows = windows;
         area = windows.remote.open();
     }
@@ -25,8 +27,16 @@ final class WindowResources {
         return segment;
     }
 
-    void release() {
-        windows.remote.close(area);
+    /** From now on no request of a peer reaches the program's memory. */
+void closeArea() {
+if (!areaClosed) {
+areaClosed = true;
+windows.remote.close(area);
+}
+}
+
+void release() {
+closeArea();
         segments.forEach((use, segment) -> windows.segments.give(segment, use));
         segments.clear();
     }

@@ -1,5 +1,6 @@
 package org.braidmpi.pml;
 
+import org.braidmpi.base.error.MpiError;
 import java.util.Arrays;
 import org.braidmpi.bml.FragmentHandler;
 import org.braidmpi.bml.Protocol;
@@ -63,4 +64,9 @@ public final class MessageLog implements FragmentHandler, Pml.Observer {
             pml.notify(send.peer(), PmlHeaders.STAMP, sent[send.peer()], 0, 0);
         }
     }
+
+@Override
+public void onGone(int peer, MpiError cause, boolean died) {
+pml.failPeer(peer, cause);
+}
 }

@@ -1,5 +1,6 @@
 package org.braidmpi.pml;
 
+import org.braidmpi.bml.progress.KnownFailures;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -48,7 +49,9 @@ public final class Pml {
     @Nullable
     Observer observer;
 
-    private final PmlHandler inbound = new PmlHandler(this);
+    final KnownFailures failures;
+
+private final PmlHandler inbound = new PmlHandler(this);
     private final Pool<UnexpectedMessage> messages = new Pool<>();
     private final long[] words = new long[2];
     private final Cursor wordsCursor = new Cursor();
@@ -63,7 +66,8 @@ public final class Pml {
 
     public Pml(Bml bml) {
         this.bml = bml;
-        Settings settings = bml.settings();
+        failures = bml.progress().failures();
+Settings settings = bml.settings();
         int limit = settings.get(PmlSettings.EAGER_LIMIT).intValue();
         long share = settings.get(PmlSettings.UNEXPECTED_LIMIT)
                 / Math.max(1, bml.peers().count() - 1);
@@ -95,7 +99,7 @@ public final class Pml {
         }
         state.headRequest = null;
         state.headMessage = null;
-        bml.progress().failures().addPeer(peer, cause);
+        failures.addPeer(peer, cause);
         for (RecvRequest receive : receives) {
             if (receive.peer() == peer) {
                 receive.onPeerFailed(cause);
@@ -108,7 +112,34 @@ public final class Pml {
         }
     }
 
-    /** From now on every message carries the stamp that its sender {@linkplain SendRequest#setStamp set}. */
+    /** Some contexts have just {@linkplain KnownFailures#addContext failed}. This ends all that is under way in them. */
+public void sweepFailedContexts() {
+unexpected.snapshot().forEach(this::dropIfFailed);
+for (RecvRequest receive : posted.snapshot()) {
+abortIfFailed(receive, receive.context());
+}
+for (SendRequest send : offered.snapshot()) {
+abortIfFailed(send, send.context());
+}
+}
+
+private void abortIfFailed(Operation transfer, long context) {
+MpiError cause = failures.ofContext(context);
+if (cause != null) {
+transfer.abort(cause);
+}
+}
+
+/** Nothing will receive it, so its credit goes back. An offer stays until its sender hears too, and cancels it. */
+void dropIfFailed(UnexpectedMessage message) {
+if (failures.ofContext(message.context()) != null && message.sendId == PmlHeaders.NO_ID && message.arrived == message.head && !message.claimed) {
+unexpected.remove(message);
+refund(peerState(message.peer()), message.head, message.sendId);
+discard(message);
+}
+}
+
+/** From now on every message carries the stamp that its sender {@linkplain SendRequest#setStamp set}. */
     public void observe(Observer checker) {
         observer = checker;
     }
@@ -153,8 +184,8 @@ public final class Pml {
     public int trySend(int peer, long context, long key, Cursor data) {
         long length = data.length();
         PeerState peerState = peerState(peer);
-        if (length >= eagerBelow || peerState.credit < length + PmlHeaders.ENVELOPE_CREDIT || observer != null) {
-            return Endpoint.REFUSED;
+        if (length >= eagerBelow || peerState.credit < length + PmlHeaders.ENVELOPE_CREDIT || observer != null || failures.ofContext(context) != null) {
+return Endpoint.REFUSED;
         }
         Route route = bml.route(peer);
         int taken = route.trySend(PmlHeaders.EAGER, context, key, length, data, (int) length);
@@ -189,8 +220,9 @@ public final class Pml {
     public @Nullable UnexpectedMessage claim(long context, long wanted) {
         UnexpectedMessage message = unexpected.find(context, wanted);
         if (message != null) {
-            unexpected.remove(message);
-        }
+unexpected.remove(message);
+message.claimed = true;
+}
         return message;
     }
 

@@ -1,5 +1,6 @@
 package org.braidmpi.pml;
 
+import org.braidmpi.base.error.MpiError;
 import java.util.Objects;
 import org.braidmpi.bml.FragmentHandler;
 import org.braidmpi.bml.Protocol;
@@ -37,6 +38,11 @@ final class PmlHandler implements FragmentHandler, PartSink {
     }
 
     @Override
+public void onGone(int peer, MpiError cause, boolean died) {
+pml.failPeer(peer, cause);
+}
+
+@Override
     public PartSink parts() {
         return this;
     }
@@ -138,8 +144,9 @@ final class PmlHandler implements FragmentHandler, PartSink {
             message.append(data, offset, length);
             if (length < head) {
                 from.headMessage = message;
-            }
-            return;
+}
+pml.dropIfFailed(message);
+return;
         }
         request.match(from, key, total, head, sendId);
         if (length < head) {
@@ -181,6 +188,7 @@ final class PmlHandler implements FragmentHandler, PartSink {
             request.completeIfWhole();
         } else if (message != null) {
             message.append(Objects.requireNonNull(data), offset, length);
+pml.dropIfFailed(message);
         }
     }
 

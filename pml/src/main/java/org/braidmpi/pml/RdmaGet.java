@@ -63,12 +63,12 @@ final class RdmaGet extends Outgoing implements Rdma.Listener {
     protected boolean push(Route route) {
         long length = target == null ? receive.bytes() : middle(receive.bytes());
         Rdma rdma = route.rdma();
-if (rdma == null) {
-// The pair has left the transport that the key is good for.
-stepDone(false);
-return true;
-}
-return rdma.get(address, key, receive.data(), length, this);
+        if (rdma == null) {
+            // The pair has left the transport that the key is good for.
+            stepDone(false);
+            return true;
+        }
+        return rdma.get(address, key, receive.data(), length, this);
     }
 
     @Override

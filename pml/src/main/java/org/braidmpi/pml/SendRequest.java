@@ -1,7 +1,6 @@
 package org.braidmpi.pml;
 
 import java.util.Objects;
-import org.braidmpi.bml.route.Loan;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.Protocol;
@@ -9,6 +8,7 @@ import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.bml.btl.Rdma;
 import org.braidmpi.bml.progress.Needs;
 import org.braidmpi.bml.progress.Operation;
+import org.braidmpi.bml.route.Loan;
 import org.braidmpi.bml.route.Outgoing;
 import org.braidmpi.bml.route.Route;
 import org.braidmpi.datatype.pack.Cursor;
@@ -28,8 +28,8 @@ public final class SendRequest extends Operation implements Rdma.Listener {
 
     private static final int LONGEST_FRAGMENT = 1 << 30;
 
-/** From this length, waiting for a link's acknowledgement costs less than the copy that the link would keep. */
-private static final int SHORTEST_LENT = 256 << 10;
+    /** From this length, waiting for a link's acknowledgement costs less than the copy that the link would keep. */
+    private static final int SHORTEST_LENT = 256 << 10;
 
     private final Pml pml;
     private final Cursor data = new Cursor();
@@ -56,7 +56,7 @@ private static final int SHORTEST_LENT = 256 << 10;
     private long receiveId;
     private long end;
     private Rdma.@Nullable Exposure exposure;
-private @Nullable Loan loan;
+    private @Nullable Loan loan;
 
     SendRequest(Pml pml) {
         this.pml = pml;
@@ -115,7 +115,10 @@ private @Nullable Loan loan;
         context = inContext;
         key = withKey;
         data.seek(0);
-        if (copying && (synchronous || length > Endpoint.WHOLE_BYTES)) {
+if (pml.failures.any() && failsAtOnce(peerState)) {
+return;
+}
+if (copying && (synchronous || length > Endpoint.WHOLE_BYTES)) {
             // Before anything is sent, as this can fail.
             reserveCopy();
         }
@@ -124,12 +127,10 @@ private @Nullable Loan loan;
             pml.announce(this, stamp);
         }
         if (synchronous || length >= pml.eagerBelow || !pml.spend(peerState, (int) length)) {
-            if (peerState.failure != null) {
-                begin();
-                fail(peerState.failure);
-                finish();
-                return;
-            }
+            // The wait for credit has polled, and may have brought news.
+if (pml.failures.any() && failsAtOnce(peerState)) {
+return;
+}
             waitsByMode = synchronous;
             moveToCopy();
             offer(route, peerState);
@@ -145,7 +146,18 @@ private @Nullable Loan loan;
         }
     }
 
-    /** In place of {@link #start}, for a send of which {@link Pml#trySend} has sent so many bytes. */
+    private boolean failsAtOnce(PeerState peerState) {
+MpiError ofContext = pml.failures.ofContext(context);
+MpiError cause = ofContext != null ? ofContext : peerState.failure;
+if (cause != null) {
+begin();
+fail(cause);
+finish();
+}
+return cause != null;
+}
+
+/** In place of {@link #start}, for a send of which {@link Pml#trySend} has sent so many bytes. */
     public void resume(int toPeer, long inContext, long withKey, int sent) {
         peer = toPeer;
         context = inContext;
@@ -173,52 +185,54 @@ private @Nullable Loan loan;
     }
 
     private void finish() {
-if (!recallLoan()) {
-releaseCopy();
-complete();
-}
-}
+        if (!recallLoan()) {
+            releaseCopy();
+            complete();
+        }
+    }
 
-/** Lets the route's link do without a copy of what is sent until {@link #stopLending}. */
-private Loan.@Nullable Borrower lend(Route route) {
-Loan.Borrower link = route.borrower();
-if (link == null || data.length() < SHORTEST_LENT) {
-return null;
-}
-if (loan == null) {
-loan = new Loan(data) {
-@Override
-public void returned() {
-conclude();
-}
-};
-}
-link.offer(loan);
-return link;
-}
+    /** Lets the route's link do without a copy of what is sent until {@link #stopLending}. */
+    private Loan.@Nullable Borrower lend(Route route) {
+        Loan.Borrower link = route.borrower();
+        if (link == null || data.length() < SHORTEST_LENT) {
+            return null;
+        }
+        if (loan == null) {
+            loan = new Loan(data) {
+                @Override
+                public void returned() {
+                    conclude();
+                }
+            };
+        }
+        link.offer(loan);
+        return link;
+    }
 
-private static void stopLending(Loan.@Nullable Borrower link) {
-if (link != null) {
-link.offer(null);
-}
-}
+    private static void stopLending(Loan.@Nullable Borrower link) {
+        if (link != null) {
+            link.offer(null);
+        }
+    }
 
-/** Returns whether the send must wait for the end of its loan. */
-private boolean recallLoan() {
-if (loan == null || !loan.isOut()) {
-return false;
-}
-Objects.requireNonNull(pml.bml.route(peer).borrower()).recall(loan);
-return true;
-}
+    /** Returns whether the send must wait for the end of its loan. */
+    private boolean recallLoan() {
+        if (loan == null || !loan.isOut()) {
+            return false;
+        }
+        Objects.requireNonNull(pml.bml.route(peer).borrower()).recall(loan);
+        return true;
+    }
 
-private void conclude() {
-if (!cancelGranted) {
+    private void conclude() {
+        if (!cancelGranted) {
+
+
 finish();
-} else if (!recallLoan()) {
-completeCancelled();
-}
-}
+        } else if (!recallLoan()) {
+            completeCancelled();
+        }
+    }
 
     private void releaseCopy() {
         if (copying && copy != null) {
@@ -337,10 +351,10 @@ completeCancelled();
             return;
         }
         if (!cancelGranted && end > headBytes) {
-pml.bml.route(peer).submitBulk(rest);
-} else {
-conclude();
-}
+            pml.bml.route(peer).submitBulk(rest);
+        } else {
+            conclude();
+        }
     }
 
     /** A send that has not left is taken back; an offer is taken back if the peer has not matched it. */
@@ -387,13 +401,13 @@ conclude();
         @Override
         protected boolean push(Route route) {
             Loan.Borrower link = lend(route);
-boolean whole = pushAll(route);
-stopLending(link);
-return whole;
-}
+            boolean whole = pushAll(route);
+            stopLending(link);
+            return whole;
+        }
 
-private boolean pushAll(Route route) {
-envelopeSent = envelopeSent || pushEnvelope(route) != Endpoint.REFUSED;
+        private boolean pushAll(Route route) {
+            envelopeSent = envelopeSent || pushEnvelope(route) != Endpoint.REFUSED;
             while (envelopeSent && data.position() < headBytes) {
                 if (route.sendOrdered(PmlHeaders.MORE, 0, 0, 0, data, headBytes - (int) data.position())
                         == Endpoint.REFUSED) {
@@ -423,14 +437,14 @@ envelopeSent = envelopeSent || pushEnvelope(route) != Endpoint.REFUSED;
         @Override
         protected boolean push(Route route) {
             Loan.Borrower link = lend(route);
-for (int i = 0; i < FRAGMENTS_A_TURN && data.position() < end; i++) {
+            for (int i = 0; i < FRAGMENTS_A_TURN && data.position() < end; i++) {
                 int length = (int) Math.min(end - data.position(), LONGEST_FRAGMENT);
                 if (route.sendBulk(PmlHeaders.DATA, receiveId, data.position(), 0, data, length) == Endpoint.REFUSED) {
                     break;
                 }
             }
             stopLending(link);
-return data.position() == end;
+            return data.position() == end;
         }
 
         @Override

@@ -17,7 +17,10 @@ public final class UnexpectedMessage {
     int head;
     int arrived;
     BlockPool.@Nullable Block payload;
-    private boolean isExposed;
+    /** A matched probe has taken it out of the queue. */
+boolean claimed;
+
+private boolean isExposed;
     private @Nullable RdmaSource exposed;
 
     private MatchTable.@Nullable Entry<UnexpectedMessage> @Nullable [] entries;
@@ -34,6 +37,7 @@ public final class UnexpectedMessage {
         key = withKey;
         length = bytes;
         arrived = 0;
+claimed = false;
         isExposed = false;
     }
 

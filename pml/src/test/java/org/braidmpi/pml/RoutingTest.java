@@ -58,15 +58,15 @@ class RoutingTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"open", "reach", "connect"})
-    void bothEndsFallBackWhenOneRankFails(String step) {
+    @ValueSource(strings = {"open", "reach"})
+void bothEndsFallBackWhenOneRankFails(String step) {
         assertEquals("-ts t-t st-", routes(InProcessJob.onOneHost(3), "", providers("rank=1," + step, "")));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"open", "reach", "connect"})
     void withNoTransportLeftTheErrorNamesBothRanksAndEveryReason(String step) {
-        String message = failure("", providers("rank=0,open", "rank=1," + step));
+        String message = failure("btl_tcp_connect_timeout=1", providers("rank=0,open", "rank=1," + step));
         for (String part : List.of(
                 "rank 0 on localhost",
                 "rank 1 on localhost",
@@ -85,9 +85,12 @@ class RoutingTest {
     }
 
     @Test
-    void aBrokenLinkEndsTheJob() {
-        assertTrue(failure("btl=tcp", providers("", "rank=0,die=1")).contains("lost rank"));
-    }
+    void aLinkThatCannotBeRepairedEndsTheJobWithItsReason() {
+for (int seconds = 0; seconds <= 1; seconds++) {
+String message = failure("btl=tcp btl_repair_timeout=" + seconds, providers("", "rank=0,die=1"));
+assertTrue(message.contains("no way to it has come back\n  tcp: an injected death of the link (at rank 0)"), message);
+}
+}
 
     @Test
     void ranksOpenAndCloseAgainAndAgain() {

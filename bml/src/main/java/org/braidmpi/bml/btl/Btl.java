@@ -1,7 +1,7 @@
 package org.braidmpi.bml.btl;
 
-import java.util.function.Consumer;
 import java.util.List;
+import java.util.function.Consumer;
 import org.braidmpi.base.error.Unavailable;
 
 /**
@@ -10,9 +10,9 @@ import org.braidmpi.base.error.Unavailable;
  */
 public interface Btl extends AutoCloseable {
     /**
-* How the transport ranks against others: by the highest exclusivity, and then by the lowest latency. The figures
-* are nominal constants, because both ends of a pair must sort alike.
-*/
+     * How the transport ranks against others: by the highest exclusivity, and then by the lowest latency. The figures
+     * are nominal constants, because both ends of a pair must sort alike.
+     */
     record Traits(int exclusivity, int latencyNanos) {}
 
     Traits traits();
@@ -32,21 +32,21 @@ public interface Btl extends AutoCloseable {
     default void attach() {}
 
     /**
-* One endpoint for each rail to the peer, the best first. It does not connect. It is called again only after {@link
-* #release}, and equally often at both ends. If it throws, the pair never uses this transport.
-*/
-List<Endpoint> reach(int peer, byte[] address) throws Unavailable;
+     * One endpoint for each rail to the peer, the best first. It does not connect. It is called again only after {@link
+     * #release}, and equally often at both ends. If it throws, the pair never uses this transport.
+     */
+    List<Endpoint> reach(int peer, byte[] address) throws Unavailable;
 
-/**
-* Closes the peer's endpoints at once. From now on they deliver nothing and touch no memory, of this rank or for the
-* peer, and their transfers have failed. It is never called from inside another method of the transport.
-*/
-default void release(int peer) {}
+    /**
+     * Closes the peer's endpoints at once. From now on they deliver nothing and touch no memory, of this rank or for the
+     * peer, and their transfers have failed. It is never called from inside another method of the transport.
+     */
+    default void release(int peer) {}
 
-/** Finds out, without harm to any endpoint, whether a rail to the peer works. It tells the listener on any thread. */
-default void probe(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
-listener.accept(false);
-}
+    /** Finds out, without harm to any endpoint, whether a rail to the peer works. It tells the listener on any thread. */
+    default void probe(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
+        listener.accept(false);
+    }
 
     /** Delivers a bounded amount of what has arrived and moves on what is pending. Returns how many things happened. */
     int progress();
@@ -72,8 +72,6 @@ listener.accept(false);
 
     /** A message that the same transport of the peer at this address sent with {@link BtlContext#sendControl}. */
     default void onControl(int peer, byte[] address, byte[] message) {}
-
-    
 
     /**
      * Every rank is in Finalize and nothing more will be sent. Polled, with {@link #progress}, until it returns true or

@@ -7,7 +7,6 @@ import org.braidmpi.base.settings.Settings;
 import org.braidmpi.datatype.shm.SegmentPool;
 import org.braidmpi.rte.bootstrap.Peers;
 import org.braidmpi.rte.control.ControlPlane;
-import org.jspecify.annotations.Nullable;
 
 /** What the BML offers to one transport. Unless a method says otherwise, call it only when the BML has called you. */
 public interface BtlContext extends FragmentSink {
@@ -20,21 +19,21 @@ public interface BtlContext extends FragmentSink {
     SegmentPool segments();
 
     /**
-* Where a transport that is not {@linkplain Btl#hostLocal host-local} hands up what one endpoint receives. The rail
-* is the endpoint's place in what {@link Btl#reach} returned.
-*/
-default FragmentSink sinkFor(int peer, int rail) {
-return this;
-}
+     * Where a transport that is not {@linkplain Btl#hostLocal host-local} hands up what one endpoint receives. The rail
+     * is the endpoint's place in what {@link Btl#reach} returned.
+     */
+    default FragmentSink sinkFor(int peer, int rail) {
+        return this;
+    }
 
-/** The peer has connected first. This calls {@link Btl#reach} for it, if that is due. */
-void meet(int peer);
+    /** The peer has connected first. This calls {@link Btl#reach} for it, if that is due. */
+    void meet(int peer);
 
-/**
-* From any thread: the endpoint carries nothing more. The BML soon calls {@link Btl#release} at both ends, and sends
-* what was lost by another endpoint. Until then this one may refuse sends, or take them and lose them.
-*/
-void linkFailed(int peer, Endpoint endpoint, LinkFailure how, String reason);
+    /**
+     * From any thread: the endpoint carries nothing more. The BML soon calls {@link Btl#release} at both ends, and sends
+     * what was lost by another endpoint. Until then this one may refuse sends, or take them and lose them.
+     */
+    void linkFailed(int peer, Endpoint endpoint, LinkFailure how, String reason);
 
     /** The peer has said that it is at the end of its Finalize, so it may answer nothing more. */
     void peerFinished(int peer);

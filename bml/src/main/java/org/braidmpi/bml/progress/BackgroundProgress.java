@@ -29,18 +29,18 @@ public final class BackgroundProgress implements Runnable {
     private static final long LINGER_NANOS = 30_000;
 
     private static final int IDLE_LOOKS_BEFORE_REST = 16;
-private static final long LONGEST_WATCH_PAUSE_NANOS = 1_000_000_000;
+    private static final long LONGEST_WATCH_PAUSE_NANOS = 1_000_000_000;
 
     private final Progress progress;
     private final RankLock lock;
     private final boolean overlaps;
-private volatile @Nullable Thread thread;
-private volatile boolean stopped;
-private volatile boolean watching;
-private volatile boolean summoned;
-private boolean watchWanted;
-private boolean watchAllowed;
-private long watchPause = LONGEST_WATCH_PAUSE_NANOS;
+    private volatile @Nullable Thread thread;
+    private volatile boolean stopped;
+    private volatile boolean watching;
+    private volatile boolean summoned;
+    private boolean watchWanted;
+    private boolean watchAllowed;
+    private long watchPause = LONGEST_WATCH_PAUSE_NANOS;
 
     /** Changed only inside the lock. */
     private volatile boolean resting = true;
@@ -63,9 +63,9 @@ private long watchPause = LONGEST_WATCH_PAUSE_NANOS;
             inFlight++;
             followed++;
             if (resting && overlaps) {
-resting = false;
-wake();
-}
+                resting = false;
+                wake();
+            }
         }
     }
 
@@ -89,52 +89,52 @@ wake();
     }
 
     /** Init is over, so from now on there is a taker for every fragment, and every other thread takes the lock. */
-public synchronized void allowWatch() {
-watchAllowed = true;
-startWatch();
-}
+    public synchronized void allowWatch() {
+        watchAllowed = true;
+        startWatch();
+    }
 
-/** From any thread: from now on a program that computes has its transports looked at once a second. */
-public synchronized void keepWatch() {
-watchWanted = true;
-startWatch();
-}
+    /** From any thread: from now on a program that computes has its transports looked at once a second. */
+    public synchronized void keepWatch() {
+        watchWanted = true;
+        startWatch();
+    }
 
-private void startWatch() {
-if (watchWanted && watchAllowed && !watching) {
-watching = true;
-wake();
-}
-}
+    private void startWatch() {
+        if (watchWanted && watchAllowed && !watching) {
+            watching = true;
+            wake();
+        }
+    }
 
-/** From any thread: a task has been posted that should not wait for the program's next call. */
-public void summon() {
-summoned = true;
-keepWatch();
-LockSupport.unpark(thread);
-}
+    /** From any thread: a task has been posted that should not wait for the program's next call. */
+    public void summon() {
+        summoned = true;
+        keepWatch();
+        LockSupport.unpark(thread);
+    }
 
-private synchronized void wake() {
-if (thread != null) {
-LockSupport.unpark(thread);
-} else if (!stopped) {
-Thread started = new Thread(this, "braid-background");
-started.setDaemon(true);
-lock.setBorrower(started);
-thread = started;
-started.start();
-}
-}
+    private synchronized void wake() {
+        if (thread != null) {
+            LockSupport.unpark(thread);
+        } else if (!stopped) {
+            Thread started = new Thread(this, "braid-background");
+            started.setDaemon(true);
+            lock.setBorrower(started);
+            thread = started;
+            started.start();
+        }
+    }
 
-@Override
-public void run() {
+    @Override
+    public void run() {
         long pause = SHORTEST_PAUSE_NANOS;
         for (int idleLooks = 0; !stopped; ) {
             // A program may interrupt its whole thread group, and with the flag set no park would last.
             Thread.interrupted();
             if (resting) {
                 rest();
-pause = SHORTEST_PAUSE_NANOS;
+                pause = SHORTEST_PAUSE_NANOS;
                 continue;
             }
             int before = followed;
@@ -146,22 +146,22 @@ pause = SHORTEST_PAUSE_NANOS;
     }
 
     private void rest() {
-if (!watching) {
-LockSupport.park(this);
-return;
-}
-int passes = progress.passes();
-if (!summoned) {
-LockSupport.parkNanos(this, watchPause);
-}
-boolean called = summoned;
-summoned = false;
-boolean due = resting && pauses == 0 && (called || progress.passes() == passes) && isComputing();
-boolean moved = due && takeTurn(true);
-watchPause = moved || called ? SHORTEST_PAUSE_NANOS : Math.min(2 * watchPause, LONGEST_WATCH_PAUSE_NANOS);
-}
+        if (!watching) {
+            LockSupport.park(this);
+            return;
+        }
+        int passes = progress.passes();
+        if (!summoned) {
+            LockSupport.parkNanos(this, watchPause);
+        }
+        boolean called = summoned;
+        summoned = false;
+        boolean due = resting && pauses == 0 && (called || progress.passes() == passes) && isComputing();
+        boolean moved = due && takeTurn(true);
+        watchPause = moved || called ? SHORTEST_PAUSE_NANOS : Math.min(2 * watchPause, LONGEST_WATCH_PAUSE_NANOS);
+    }
 
-private boolean isComputing() {
+    private boolean isComputing() {
         if (lock.isTaken()) {
             return false;
         }
@@ -178,14 +178,14 @@ private boolean isComputing() {
         boolean moved = false;
         try {
             resting = inFlight == 0 || !overlaps;
-for (long latest = System.nanoTime(); (onWatch || inFlight > 0) && mayGoOn(); ) {
-if (progress.poll() > 0) {
-moved = true;
-latest = System.nanoTime();
-} else if (System.nanoTime() - latest >= LINGER_NANOS) {
-break;
-}
-}
+            for (long latest = System.nanoTime(); (onWatch || inFlight > 0) && mayGoOn(); ) {
+                if (progress.poll() > 0) {
+                    moved = true;
+                    latest = System.nanoTime();
+                } else if (System.nanoTime() - latest >= LINGER_NANOS) {
+                    break;
+                }
+            }
         } catch (JobFailed e) {
             // The program's next wait throws it, and can say which call was under way.
             stopped = true;
@@ -206,16 +206,16 @@ break;
     /** The helper does all that this does, and more. */
     void yieldToHelper() {
         stopped = true;
-LockSupport.unpark(thread);
+        LockSupport.unpark(thread);
     }
 
     /** Returns once the thread has ended. It never waits for the lock, so the caller may hold that. */
     void stop() {
         Thread running;
-synchronized (this) {
-stopped = true;
-running = thread;
-}
+        synchronized (this) {
+            stopped = true;
+            running = thread;
+        }
         if (running != null) {
             LockSupport.unpark(running);
             ProgressHelper.join(running);

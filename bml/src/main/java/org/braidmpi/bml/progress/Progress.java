@@ -37,6 +37,9 @@ public final class Progress implements RankLock.Engine {
 
     private static final int PASSES_PER_CLOCK_READ = 16;
 
+/** After a failure, how often a wait asks what it needs, which costs more than many passes. */
+private static final int BURSTS_PER_CHECK = 64;
+
     private final RankLock lock = new RankLock(this);
     private final Waiters waiters = new Waiters();
     private final Sleeper sleeper = new Sleeper();
@@ -46,7 +49,7 @@ public final class Progress implements RankLock.Engine {
     private final KnownFailures failures = new KnownFailures(new Runnable() {
         @Override
         public void run() {
-            hasFailures = true;
+            failuresChanged = true;
             waiters.signalAll();
             sleeper.wakeUp();
         }
@@ -70,7 +73,8 @@ public final class Progress implements RankLock.Engine {
     private @Nullable WaitListener waitListener;
     private @Nullable Consumer<Condition> needsChecker;
     private boolean watchesNeeds;
-    private boolean hasFailures;
+    private boolean failuresChanged;
+private int burstsSinceCheck;
     private @Nullable Runnable queuedCheck;
     private @Nullable ProgressHelper helper;
     private @Nullable Consumer<MpiError> helperFailureHandler;
@@ -228,12 +232,12 @@ public final class Progress implements RankLock.Engine {
     }
 
     /** As {@link #post}, for a task that a peer may be waiting for, even while the program computes. */
-public void postUrgently(Runnable task) {
-post(task);
-background.summon();
-}
+    public void postUrgently(Runnable task) {
+        post(task);
+        background.summon();
+    }
 
-/** From any thread: makes every wait, present and future, throw the first such failure. */
+    /** From any thread: makes every wait, present and future, throw the first such failure. */
     public synchronized void fail(JobFailed cause) {
         if (failure == null) {
             failure = cause;
@@ -252,7 +256,17 @@ background.summon();
         return pass(null);
     }
 
-    /** For a caller that tests in a loop: one pass, after which an idle rank with no core of its own gives it up. */
+    /**
+* A call is about to raise this error, or to return if it is null. A program that retries such calls never waits,
+* and must still hear of a revocation.
+*/
+public void catchUpAfter(@Nullable MpiError error) {
+if (error != null && error.errorClass().isSurvivable()) {
+poll();
+}
+}
+
+/** For a caller that tests in a loop: one pass, after which an idle rank with no core of its own gives it up. */
     public void pollOrYield() {
         // A callback must keep the lock: a thread that came in would find a pass half done, and could not wait.
         if (poll() == 0 && core.isShared() && !polling) {
@@ -275,7 +289,7 @@ background.summon();
     }
 
     private void checkNeeds(Condition condition) {
-        if (hasFailures && !polling) {
+        if (failures.any() && !polling) {
             failures.check(condition);
         }
     }
@@ -343,11 +357,11 @@ background.summon();
     }
 
     /** From any thread. */
-public boolean hasFailed() {
-return failure != null;
-}
+    public boolean hasFailed() {
+        return failure != null;
+    }
 
-public void throwIfFailed() {
+    public void throwIfFailed() {
         JobFailed cause = failure;
         if (cause != null) {
             throw cause;
@@ -507,8 +521,12 @@ public void throwIfFailed() {
             waiters.signalSatisfied();
             lock.giveWay();
         }
-        checkNeeds(condition);
-        return events > 0;
+        if (first || failuresChanged || ++burstsSinceCheck == BURSTS_PER_CHECK) {
+failuresChanged = false;
+burstsSinceCheck = 0;
+checkNeeds(condition);
+}
+return events > 0;
     }
 
     /** Announces the sleep and only then looks once more, so that news is either seen now or rings a bell. */
@@ -519,10 +537,11 @@ public void throwIfFailed() {
                 quiet &= btl.prepareToSleep();
             }
             for (int i = pollers.size() - 1; i >= 0; i = Math.min(i, pollers.size()) - 1) {
-quiet &= pollers.get(i).prepareToSleep();
-}
-quiet &= poll() == 0;
-            waiters.signalSatisfied();
+                quiet &= pollers.get(i).prepareToSleep();
+            }
+            quiet &= poll() == 0;
+            checkNeeds(condition);
+waiters.signalSatisfied();
             if (quiet && !condition.isDone()) {
                 if (idleListener != null) {
                     idleListener.beforeSleep(idleNanos);

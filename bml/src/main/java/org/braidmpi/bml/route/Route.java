@@ -24,7 +24,7 @@ public final class Route {
     private long fragments;
     private int otherEvents;
     private Loan.@Nullable Borrower borrower;
-private String remark = "";
+    private String remark = "";
     private boolean inBacklog;
 
     /** The transport of the ordered endpoint, and every endpoint with the ordered endpoint first. */
@@ -48,20 +48,20 @@ private String remark = "";
     }
 
     /** From any thread, for reports: the transport, and in one word what has happened on the way. */
-public String describe() {
-return links.btl() + remark;
-}
+    public String describe() {
+        return links.btl() + remark;
+    }
 
-public void setRemark(String afterTransport) {
-remark = afterTransport;
-}
+    public void setRemark(String afterTransport) {
+        remark = afterTransport;
+    }
 
-public int latencyNanos() {
+    public int latencyNanos() {
         return links.traits().latencyNanos();
     }
 
     /** Between hosts it is null while the pair is away from its best transport. */
-public @Nullable Rdma rdma() {
+    public @Nullable Rdma rdma() {
         return orderedEndpoint.rdma();
     }
 
@@ -84,7 +84,7 @@ public @Nullable Rdma rdma() {
     public int sendOrdered(int kind, long h0, long h1, long h2, Cursor data, int length) {
         int taken = orderedEndpoint.send(kind, h0, h1, h2, data, length);
         if (taken != Endpoint.REFUSED) {
-            
+
             fragments++;
         }
         return taken;
@@ -199,13 +199,13 @@ public @Nullable Rdma rdma() {
     }
 
     /** Null if the transport keeps no copies, and so has no use for a loan. */
-public Loan.@Nullable Borrower borrower() {
-return borrower;
-}
+    public Loan.@Nullable Borrower borrower() {
+        return borrower;
+    }
 
-public void setBorrower(Loan.Borrower link) {
-borrower = link;
-}
+    public void setBorrower(Loan.Borrower link) {
+        borrower = link;
+    }
 
     public void relink(Links changed) {
         links = changed;

@@ -1,8 +1,8 @@
 package org.braidmpi.btl.openib;
 
-import org.braidmpi.bml.btl.FragmentSink;
 import org.braidmpi.bml.btl.BtlContext;
 import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.btl.FragmentSink;
 import org.braidmpi.btl.openib.queue.BufferPool;
 import org.braidmpi.btl.openib.queue.PortResources;
 import org.braidmpi.btl.openib.queue.Poster;
@@ -39,7 +39,7 @@ final class Channel {
     private final OpenibEndpoint connection;
     private final Rail rail;
     private final BtlContext context;
-private final FragmentSink sink;
+    private final FragmentSink sink;
     private final int peer;
     private final QueuePair qp;
     private final int number;
@@ -61,10 +61,10 @@ private final FragmentSink sink;
     private boolean heardFarewell;
     private boolean waiting;
     private boolean halted;
-private boolean marked;
+    private boolean marked;
 
-/** The send buffer of the last fragment, or -1 if that went inline. */
-private int lastBuffer;
+    /** The send buffer of the last fragment, or -1 if that went inline. */
+    private int lastBuffer;
 
     Channel(OpenibEndpoint connection, Rail rail, QueuePair qp) {
         this.connection = connection;
@@ -73,7 +73,7 @@ private int lastBuffer;
         PortResources resources = rail.resources();
         context = rail.context();
         peer = connection.peer();
-sink = connection.isTrial() ? context : context.sinkFor(peer, connection.number());
+        sink = connection.isTrial() ? context : context.sinkFor(peer, connection.number());
         number = qp.number();
         sends = qp.sends();
         receives = qp.receives();
@@ -108,31 +108,31 @@ sink = connection.isTrial() ? context : context.sinkFor(peer, connection.number(
         try {
             if (inline) {
                 lastBuffer = -1;
-fill(staging, Poster.STAGING_OFFSET, kind, h0, h1, h2, data, taken);
+                fill(staging, Poster.STAGING_OFFSET, kind, h0, h1, h2, data, taken);
                 sends.postStaged(HEADER_BYTES + taken);
             } else {
                 int buffer = buffers.take();
-lastBuffer = buffer;
+                lastBuffer = buffer;
                 fill(buffers.slab().region(), buffers.slab().offset(buffer), kind, h0, h1, h2, data, taken);
                 sends.postBuffer(buffers, buffer, HEADER_BYTES + taken);
             }
         } catch (VerbsFailure e) {
             // The fragment counts as taken, and lost.
-connection.fail(e.getMessage());
-}
+            connection.fail(e.getMessage());
+        }
         credits--;
         owed = 0;
         return taken;
     }
 
     boolean copyLastPayload(int from, Region to, int offset, int length) {
-if (lastBuffer >= 0) {
-buffers.slab().region().copyTo(buffers.slab().offset(lastBuffer) + HEADER_BYTES + from, to, offset, length);
-}
-return lastBuffer >= 0;
-}
+        if (lastBuffer >= 0) {
+            buffers.slab().region().copyTo(buffers.slab().offset(lastBuffer) + HEADER_BYTES + from, to, offset, length);
+        }
+        return lastBuffer >= 0;
+    }
 
-private void fill(Region to, int at, int kind, long h0, long h1, long h2, Cursor data, int length) {
+    private void fill(Region to, int at, int kind, long h0, long h1, long h2, Cursor data, int length) {
         to.putLong(at, h0);
         to.putLong(at + 8, h1);
         to.putLong(at + 16, h2);
@@ -175,9 +175,9 @@ private void fill(Region to, int at, int kind, long h0, long h1, long h2, Cursor
     void onSignal(int buffer, int signal) {
         release(buffer);
         if (halted) {
-return;
-}
-if (signal == PROBE) {
+            return;
+        }
+        if (signal == PROBE) {
             heardProbe = true;
             connection.handshake().onPeerProbe();
         } else if (signal == FAREWELL) {
@@ -299,18 +299,18 @@ if (signal == PROBE) {
     }
 
     /**
-* For a halted channel: returns whether the device has given back all its sends. Some may have succeeded and asked
-* for no completion, so a last request that does must follow them.
-*/
-boolean isFlushed() {
-if (!marked && !sends.isEmpty() && sends.hasRoomForSignal()) {
-marked = true;
-signal(FAREWELL, true);
-}
-return sends.isEmpty();
-}
+     * For a halted channel: returns whether the device has given back all its sends. Some may have succeeded and asked
+     * for no completion, so a last request that does must follow them.
+     */
+    boolean isFlushed() {
+        if (!marked && !sends.isEmpty() && sends.hasRoomForSignal()) {
+            marked = true;
+            signal(FAREWELL, true);
+        }
+        return sends.isEmpty();
+    }
 
-void onClosed() {
+    void onClosed() {
         halted = true;
     }
 }

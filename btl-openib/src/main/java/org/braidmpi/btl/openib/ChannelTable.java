@@ -26,16 +26,16 @@ final class ChannelTable {
             return;
         }
         rebuild(2 * slots.length);
-}
+    }
 
-void remove(Channel channel) {
-all.remove(channel);
-rebuild(slots.length);
-}
+    void remove(Channel channel) {
+        all.remove(channel);
+        rebuild(slots.length);
+    }
 
-private void rebuild(int size) {
-slots = new Channel[size];
-for (Channel each : all) {
+    private void rebuild(int size) {
+        slots = new Channel[size];
+        for (Channel each : all) {
             place(each);
         }
     }

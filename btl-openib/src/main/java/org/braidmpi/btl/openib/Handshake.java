@@ -47,7 +47,9 @@ final class Handshake {
             QueuePair qp = rail.createQueuePair(connection);
             connection.attach(qp);
             send(new HandshakeMessage(
-                    HandshakeMessage.Step.OFFER, connection.number(), connection.isTrial(),
+                    HandshakeMessage.Step.OFFER,
+                    connection.number(),
+                    connection.isTrial(),
                     qp.number(),
                     qp.firstPacket(),
                     qp.receives().window(),
@@ -60,7 +62,7 @@ final class Handshake {
 
     void onGreeting(HandshakeMessage greeting) {
         if (rail.isClosed() || connection.isOver()) {
-return;
+            return;
         }
         switch (greeting.step()) {
             case OFFER -> onOffer(greeting);
@@ -120,14 +122,14 @@ return;
     }
 
     void refuse(String reason) {
-send(HandshakeMessage.Step.REFUSAL, reason);
-}
+        send(HandshakeMessage.Step.REFUSAL, reason);
+    }
 
-private void send(HandshakeMessage.Step step, String reason) {
-send(new HandshakeMessage(step, connection.number(), connection.isTrial(), 0, 0, 0, 0, reason));
-}
+    private void send(HandshakeMessage.Step step, String reason) {
+        send(new HandshakeMessage(step, connection.number(), connection.isTrial(), 0, 0, 0, 0, reason));
+    }
 
-void end() {
+    void end() {
         state = State.OVER;
     }
 

@@ -13,7 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param fragmentBytes the largest payload that the sender can receive
  */
 record HandshakeMessage(
-        Step step, int rail, boolean trial, int queuePair, int firstPacket, int window, int fragmentBytes, String reason) {
+        Step step,
+        int rail,
+        boolean trial,
+        int queuePair,
+        int firstPacket,
+        int window,
+        int fragmentBytes,
+        String reason) {
     private static final int FIXED_BYTES = 3 + 4 * Integer.BYTES;
 
     /** The ordinal goes on the wire. */
@@ -27,7 +34,8 @@ record HandshakeMessage(
         byte[] text = reason.getBytes(StandardCharsets.UTF_8);
         return ByteBuffer.allocate(FIXED_BYTES + text.length)
                 .put((byte) step.ordinal())
-                .put((byte) rail).put((byte) (trial ? 1 : 0))
+                .put((byte) rail)
+                .put((byte) (trial ? 1 : 0))
                 .putInt(queuePair)
                 .putInt(firstPacket)
                 .putInt(window)
@@ -44,7 +52,9 @@ record HandshakeMessage(
         ByteBuffer in = ByteBuffer.wrap(bytes);
         return new HandshakeMessage(
                 Step.values()[in.get()],
-                in.get() & 0xff, in.get() != 0, in.getInt(),
+                in.get() & 0xff,
+                in.get() != 0,
+                in.getInt(),
                 in.getInt(),
                 in.getInt(),
                 in.getInt(),

@@ -1,18 +1,18 @@
 package org.braidmpi.btl.openib;
 
-import java.util.function.Consumer;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
 import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.bml.btl.Btl;
 import org.braidmpi.bml.btl.BtlContext;
 import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.btl.openib.port.PortAddress;
 import org.braidmpi.btl.openib.port.PortPair;
+import org.jspecify.annotations.Nullable;
 
 /** The open transport of one rank: a rail for each port, and a connection on each rail that reaches a peer. */
 final class OpenibBtl implements Btl {
@@ -24,9 +24,9 @@ final class OpenibBtl implements Btl {
     private final List<PortAddress> addresses = new ArrayList<>();
     private final Map<Integer, List<OpenibEndpoint>> links = new HashMap<>();
     /** The connections that only find out whether a rail works, by peer. */
-private final Map<Integer, OpenibEndpoint> trials = new HashMap<>();
+    private final Map<Integer, OpenibEndpoint> trials = new HashMap<>();
 
-private boolean closed;
+    private boolean closed;
 
     OpenibBtl(BtlContext context, List<Rail> rails, DeviceEvents events) {
         this.context = context;
@@ -55,7 +55,7 @@ private boolean closed;
         List<PortAddress> remote = PortAddress.decode(address);
         List<OpenibEndpoint> connections = new ArrayList<>();
         for (PortPair ports : match(peer, remote)) {
-connections.add(new OpenibEndpoint(rails[ports.localIndex()], peer, ports, connections.size(), null));
+            connections.add(new OpenibEndpoint(rails[ports.localIndex()], peer, ports, connections.size(), null));
         }
         if (connections.isEmpty()) {
             throw new Unavailable(
@@ -66,54 +66,54 @@ connections.add(new OpenibEndpoint(rails[ports.localIndex()], peer, ports, conne
     }
 
     private List<PortPair> match(int peer, List<PortAddress> remote) {
-return PortPair.match(addresses, remote, context.peers().precedes(peer));
-}
+        return PortPair.match(addresses, remote, context.peers().precedes(peer));
+    }
 
-@Override
-public void release(int peer) {
-for (OpenibEndpoint connection : Objects.requireNonNullElse(links.remove(peer), List.<OpenibEndpoint>of())) {
-connection.release();
-}
-endTrial(peer);
-}
+    @Override
+    public void release(int peer) {
+        for (OpenibEndpoint connection : Objects.requireNonNullElse(links.remove(peer), List.<OpenibEndpoint>of())) {
+            connection.release();
+        }
+        endTrial(peer);
+    }
 
-@Override
-public void forget(int peer) {
-release(peer);
-}
+    @Override
+    public void forget(int peer) {
+        release(peer);
+    }
 
-@Override
-public void probe(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
-OpenibEndpoint trial = startTrial(peer, address, rail, listener);
-if (trial == null) {
-listener.accept(false);
-} else {
-trial.handshake().begin();
-}
-}
+    @Override
+    public void probe(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
+        OpenibEndpoint trial = startTrial(peer, address, rail, listener);
+        if (trial == null) {
+            listener.accept(false);
+        } else {
+            trial.handshake().begin();
+        }
+    }
 
-private @Nullable OpenibEndpoint startTrial(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
-endTrial(peer);
-try {
-List<PortPair> pairs = match(peer, PortAddress.decode(address));
-if (rail >= 0 && rail < pairs.size() && !closed) {
-PortPair ports = pairs.get(rail);
-trials.put(peer, new OpenibEndpoint(rails[ports.localIndex()], peer, ports, rail, listener));
-}
-} catch (Unavailable e) {
-context.warn("openib cannot probe " + context.peers().describe(peer) + ": " + e.reason());
-}
-return trials.get(peer);
-}
+    private @Nullable OpenibEndpoint startTrial(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
+        endTrial(peer);
+        try {
+            List<PortPair> pairs = match(peer, PortAddress.decode(address));
+            if (rail >= 0 && rail < pairs.size() && !closed) {
+                PortPair ports = pairs.get(rail);
+                trials.put(peer, new OpenibEndpoint(rails[ports.localIndex()], peer, ports, rail, listener));
+            }
+        } catch (Unavailable e) {
+            context.warn("openib cannot probe " + context.peers().describe(peer) + ": " + e.reason());
+        }
+        return trials.get(peer);
+    }
 
-private void endTrial(int peer) {
-OpenibEndpoint trial = trials.remove(peer);
-if (trial != null) {
-trial.release();
-}
-}
+    private void endTrial(int peer) {
+        OpenibEndpoint trial = trials.remove(peer);
+        if (trial != null) {
+            trial.release();
+        }
+    }
 
-@Override
+    @Override
     public int progress() {
         int happened = 0;
         for (Rail rail : rails) {
@@ -133,25 +133,26 @@ trial.release();
 
     @Override
     public void onControl(int peer, byte[] address, byte[] message) {
-HandshakeMessage greeting = HandshakeMessage.decode(message);
-if (greeting == null) {
-return;
-}
-List<OpenibEndpoint> connections = links.getOrDefault(peer, List.of());
-OpenibEndpoint connection = greeting.rail() < connections.size() ? connections.get(greeting.rail()) : null;
-if (greeting.trial()) {
-// Only the leading end of a pair begins trials.
-boolean begins = greeting.step() == HandshakeMessage.Step.OFFER && !context.peers().precedes(peer);
-connection = begins ? startTrial(peer, address, greeting.rail(), works -> {}) : trials.get(peer);
-}
-if (connection != null) {
-connection.handshake().onGreeting(greeting);
-}
-}
+        HandshakeMessage greeting = HandshakeMessage.decode(message);
+        if (greeting == null) {
+            return;
+        }
+        List<OpenibEndpoint> connections = links.getOrDefault(peer, List.of());
+        OpenibEndpoint connection = greeting.rail() < connections.size() ? connections.get(greeting.rail()) : null;
+        if (greeting.trial()) {
+            // Only the leading end of a pair begins trials.
+            boolean begins = greeting.step() == HandshakeMessage.Step.OFFER
+                    && !context.peers().precedes(peer);
+            connection = begins ? startTrial(peer, address, greeting.rail(), works -> {}) : trials.get(peer);
+        }
+        if (connection != null) {
+            connection.handshake().onGreeting(greeting);
+        }
+    }
 
-@Override
-public boolean drain() {
-List.copyOf(trials.keySet()).forEach(this::endTrial);
+    @Override
+    public boolean drain() {
+        List.copyOf(trials.keySet()).forEach(this::endTrial);
 
         boolean drained = true;
         for (Rail rail : rails) {

@@ -1,16 +1,14 @@
 package org.braidmpi.btl.openib;
 
-import org.braidmpi.bml.btl.LinkFailure;
-import org.braidmpi.datatype.memory.Region;
-import java.util.function.Consumer;
-import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.braidmpi.base.error.ErrorClass;
-import org.braidmpi.base.error.JobFailed;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.btl.LinkFailure;
 import org.braidmpi.btl.openib.port.PortPair;
 import org.braidmpi.btl.openib.queue.QueuePair;
+import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.pack.Cursor;
 import org.jspecify.annotations.Nullable;
 
@@ -21,14 +19,14 @@ final class OpenibEndpoint extends Endpoint {
         OPEN,
 
         /** It has failed or been released, and the BML is taking the pair elsewhere. */
-OVER
+        OVER
     }
 
     private final Rail rail;
     private final int peer;
     private final PortPair ports;
     private final int number;
-private final @Nullable Consumer<Boolean> trialListener;
+    private final @Nullable Consumer<Boolean> trialListener;
     private final Handshake handshake;
     private final @Nullable RdmaTransfers transfers;
     private @Nullable Channel channel;
@@ -43,15 +41,15 @@ private final @Nullable Consumer<Boolean> trialListener;
     private @Nullable String refusal;
 
     /**
-* @param number its place among the connections to this peer
-* @param trialListener set if it is to carry nothing, and only to find out whether it connects
-*/
-OpenibEndpoint(Rail rail, int peer, PortPair ports, int number, @Nullable Consumer<Boolean> trialListener) {
-this.rail = rail;
-this.peer = peer;
-this.ports = ports;
-this.number = number;
-this.trialListener = trialListener;
+     * @param number its place among the connections to this peer
+     * @param trialListener set if it is to carry nothing, and only to find out whether it connects
+     */
+    OpenibEndpoint(Rail rail, int peer, PortPair ports, int number, @Nullable Consumer<Boolean> trialListener) {
+        this.rail = rail;
+        this.peer = peer;
+        this.ports = ports;
+        this.number = number;
+        this.trialListener = trialListener;
         handshake = new Handshake(this, rail);
         transfers = ports.reads() > 0 ? new RdmaTransfers(this, rail) : null;
     }
@@ -63,11 +61,11 @@ this.trialListener = trialListener;
     }
 
     @Override
-public boolean copyLastPayload(int from, Region to, int offset, int length) {
-return open != null && open.copyLastPayload(from, to, offset, length);
-}
+    public boolean copyLastPayload(int from, Region to, int offset, int length) {
+        return open != null && open.copyLastPayload(from, to, offset, length);
+    }
 
-/** The channel if data may flow. Otherwise it returns null, and begins to connect if it never has. */
+    /** The channel if data may flow. Otherwise it returns null, and begins to connect if it never has. */
     @Nullable
     Channel ready() {
         if (open == null) {
@@ -84,7 +82,9 @@ return open != null && open.copyLastPayload(from, to, offset, length);
     }
 
     MpiError error() {
-        return new MpiError(ErrorClass.OTHER, "the openib connection to " + rail.context().peers().describe(peer) + " has ended: " + failure);
+        return new MpiError(
+                ErrorClass.OTHER,
+                "the openib connection to " + rail.context().peers().describe(peer) + " has ended: " + failure);
     }
 
     @Override
@@ -102,18 +102,18 @@ return open != null && open.copyLastPayload(from, to, offset, length);
     }
 
     int number() {
-return number;
-}
+        return number;
+    }
 
-boolean isTrial() {
-return trialListener != null;
-}
+    boolean isTrial() {
+        return trialListener != null;
+    }
 
-boolean isOver() {
-return state == State.OVER;
-}
+    boolean isOver() {
+        return state == State.OVER;
+    }
 
-PortPair ports() {
+    PortPair ports() {
         return ports;
     }
 
@@ -139,10 +139,10 @@ PortPair ports() {
             state = State.OPEN;
             open = channel;
             handshake.end();
-rail.noteAnswer(ports.remote());
-if (trialListener != null) {
-trialListener.accept(true);
-}
+            rail.noteAnswer(ports.remote());
+            if (trialListener != null) {
+                trialListener.accept(true);
+            }
         }
     }
 
@@ -151,9 +151,9 @@ trialListener.accept(true);
         String reason = "from " + ports.local().name() + " to " + ports.remote().name() + ", " + cause;
         if (state == State.UNCONNECTED) {
             handshake.refuse(reason);
-if (!isTrial()) {
-rail.warnOfFallback(peer, reason);
-}
+            if (!isTrial()) {
+                rail.warnOfFallback(peer, reason);
+            }
         }
         end(refusal == null ? reason : reason + "; " + refusal);
     }
@@ -174,33 +174,33 @@ rail.warnOfFallback(peer, reason);
     }
 
     private void end(String reason) {
-if (state == State.OVER) {
-return;
-}
-boolean wasOpen = state == State.OPEN;
-stop(reason);
-if (trialListener == null && (wasOpen || !rail.isDraining())) {
-rail.context().linkFailed(peer, this, wasOpen ? LinkFailure.CUT : LinkFailure.NO_CONNECTION, reason);
-} else if (trialListener != null && !wasOpen) {
-trialListener.accept(false);
-}
-failTransfers();
-}
+        if (state == State.OVER) {
+            return;
+        }
+        boolean wasOpen = state == State.OPEN;
+        stop(reason);
+        if (trialListener == null && (wasOpen || !rail.isDraining())) {
+            rail.context().linkFailed(peer, this, wasOpen ? LinkFailure.CUT : LinkFailure.NO_CONNECTION, reason);
+        } else if (trialListener != null && !wasOpen) {
+            trialListener.accept(false);
+        }
+        failTransfers();
+    }
 
-/** See {@link Btl#release}. */
-void release() {
-if (state != State.OVER) {
-stop("the pair has left it");
-}
-failTransfers();
-rail.remove(this, channel);
-}
+    /** See {@link Btl#release}. */
+    void release() {
+        if (state != State.OVER) {
+            stop("the pair has left it");
+        }
+        failTransfers();
+        rail.remove(this, channel);
+    }
 
-private void stop(String reason) {
-state = State.OVER;
-failure = reason;
-open = null;
-handshake.end();
+    private void stop(String reason) {
+        state = State.OVER;
+        failure = reason;
+        open = null;
+        handshake.end();
         if (channel != null) {
             channel.halt();
         }

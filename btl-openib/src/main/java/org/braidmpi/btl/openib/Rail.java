@@ -29,9 +29,9 @@ final class Rail {
     private static final long FLUSH_NANOS = 500_000_000;
 
     /** For so long after a probe got no answer, the port is not tried for other peers. */
-private static final long SILENCE_NANOS = 10_000_000_000L;
+    private static final long SILENCE_NANOS = 10_000_000_000L;
 
-private final BtlContext context;
+    private final BtlContext context;
     private final PortResources resources;
     private final CompletionQueue cq;
     private final RegistrationCache registrations;
@@ -41,8 +41,9 @@ private final BtlContext context;
     private final ArrayDeque<Channel> waiting = new ArrayDeque<>();
     private final Map<String, Silence> silentPorts = new HashMap<>();
 
-/** The channels of released connections, until the completion queue holds nothing more of theirs. */
-private final List<Channel> leaving = new ArrayList<>();
+    /** The channels of released connections, until the completion queue holds nothing more of theirs. */
+    private final List<Channel> leaving = new ArrayList<>();
+
     private @Nullable String failure;
     private boolean warnedOfFallback;
     private boolean polling = true;
@@ -51,7 +52,7 @@ private final List<Channel> leaving = new ArrayList<>();
 
     private record Silence(String cause, long since) {}
 
-private Rail(BtlContext context, PortResources resources) {
+    private Rail(BtlContext context, PortResources resources) {
         this.context = context;
         this.resources = resources;
         cq = resources.cq();
@@ -104,8 +105,8 @@ private Rail(BtlContext context, PortResources resources) {
             throw new Unavailable(failure);
         }
         Silence silence = silentPorts.get(connection.ports().remote().toString());
-if (silence != null && !connection.isTrial() && System.nanoTime() - silence.since < SILENCE_NANOS) {
-throw new Unavailable("as on an earlier try, " + silence.cause);
+        if (silence != null && !connection.isTrial() && System.nanoTime() - silence.since < SILENCE_NANOS) {
+            throw new Unavailable("as on an earlier try, " + silence.cause);
         }
         QueuePair qp = resources.createQueuePair();
         started.add(connection);
@@ -115,11 +116,11 @@ throw new Unavailable("as on an earlier try, " + silence.cause);
     /** A probe got no answer. That takes seconds, so the other ranks behind the same port are not tried. */
     void noteSilence(PortAddress remote, String cause) {
         silentPorts.put(remote.toString(), new Silence(cause, System.nanoTime()));
-}
+    }
 
-void noteAnswer(PortAddress remote) {
-silentPorts.remove(remote.toString());
-}
+    void noteAnswer(PortAddress remote) {
+        silentPorts.remove(remote.toString());
+    }
 
     /** A job that leaves the fabric runs many times slower, which a user should hear of, but once. */
     void warnOfFallback(int peer, String reason) {
@@ -134,26 +135,26 @@ silentPorts.remove(remote.toString());
     }
 
     /** The connection is released, and its channel, if it has one, is halted. */
-void remove(OpenibEndpoint connection, @Nullable Channel channel) {
-if (started.remove(connection) && channel != null && !closed) {
-waiting.remove(channel);
-leaving.add(channel);
-channel.isFlushed();
-}
-}
+    void remove(OpenibEndpoint connection, @Nullable Channel channel) {
+        if (started.remove(connection) && channel != null && !closed) {
+            waiting.remove(channel);
+            leaving.add(channel);
+            channel.isFlushed();
+        }
+    }
 
-/** Call it when the completion queue is empty, lest a later queue pair with the same number get a completion. */
-private void destroyFlushed() {
-for (Channel channel : List.copyOf(leaving)) {
-if (channel.isFlushed()) {
-leaving.remove(channel);
-channels.remove(channel);
-resources.destroy(channel.queuePair()).forEach(context::warn);
-}
-}
-}
+    /** Call it when the completion queue is empty, lest a later queue pair with the same number get a completion. */
+    private void destroyFlushed() {
+        for (Channel channel : List.copyOf(leaving)) {
+            if (channel.isFlushed()) {
+                leaving.remove(channel);
+                channels.remove(channel);
+                resources.destroy(channel.queuePair()).forEach(context::warn);
+            }
+        }
+    }
 
-/** The channel has something to post, and is called when a completion may have made room. */
+    /** The channel has something to post, and is called when a completion may have made room. */
     void await(Channel channel) {
         waiting.add(channel);
     }
@@ -162,12 +163,12 @@ resources.destroy(channel.queuePair()).forEach(context::warn);
     int progress(boolean single) {
         try {
             if (polling && cq.fetch()) {
-return handleBatch(single);
-}
-if (!leaving.isEmpty() && polling) {
-destroyFlushed();
-}
-return 0;
+                return handleBatch(single);
+            }
+            if (!leaving.isEmpty() && polling) {
+                destroyFlushed();
+            }
+            return 0;
         } catch (VerbsFailure e) {
             breakDown(e.getMessage());
             return 1;
@@ -182,10 +183,10 @@ return 0;
             handled++;
             Channel channel = channels.get(cq.queuePair());
             if (channel == null) {
-// A queue pair that is gone has only flushed receives to report.
-resources.releaseShared(cq.id());
-continue;
-}
+                // A queue pair that is gone has only flushed receives to report.
+                resources.releaseShared(cq.id());
+                continue;
+            }
             if (cq.status() != Codes.WC_SUCCESS) {
                 channel.onFailedCompletion(cq.id(), cq.status(), cq.vendorError());
             } else if (cq.id() < 0) {

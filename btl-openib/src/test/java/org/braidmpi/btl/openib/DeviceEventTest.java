@@ -1,15 +1,12 @@
 package org.braidmpi.btl.openib;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import org.braidmpi.base.error.JobFailed;
 import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.bml.btl.BtlProvider;
-import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.btl.openib.fake.Card;
 import org.braidmpi.btl.openib.fake.Fabric;
 import org.braidmpi.btl.openib.verbs.EventType;
@@ -128,15 +125,15 @@ class DeviceEventTest {
     }
 
     @Test
-void releasedConnectionsAreDestroyedAndNewOnesWork() {
-for (int round = 1; round <= 20; round++) {
-job.rank(0).send(1, 1, 5000);
-job.run();
-job.rank(0).release(1);
-job.rank(1).release(0);
-job.connect(0, 1);
-}
-job.runUntil(() -> fabric.queuePairCount() == 2);
-job.finish();
-}
+    void releasedConnectionsAreDestroyedAndNewOnesWork() {
+        for (int round = 1; round <= 20; round++) {
+            job.rank(0).send(1, 1, 5000);
+            job.run();
+            job.rank(0).release(1);
+            job.rank(1).release(0);
+            job.connect(0, 1);
+        }
+        job.runUntil(() -> fabric.queuePairCount() == 2);
+        job.finish();
+    }
 }

@@ -1,8 +1,7 @@
 package org.braidmpi.btl.openib;
 
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -14,7 +13,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import org.braidmpi.base.error.JobFailed;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.base.settings.Settings;
@@ -188,13 +186,14 @@ public abstract class OpenibContract extends BtlContract {
             job.runUntil(() -> !outcomes.isEmpty());
             String message = outcomes.get(0).getMessage();
             assertTrue(
-                    message.matches("the openib connection to rank 1 on \\S+ has ended: from \\w+:\\d+ to \\w+:\\d+, a write of 64 bytes "
-                            + "failed: the peer's device denied access: the key is stale.*status 10, vendor error.*"),
+                    message.matches(
+                            "the openib connection to rank 1 on \\S+ has ended: from \\w+:\\d+ to \\w+:\\d+, a write of 64 bytes "
+                                    + "failed: the peer's device denied access: the key is stale.*status 10, vendor error.*"),
                     message);
             assertEquals(1, job.rank(0).failures().size());
             assertEquals(ByteBuffer.allocate(64), window);
             assertEquals(Endpoint.REFUSED, job.rank(0).endpoint(1).send(1, 0, 0, 0, new Cursor(), 0));
-assertFalse(rdma.put(address, key, data, 0, UNEXPECTED));
+            assertFalse(rdma.put(address, key, data, 0, UNEXPECTED));
         }
     }
 

@@ -1,6 +1,5 @@
 package org.braidmpi.btl.openib;
 
-import org.braidmpi.bml.btl.LinkFailure;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
 import java.io.ByteArrayOutputStream;
@@ -23,6 +22,7 @@ import org.braidmpi.bml.btl.Btl;
 import org.braidmpi.bml.btl.BtlContext;
 import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.btl.LinkFailure;
 import org.braidmpi.bml.btl.Rdma;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.pack.Cursor;
@@ -78,14 +78,14 @@ public final class SteppedRank implements BtlContext {
     }
 
     /** Closes the endpoints to the peer, and forgets what they have delivered. */
-public void release(int peer) {
-btl.release(peer);
-endpoints.remove(peer);
-arrived.remove(peer);
-partial.remove(peer);
-}
+    public void release(int peer) {
+        btl.release(peer);
+        endpoints.remove(peer);
+        arrived.remove(peer);
+        partial.remove(peer);
+    }
 
-public Endpoint endpoint(int peer) {
+    public Endpoint endpoint(int peer) {
         return endpoints(peer).get(0);
     }
 
@@ -193,15 +193,16 @@ public Endpoint endpoint(int peer) {
 
     @Override
     public void meet(int peer) {
-endpoints(peer);
-}
+        endpoints(peer);
+    }
 
     @Override
     public void peerFinished(int peer) {}
 
     @Override
     public void linkFailed(int peer, Endpoint endpoint, LinkFailure how, String reason) {
-failures.add((how == LinkFailure.NO_CONNECTION ? "no connection to rank " : "lost rank ") + peer + ": " + reason);
+        failures.add(
+                (how == LinkFailure.NO_CONNECTION ? "no connection to rank " : "lost rank ") + peer + ": " + reason);
     }
 
     @Override

@@ -169,7 +169,13 @@ public final class RingWriter {
         return dataOffset + start;
     }
 
-    void returnChunks() {
+    /** The receiver is dead, so this end reports in its place that all is consumed. */
+public void dropUnread() {
+segment.putLongRelease(consumedOffset, sent);
+catchUp();
+}
+
+void returnChunks() {
         if (chunksInUse > 0) {
             catchUp();
         }

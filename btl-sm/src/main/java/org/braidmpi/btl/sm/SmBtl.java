@@ -87,7 +87,17 @@ final class SmBtl implements Btl {
         }
     }
 
-    @Override
+    /** A dead neighbour would keep its chunks for ever. */
+@Override
+public void release(int peer) {
+for (SmEndpoint endpoint : endpoints) {
+if (endpoint.neighbour() == peer) {
+endpoint.takeBackChunks();
+}
+}
+}
+
+@Override
     public int progress() {
         int events = 0;
         for (SmEndpoint endpoint : endpoints) {

@@ -84,7 +84,15 @@ final class SmEndpoint extends Endpoint {
         return singleCopy;
     }
 
-    void close() {
+    int neighbour() {
+return neighbour;
+}
+
+void takeBackChunks() {
+out.dropUnread();
+}
+
+void close() {
         closed = true;
     }
 }

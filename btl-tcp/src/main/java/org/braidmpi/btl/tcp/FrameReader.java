@@ -109,13 +109,13 @@ final class FrameReader {
     }
 
     /** The socket is closed, so a part of a frame is of no use. */
-void discard() {
-start = end;
-needed = FrameLayout.HEADER;
-settle();
-}
+    void discard() {
+        start = end;
+        needed = FrameLayout.HEADER;
+        settle();
+    }
 
-private void measure(Chunk held) throws IOException {
+    private void measure(Chunk held) throws IOException {
         needed = FrameLayout.HEADER;
         if (end - start >= FrameLayout.HEADER) {
             int word = held.region.getInt(start);

@@ -1,10 +1,10 @@
 package org.braidmpi.btl.tcp;
 
-import org.braidmpi.datatype.memory.Region;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import org.braidmpi.btl.tcp.SocketBuffers.Chunk;
+import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.pack.Cursor;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +19,8 @@ final class FrameWriter {
     private final PinnedSocket pinned;
     private @Nullable Chunk unsent;
 
-/** Where the last payload was packed, if it was. It stays there until any socket next takes a buffer. */
-private @Nullable Chunk packed;
+    /** Where the last payload was packed, if it was. It stays there until any socket next takes a buffer. */
+    private @Nullable Chunk packed;
 
     FrameWriter(SocketChannel socket, SocketBuffers chunks, DirectView view, PinnedSocket pinned) {
         this.pinned = pinned;
@@ -42,8 +42,8 @@ private @Nullable Chunk packed;
             chunk.region.putLong(size - 8, 0);
         }
         FrameLayout.putHeader(chunk.region, 0, flags | length, kind, h0, h1, h2);
-unsent = chunk;
-packed = null;
+        unsent = chunk;
+        packed = null;
         if (length >= GATHER_BYTES && DirectView.covers(data) && length % 8 == 0) {
             ByteBuffer header = chunk.window.limit(FrameLayout.HEADER).position(0);
             copyRest(chunk, data, length, (int) socket.write(view.after(header, data, length)));
@@ -51,26 +51,26 @@ packed = null;
             copyRest(chunk, data, length, pinned.write(chunk.region, data, length));
         } else {
             data.read(chunk.region, FrameLayout.HEADER, length);
-packed = data.isContiguous() ? null : chunk;
-socket.write(chunk.window.limit(size).position(0));
-}
-unsent = null;
-keepRest(chunk);
-}
+            packed = data.isContiguous() ? null : chunk;
+            socket.write(chunk.window.limit(size).position(0));
+        }
+        unsent = null;
+        keepRest(chunk);
+    }
 
-boolean copyLastPayload(int from, Region to, int offset, int length) {
-if (packed != null) {
-packed.region.copyTo(FrameLayout.HEADER + from, to, offset, length);
-}
-return packed != null;
-}
+    boolean copyLastPayload(int from, Region to, int offset, int length) {
+        if (packed != null) {
+            packed.region.copyTo(FrameLayout.HEADER + from, to, offset, length);
+        }
+        return packed != null;
+    }
 
-void discard() {
-if (unsent != null) {
-chunks.give(unsent);
-unsent = null;
-}
-}
+    void discard() {
+        if (unsent != null) {
+            chunks.give(unsent);
+            unsent = null;
+        }
+    }
 
     /** Only what the socket leaves is copied. */
     private static void copyRest(Chunk chunk, Cursor data, int length, int written) {

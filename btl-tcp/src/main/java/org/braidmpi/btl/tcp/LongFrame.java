@@ -1,9 +1,8 @@
 package org.braidmpi.btl.tcp;
 
-import org.braidmpi.bml.btl.FragmentSink;
 import java.io.IOException;
 import java.util.Objects;
-import org.braidmpi.bml.btl.BtlContext;
+import org.braidmpi.bml.btl.FragmentSink;
 import org.braidmpi.bml.btl.PartSink;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.pack.Cursor;

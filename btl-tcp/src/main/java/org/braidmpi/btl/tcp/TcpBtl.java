@@ -1,7 +1,5 @@
 package org.braidmpi.btl.tcp;
 
-import org.braidmpi.bml.btl.LinkFailure;
-import java.util.function.Consumer;
 import java.io.IOException;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
@@ -10,12 +8,14 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.bml.btl.Btl;
 import org.braidmpi.bml.btl.BtlContext;
 import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.btl.LinkFailure;
 import org.braidmpi.rte.control.Sockets;
 import org.braidmpi.rte.control.TransportSockets;
 import org.braidmpi.rte.control.TransportSockets.Slot;
@@ -36,18 +36,18 @@ final class TcpBtl implements Btl, TransportSockets.Handler {
 
     private volatile boolean closed;
 
-/** The endpoints to one peer. Both ends count their generations alike, since they reach each other equally often. */
-private static final class Peer {
-final Map<Integer, TcpEndpoint> endpoints = new HashMap<>();
+    /** The endpoints to one peer. Both ends count their generations alike, since they reach each other equally often. */
+    private static final class Peer {
+        final Map<Integer, TcpEndpoint> endpoints = new HashMap<>();
 
-/** The sockets of a generation that the peer has reached, and this end not yet. */
-final Map<Integer, Early> early = new HashMap<>();
+        /** The sockets of a generation that the peer has reached, and this end not yet. */
+        final Map<Integer, Early> early = new HashMap<>();
 
-int generation = -1;
-boolean released = true;
-}
+        int generation = -1;
+        boolean released = true;
+    }
 
-private record Early(Slot slot, SocketChannel socket) {}
+    private record Early(Slot slot, SocketChannel socket) {}
 
     TcpBtl(BtlContext context) throws Unavailable {
         this.context = context;
@@ -71,73 +71,73 @@ private record Early(Slot slot, SocketChannel socket) {}
     @Override
     public List<Endpoint> reach(int peer, byte[] address) throws Unavailable {
         Peer state = state(peer);
-state.generation++;
-int rails = links.rails(peer);
-state.released = false;
-List<Endpoint> all = new ArrayList<>();
-for (int rail = 0; rail < rails; rail++) {
-TcpEndpoint endpoint = endpoint(peer, rail);
-if (rails > 1) {
-endpoint.pace(endpoint(peer, 0));
-}
-all.add(endpoint);
-}
-for (Early early : state.early.values()) {
-// Later, when the BML knows the endpoints.
-adoptLater(early.slot, early.socket);
-}
-state.early.clear();
-return all;
-}
+        state.generation++;
+        int rails = links.rails(peer);
+        state.released = false;
+        List<Endpoint> all = new ArrayList<>();
+        for (int rail = 0; rail < rails; rail++) {
+            TcpEndpoint endpoint = endpoint(peer, rail);
+            if (rails > 1) {
+                endpoint.pace(endpoint(peer, 0));
+            }
+            all.add(endpoint);
+        }
+        for (Early early : state.early.values()) {
+            // Later, when the BML knows the endpoints.
+            adoptLater(early.slot, early.socket);
+        }
+        state.early.clear();
+        return all;
+    }
 
-private Peer state(int peer) {
-Peer state = peers.get(peer);
-if (state == null) {
-state = new Peer();
-peers.put(peer, state);
-}
-return state;
-}
+    private Peer state(int peer) {
+        Peer state = peers.get(peer);
+        if (state == null) {
+            state = new Peer();
+            peers.put(peer, state);
+        }
+        return state;
+    }
 
-private TcpEndpoint endpoint(int peer, int rail) {
-Peer state = state(peer);
-TcpEndpoint endpoint = state.endpoints.get(rail);
-if (endpoint == null) {
-endpoint = new TcpEndpoint(this, new Slot(peer, rail, state.generation));
-state.endpoints.put(rail, endpoint);
-}
-return endpoint;
-}
+    private TcpEndpoint endpoint(int peer, int rail) {
+        Peer state = state(peer);
+        TcpEndpoint endpoint = state.endpoints.get(rail);
+        if (endpoint == null) {
+            endpoint = new TcpEndpoint(this, new Slot(peer, rail, state.generation));
+            state.endpoints.put(rail, endpoint);
+        }
+        return endpoint;
+    }
 
-private boolean isCurrent(Slot slot) {
-Peer state = peers.get(slot.peer());
-return state != null && !state.released && state.generation == slot.generation();
-}
+    private boolean isCurrent(Slot slot) {
+        Peer state = peers.get(slot.peer());
+        return state != null && !state.released && state.generation == slot.generation();
+    }
 
-@Override
-public void release(int peer) {
-Peer state = state(peer);
-state.released = true;
-for (TcpEndpoint endpoint : state.endpoints.values()) {
-TcpConnection connection = endpoint.release();
-if (connection != null) {
-connections.remove(connection);
-}
-}
-state.endpoints.clear();
-}
+    @Override
+    public void release(int peer) {
+        Peer state = state(peer);
+        state.released = true;
+        for (TcpEndpoint endpoint : state.endpoints.values()) {
+            TcpConnection connection = endpoint.release();
+            if (connection != null) {
+                connections.remove(connection);
+            }
+        }
+        state.endpoints.clear();
+    }
 
-@Override
-public void probe(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
-links.probe(peer, rail, listener);
-}
+    @Override
+    public void probe(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
+        links.probe(peer, rail, listener);
+    }
 
-int maxFragment() {
+    int maxFragment() {
         return maxFragment;
     }
 
     void connect(Slot slot) {
-links.connect(slot);
+        links.connect(slot);
     }
 
     void requireOpen() {
@@ -156,10 +156,10 @@ links.connect(slot);
             handedOver.add(socket);
         }
         adoptLater(slot, socket);
-}
+    }
 
-private void adoptLater(Slot slot, SocketChannel socket) {
-// Not a lambda, whose first use would delay a job's first message by tens of milliseconds.
+    private void adoptLater(Slot slot, SocketChannel socket) {
+        // Not a lambda, whose first use would delay a job's first message by tens of milliseconds.
         context.post(new Runnable() {
             @Override
             public void run() {
@@ -169,61 +169,61 @@ private void adoptLater(Slot slot, SocketChannel socket) {
     }
 
     private void adopt(Slot slot, SocketChannel socket) {
-if (closed) {
-return;
-}
-context.meet(slot.peer());
-Peer state = state(slot.peer());
-if (slot.generation() > state.generation) {
-Early older = state.early.put(slot.rail(), new Early(slot, socket));
-if (older != null) {
-Sockets.discard(takeOver(older.socket));
-}
-} else if (!isCurrent(slot)) {
-Sockets.discard(takeOver(socket));
-} else {
-open(endpoint(slot.peer(), slot.rail()), takeOver(socket));
-}
-}
+        if (closed) {
+            return;
+        }
+        context.meet(slot.peer());
+        Peer state = state(slot.peer());
+        if (slot.generation() > state.generation) {
+            Early older = state.early.put(slot.rail(), new Early(slot, socket));
+            if (older != null) {
+                Sockets.discard(takeOver(older.socket));
+            }
+        } else if (!isCurrent(slot)) {
+            Sockets.discard(takeOver(socket));
+        } else {
+            open(endpoint(slot.peer(), slot.rail()), takeOver(socket));
+        }
+    }
 
-private SocketChannel takeOver(SocketChannel socket) {
-synchronized (handedOver) {
-handedOver.remove(socket);
-}
-return socket;
-}
+    private SocketChannel takeOver(SocketChannel socket) {
+        synchronized (handedOver) {
+            handedOver.remove(socket);
+        }
+        return socket;
+    }
 
-private void open(TcpEndpoint endpoint, SocketChannel socket) {
-TcpConnection connection = new TcpConnection(endpoint, socket, context, connections, maxFragment, joinsBursts);
-endpoint.onConnected(connection);
-try {
-connections.add(connection);
-} catch (IOException e) {
-connections.remove(connection);
-connections.reportFailure(endpoint, "its TCP connection cannot be polled: " + Sockets.reason(e));
-}
-}
+    private void open(TcpEndpoint endpoint, SocketChannel socket) {
+        TcpConnection connection = new TcpConnection(endpoint, socket, context, connections, maxFragment, joinsBursts);
+        endpoint.onConnected(connection);
+        try {
+            connections.add(connection);
+        } catch (IOException e) {
+            connections.remove(connection);
+            connections.reportFailure(endpoint, "its TCP connection cannot be polled: " + Sockets.reason(e));
+        }
+    }
 
-@Override
-public void onLinkFailed(Slot slot, String reason) {
-report(slot, LinkFailure.NO_CONNECTION, reason);
-}
+    @Override
+    public void onLinkFailed(Slot slot, String reason) {
+        report(slot, LinkFailure.NO_CONNECTION, reason);
+    }
 
-@Override
-public void onCut(Slot slot, String reason) {
-report(slot, LinkFailure.CUT, reason);
-}
+    @Override
+    public void onCut(Slot slot, String reason) {
+        report(slot, LinkFailure.CUT, reason);
+    }
 
-private void report(Slot slot, LinkFailure how, String reason) {
-context.post(() -> {
-if (isCurrent(slot) && !connections.isDraining()) {
-context.linkFailed(slot.peer(), endpoint(slot.peer(), slot.rail()), how, reason);
-}
-});
-}
+    private void report(Slot slot, LinkFailure how, String reason) {
+        context.post(() -> {
+            if (isCurrent(slot) && !connections.isDraining()) {
+                context.linkFailed(slot.peer(), endpoint(slot.peer(), slot.rail()), how, reason);
+            }
+        });
+    }
 
-@Override
-public int progress() {
+    @Override
+    public int progress() {
         return connections.progress();
     }
 
@@ -241,20 +241,20 @@ public int progress() {
     @Override
     public boolean mayDeliver(int peer) {
         Peer state = peers.get(peer);
-return state != null && state.endpoints.values().stream().anyMatch(TcpEndpoint::isOpen);
-}
+        return state != null && state.endpoints.values().stream().anyMatch(TcpEndpoint::isOpen);
+    }
 
-@Override
-public void forget(int peer) {
-release(peer);
-for (Early early : state(peer).early.values()) {
-Sockets.discard(takeOver(early.socket));
-}
-peers.remove(peer);
-}
+    @Override
+    public void forget(int peer) {
+        release(peer);
+        for (Early early : state(peer).early.values()) {
+            Sockets.discard(takeOver(early.socket));
+        }
+        peers.remove(peer);
+    }
 
-@Override
-public boolean drain() {
+    @Override
+    public boolean drain() {
         return connections.drain();
     }
 

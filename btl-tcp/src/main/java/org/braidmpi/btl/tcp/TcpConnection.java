@@ -1,10 +1,10 @@
 package org.braidmpi.btl.tcp;
 
-import org.braidmpi.bml.btl.FragmentSink;
 import java.io.IOException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import org.braidmpi.bml.btl.BtlContext;
+import org.braidmpi.bml.btl.FragmentSink;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.pack.Cursor;
 import org.braidmpi.rte.control.Sockets;
@@ -20,7 +20,7 @@ final class TcpConnection {
     private final SocketChannel socket;
     private final BtlContext context;
     private final FragmentSink sink;
-private final TcpConnections all;
+    private final TcpConnections all;
     private final FrameReader reader;
     private final FrameWriter writer;
     private final Bursts bursts;
@@ -60,7 +60,7 @@ private final TcpConnections all;
             boolean joinsBursts) {
         this.endpoint = endpoint;
         peer = endpoint.slot().peer();
-sink = context.sinkFor(peer, endpoint.slot().rail());
+        sink = context.sinkFor(peer, endpoint.slot().rail());
         this.socket = socket;
         this.context = context;
         this.all = all;
@@ -104,27 +104,27 @@ sink = context.sinkFor(peer, endpoint.slot().rail());
 
     /** The flag {@link FrameLayout#IN_BURST} only allows a burst; any other frame ends one. */
     void write(int flags, int kind, long h0, long h1, long h2, Cursor data, int length) {
-long end = data.position() + length;
-try {
+        long end = data.position() + length;
+        try {
             if (flags != FrameLayout.IN_BURST) {
                 bursts.end();
             }
             writer.write(flags == FrameLayout.IN_BURST ? bursts.beforeSend() : flags, kind, h0, h1, h2, data, length);
             if (!writer.isEmpty() || bursts.isUnderWay()) {
                 all.markBusy(this);
-}
-} catch (IOException e) {
-// The fragment counts as taken, and lost.
-data.seek(end);
-failToWrite(e);
+            }
+        } catch (IOException e) {
+            // The fragment counts as taken, and lost.
+            data.seek(end);
+            failToWrite(e);
         }
     }
 
     boolean copyLastPayload(int from, Region to, int offset, int length) {
-return writeFailure == null && writer.copyLastPayload(from, to, offset, length);
-}
+        return writeFailure == null && writer.copyLastPayload(from, to, offset, length);
+    }
 
-private void failToWrite(IOException cause) {
+    private void failToWrite(IOException cause) {
         writeFailure = cause;
         all.markBusy(this);
     }
@@ -296,7 +296,7 @@ private void failToWrite(IOException cause) {
         open = false;
         peerFinished &= !all.isDraining();
         writer.discard();
-reader.discard();
-Sockets.discard(socket);
+        reader.discard();
+        Sockets.discard(socket);
     }
 }

@@ -1,6 +1,5 @@
 package org.braidmpi.btl.tcp;
 
-import org.braidmpi.bml.btl.LinkFailure;
 import java.io.IOException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -11,6 +10,7 @@ import java.util.function.Consumer;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.btl.BtlContext;
+import org.braidmpi.bml.btl.LinkFailure;
 import org.braidmpi.rte.control.Sockets;
 import org.jspecify.annotations.Nullable;
 
@@ -77,14 +77,14 @@ final class TcpConnections implements Consumer<SelectionKey> {
     }
 
     /** Once all have finished, ends are expected. */
-void reportFailure(TcpEndpoint endpoint, String reason) {
-if (!draining) {
-context.linkFailed(endpoint.slot().peer(), endpoint, LinkFailure.RESET, reason);
-}
-}
+    void reportFailure(TcpEndpoint endpoint, String reason) {
+        if (!draining) {
+            context.linkFailed(endpoint.slot().peer(), endpoint, LinkFailure.RESET, reason);
+        }
+    }
 
-/**
- * A socket that a selector watches adds a twentieth to the latency of each packet, even while nobody selects. So a
+    /**
+     * A socket that a selector watches adds a twentieth to the latency of each packet, even while nobody selects. So a
      * rank that has not slept for a while takes its few sockets out of the sleep selector until it next does.
      */
     void onRead() {

@@ -1,7 +1,7 @@
 package org.braidmpi.btl.tcp;
 
-import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.pack.Cursor;
 import org.braidmpi.rte.control.TransportSockets.Slot;
 import org.jspecify.annotations.Nullable;
@@ -17,25 +17,26 @@ final class TcpEndpoint extends Endpoint {
     private @Nullable Pacer pacer;
     private @Nullable Pacer firstRailsPacer;
     private boolean asked;
-private boolean ordered;
+    private boolean ordered;
 
     TcpEndpoint(TcpBtl btl, Slot slot) {
-this.btl = btl;
-this.slot = slot;
-ordered = slot.rail() == 0;
-}
+        this.btl = btl;
+        this.slot = slot;
+        ordered = slot.rail() == 0;
+    }
 
-Slot slot() {
-return slot;
-}
+    Slot slot() {
+        return slot;
+    }
 
-/** It will never connect again. Returns the connection that it had, if any. */
-@Nullable TcpConnection release() {
-asked = true;
-return connection;
-}
+    /** It will never connect again. Returns the connection that it had, if any. */
+    @Nullable
+    TcpConnection release() {
+        asked = true;
+        return connection;
+    }
 
-boolean isOpen() {
+    boolean isOpen() {
         return connection != null && connection.isOpen();
     }
 
@@ -73,7 +74,8 @@ boolean isOpen() {
         if (pacer != null && (length > LONGEST_EAGER || !ordered)) {
             long now = System.nanoTime();
             taken = Math.min(taken, pacer.allowance());
-            boolean outrun = !ordered && firstRailsPacer != null && pacer.isOutrunBy(firstRailsPacer, taken, length, now);
+            boolean outrun =
+                    !ordered && firstRailsPacer != null && pacer.isOutrunBy(firstRailsPacer, taken, length, now);
             if ((taken == 0 && length > 0) || outrun) {
                 return REFUSED;
             }
@@ -97,16 +99,16 @@ boolean isOpen() {
     }
 
     @Override
-public void carryOrder() {
-ordered = true;
-}
+    public void carryOrder() {
+        ordered = true;
+    }
 
-@Override
-public boolean copyLastPayload(int from, Region to, int offset, int length) {
-return connection != null && connection.copyLastPayload(from, to, offset, length);
-}
+    @Override
+    public boolean copyLastPayload(int from, Region to, int offset, int length) {
+        return connection != null && connection.copyLastPayload(from, to, offset, length);
+    }
 
-@Override
+    @Override
     public boolean flushed() {
         return connection == null || connection.isFlushed();
     }

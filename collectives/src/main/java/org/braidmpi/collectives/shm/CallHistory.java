@@ -25,6 +25,9 @@ final class CallHistory {
 
     private static final long GONE = 2;
 
+/** As a rank's last digest: a death or a revocation has cut its calls short. */
+private static final long ANY_DIGEST = -1;
+
     private final Region memory;
     private final int rank;
     private final int ranks;
@@ -60,14 +63,14 @@ final class CallHistory {
     }
 
     /** The last to leave sees all the others, since each stores its mark before it looks. */
-    void leave() {
+    void leave(boolean inStep) {
         int own = SegmentLayout.control(rank);
-        memory.putLong(own + SegmentLayout.LAST_DIGEST, digest);
+        memory.putLong(own + SegmentLayout.LAST_DIGEST, inStep ? digest : ANY_DIGEST);
         memory.putLongRelease(own + SegmentLayout.LEFT, LEAVING);
         VarHandle.fullFence();
-        for (int other = 0; other < ranks; other++) {
-            int theirs = SegmentLayout.control(other);
-            if (memory.getLongAcquire(theirs + SegmentLayout.LEFT) != 0
+        for (int other = 0; other < ranks && inStep; other++) {
+int theirs = SegmentLayout.control(other);
+if (memory.getLongAcquire(theirs + SegmentLayout.LEFT) != 0 && memory.getLong(theirs + SegmentLayout.LAST_DIGEST) != ANY_DIGEST
                     && memory.getLong(theirs + SegmentLayout.LAST_DIGEST) != digest) {
                 throw mismatchWith(other);
             }
@@ -79,15 +82,9 @@ final class CallHistory {
         memory.putLongRelease(SegmentLayout.control(rank) + SegmentLayout.LEFT, GONE);
     }
 
-    /** Whether the memory may be cleared for another communicator. */
-    static boolean allHaveGone(Region memory, int ranks) {
-        for (int rank = 0; rank < ranks; rank++) {
-            if (memory.getLongAcquire(SegmentLayout.control(rank) + SegmentLayout.LEFT) != GONE) {
-                return false;
-            }
-        }
-        return true;
-    }
+    static boolean hasGone(Region memory, int rank) {
+return memory.getLongAcquire(SegmentLayout.control(rank) + SegmentLayout.LEFT) == GONE;
+}
 
     MpiError mismatchWith(int other) {
         conflict = false;

@@ -1,5 +1,6 @@
 package org.braidmpi.collectives.shm;
 
+import java.util.List;
 import java.util.ArrayDeque;
 import org.braidmpi.base.CollectiveKind;
 import org.braidmpi.base.error.MpiError;
@@ -83,7 +84,12 @@ public final class Lane {
         return users.remove(user);
     }
 
-    public boolean isIdle() {
+    /** A copy. */
+public List<User> users() {
+return List.copyOf(users);
+}
+
+public boolean isIdle() {
         return users.isEmpty();
     }
 

@@ -1,5 +1,6 @@
 package org.braidmpi.collectives.shm;
 
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.base.CollectiveKind;
 import org.braidmpi.base.settings.Settings;
 import org.braidmpi.collectives.algorithm.Algorithm;
@@ -132,8 +133,12 @@ public final class SharedCollectives {
                 case ALL_TO_ALL -> exchange.allToAll(call, false);
                 default -> reduction.run(call, table);
             }
-            inStep = true;
-        } finally {
+            inputs.verify();
+inStep = true;
+} catch (MpiError e) {
+inputs.withdraw(e);
+throw e;
+} finally {
             sharedSegment.end();
             output.release();
             inputs.release(inStep);

@@ -1,5 +1,6 @@
 package org.braidmpi.launcher.agent;
 
+import org.braidmpi.rte.bootstrap.BootstrapSettings;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -84,7 +85,7 @@ public final class Agent implements FrameSink {
             }
             case OUTPUT_WRITTEN -> outputCredits.release();
             case INPUT -> input.add(frame);
-            case FILE, LAUNCH, SIGNAL, STOP -> {
+            case FILE, LAUNCH, SIGNAL, KILL, STOP -> {
                 Reaper busy = reaper;
                 if (stopping && frame.kind() == Kind.STOP && busy != null) {
                     busy.shortenWait(frame.number());
@@ -113,7 +114,9 @@ public final class Agent implements FrameSink {
             try {
                 if (order.kind() == Kind.SIGNAL) {
                     signalRanks(order.text());
-                } else if (order.kind() == Kind.LAUNCH && !failed) {
+                } else if (order.kind() == Kind.KILL) {
+kill(order.rank());
+} else if (order.kind() == Kind.LAUNCH && !failed) {
                     launch(HostPlan.decode(order.body()));
                 } else if (!failed) {
                     FieldReader piece = new FieldReader(order.body());
@@ -136,7 +139,17 @@ public final class Agent implements FrameSink {
         stop(order.number());
     }
 
-    private void signalRanks(String name) throws InterruptedException {
+    /** With all that it has started, in case the rank is a script. */
+private void kill(int rank) {
+for (RankProcess process : ranks) {
+if (process.rank() == rank) {
+process.handle().descendants().forEach(ProcessHandle::destroyForcibly);
+process.handle().destroyForcibly();
+}
+}
+}
+
+private void signalRanks(String name) throws InterruptedException {
         Reaper started = reaper;
         if (started != null) {
             started.signal(name);
@@ -178,8 +191,23 @@ public final class Agent implements FrameSink {
         if (!readers.isEmpty()) {
             new InputFeeder(readers).start();
         }
-        home.removeAbandoned();
-    }
+        if (plan.settings().get(BootstrapSettings.FAULT_TOLERANCE)) {
+reportWhenIdle(home, List.copyOf(ranks));
+}
+home.removeAbandoned();
+}
+
+private void reportWhenIdle(JobFolder home, List<RankProcess> started) {
+new Worker("braid-idle") {
+@Override
+protected void work() throws InterruptedException {
+for (RankProcess rank : started) {
+rank.awaitExit();
+}
+launcher.send(BootstrapFrame.of(Kind.IDLE, 0, SpawnedJobMark.awaitAll(home.path()) ? 1 : 0));
+}
+}.start();
+}
 
     private void stop(int termMillis) throws InterruptedException {
         Reaper reaper = this.reaper;

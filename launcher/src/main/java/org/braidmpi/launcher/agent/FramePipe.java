@@ -5,15 +5,10 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.braidmpi.rte.bootstrap.BootstrapFrame;
-import org.braidmpi.rte.bootstrap.BootstrapFrame.Kind;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,20 +26,20 @@ public abstract class FramePipe implements FrameSink {
     private static final int TICK_MS = 250;
 
     private static final int HEARTBEAT_MS = 1000;
-private static final int SILENT_TICKS_BEFORE_SPARE = 3 * HEARTBEAT_MS / TICK_MS;
+    private static final int SILENT_TICKS_BEFORE_SPARE = 3 * HEARTBEAT_MS / TICK_MS;
 
-private final NumberedFrames frames = new NumberedFrames();
-private final Object taking = new Object();
-private final AtomicInteger silentTicks = new AtomicInteger();
+    private final NumberedFrames frames = new NumberedFrames();
+    private final Object taking = new Object();
+    private final AtomicInteger silentTicks = new AtomicInteger();
 
-// Guarded by frames.
-private SparePaths.@Nullable Path spare;
-private boolean spareWorks;
-private boolean usesSpare;
-private boolean streamEnded;
-private boolean finishing;
+    // Guarded by frames.
+    private SparePaths.@Nullable Path spare;
+    private boolean spareWorks;
+    private boolean usesSpare;
+    private boolean streamEnded;
+    private boolean finishing;
 
-private volatile @Nullable Worker writer;
+    private volatile @Nullable Worker writer;
     private volatile boolean silenceExpected;
 
     protected abstract void onFrame(BootstrapFrame frame);
@@ -58,97 +53,97 @@ private volatile @Nullable Worker writer;
     @Override
     public final void send(BootstrapFrame frame) {
         synchronized (frames) {
-long number = frames.add(frame);
-if (usesSpare && spare != null) {
-spare.send(frames.encode(number));
-}
-frames.notifyAll();
-}
-}
+            long number = frames.add(frame);
+            if (usesSpare && spare != null) {
+                spare.send(frames.encode(number));
+            }
+            frames.notifyAll();
+        }
+    }
 
-final void setSparePath(SparePaths.Path path) {
-synchronized (frames) {
-spare = path;
-}
-}
+    final void setSparePath(SparePaths.Path path) {
+        synchronized (frames) {
+            spare = path;
+        }
+    }
 
-final void beatOnSparePath() {
-synchronized (frames) {
-if (spare != null) {
-spare.send(frames.heartbeat());
-}
-}
-}
+    final void beatOnSparePath() {
+        synchronized (frames) {
+            if (spare != null) {
+                spare.send(frames.heartbeat());
+            }
+        }
+    }
 
-/** The first message only shows that the path works. Any later one means that the other end has turned to it. */
-final void takeFromSparePath(byte[] message) {
-synchronized (frames) {
-if (spareWorks) {
-turnToSpare();
-} else if (answersFirstBeat()) {
-beatOnSparePath();
-}
-spareWorks = true;
-}
-silentTicks.set(0);
-try {
-take(message);
-} catch (IOException e) {
-onLost(String.valueOf(e.getMessage()));
-}
-}
+    /** The first message only shows that the path works. Any later one means that the other end has turned to it. */
+    final void takeFromSparePath(byte[] message) {
+        synchronized (frames) {
+            if (spareWorks) {
+                turnToSpare();
+            } else if (answersFirstBeat()) {
+                beatOnSparePath();
+            }
+            spareWorks = true;
+        }
+        silentTicks.set(0);
+        try {
+            take(message);
+        } catch (IOException e) {
+            onLost(String.valueOf(e.getMessage()));
+        }
+    }
 
-/** True at the agent's end. */
-protected boolean answersFirstBeat() {
-return false;
-}
+    /** True at the agent's end. */
+    protected boolean answersFirstBeat() {
+        return false;
+    }
 
-/** For good, though the streams carry every frame too for as long as they can. Returns whether there is a spare. */
-private boolean turnToSpare() {
-synchronized (frames) {
-SparePaths.Path path = spareWorks ? spare : null;
-if (path != null && !usesSpare) {
-usesSpare = true;
-path.send(frames.heartbeat());
-for (long number = frames.first(); number < frames.end(); number++) {
-path.send(frames.encode(number));
-}
-}
-return path != null;
-}
-}
+    /** For good, though the streams carry every frame too for as long as they can. Returns whether there is a spare. */
+    private boolean turnToSpare() {
+        synchronized (frames) {
+            SparePaths.Path path = spareWorks ? spare : null;
+            if (path != null && !usesSpare) {
+                usesSpare = true;
+                path.send(frames.heartbeat());
+                for (long number = frames.first(); number < frames.end(); number++) {
+                    path.send(frames.encode(number));
+                }
+            }
+            return path != null;
+        }
+    }
 
-final void onSparePathLost() {
-boolean wasLast;
-synchronized (frames) {
-spare = null;
-wasLast = streamEnded;
-}
-if (wasLast) {
-onLost("");
-}
-}
+    final void onSparePathLost() {
+        boolean wasLast;
+        synchronized (frames) {
+            spare = null;
+            wasLast = streamEnded;
+        }
+        if (wasLast) {
+            onLost("");
+        }
+    }
 
-/** The other end counts as gone, and finds that out if it is not. */
-protected final void abandonSparePath() {
-synchronized (frames) {
-if (spare != null) {
-spare.abandon();
-}
-spare = null;
-}
-}
+    /** The other end counts as gone, and finds that out if it is not. */
+    protected final void abandonSparePath() {
+        synchronized (frames) {
+            if (spare != null) {
+                spare.abandon();
+            }
+            spare = null;
+        }
+    }
 
-private void onStreamEnded() {
-boolean goesOn;
-synchronized (frames) {
-streamEnded = true;
-goesOn = turnToSpare();
-}
-if (!goesOn) {
-onLost("");
-}
-}
+    private void onStreamEnded() {
+        boolean goesOn;
+        synchronized (frames) {
+            streamEnded = true;
+            goesOn = turnToSpare();
+        }
+        if (!goesOn) {
+            onLost("");
+        }
+    }
 
     /** While the other end is stopped on purpose, it cannot send heartbeats. */
     protected final void expectSilence(boolean expected) {
@@ -160,7 +155,7 @@ onLost("");
             @Override
             protected void work() throws IOException {
                 readAll(stream);
-onStreamEnded();
+                onStreamEnded();
             }
 
             @Override
@@ -183,40 +178,40 @@ onStreamEnded();
         writer = started;
         started.start();
         new Worker("braid-link-watch") {
-@Override
-protected void work() throws InterruptedException {
-watch(silenceSeconds);
-}
-}.start();
-}
+            @Override
+            protected void work() throws InterruptedException {
+                watch(silenceSeconds);
+            }
+        }.start();
+    }
 
-/** It counts ticks and not the clock, lest a pause of this process be blamed on the other. */
-private void watch(int silenceSeconds) throws InterruptedException {
-while (true) {
-int ticks = silenceExpected ? 0 : silentTicks.incrementAndGet();
-if (silenceSeconds > 0 && ticks > silenceSeconds * 1000 / TICK_MS) {
-onLost("it has not answered for " + silenceSeconds + " s (the setting plm_host_timeout)");
-return;
-}
-synchronized (frames) {
-if (ticks > SILENT_TICKS_BEFORE_SPARE) {
-turnToSpare();
-}
-// While nothing is heard, one beat in the queue is enough.
-if (usesSpare && ticks <= SILENT_TICKS_BEFORE_SPARE) {
-beatOnSparePath();
-}
-}
-Thread.sleep(TICK_MS);
-}
-}
+    /** It counts ticks and not the clock, lest a pause of this process be blamed on the other. */
+    private void watch(int silenceSeconds) throws InterruptedException {
+        while (true) {
+            int ticks = silenceExpected ? 0 : silentTicks.incrementAndGet();
+            if (silenceSeconds > 0 && ticks > silenceSeconds * 1000 / TICK_MS) {
+                onLost("it has not answered for " + silenceSeconds + " s (the setting plm_host_timeout)");
+                return;
+            }
+            synchronized (frames) {
+                if (ticks > SILENT_TICKS_BEFORE_SPARE) {
+                    turnToSpare();
+                }
+                // While nothing is heard, one beat in the queue is enough.
+                if (usesSpare && ticks <= SILENT_TICKS_BEFORE_SPARE) {
+                    beatOnSparePath();
+                }
+            }
+            Thread.sleep(TICK_MS);
+        }
+    }
 
-/** Sends what is queued, for up to a second, and closes the stream. */
+    /** Sends what is queued, for up to a second, and closes the stream. */
     public final void finishWriting() throws InterruptedException {
         synchronized (frames) {
-finishing = true;
-frames.notifyAll();
-}
+            finishing = true;
+            frames.notifyAll();
+        }
         Worker started = writer;
         if (started != null) {
             started.join(1000);
@@ -224,30 +219,30 @@ frames.notifyAll();
     }
 
     private void writeAll(OutputStream out, long heartbeatMillis) throws IOException, InterruptedException {
-for (long next = 0; ; ) {
-byte[] message;
-boolean more;
-synchronized (frames) {
-if (next == frames.end() && !finishing) {
-frames.wait(heartbeatMillis);
-}
-next = Math.max(next, frames.first());
-if (next == frames.end() && finishing) {
-return;
-}
-message = next < frames.end() ? frames.encode(next++) : frames.heartbeat();
-more = next < frames.end();
-}
-out.write(MARK.getBytes(StandardCharsets.US_ASCII));
-out.write(Base64.getEncoder().encode(message));
-out.write('\n');
-if (!more) {
-out.flush();
-}
-}
-}
+        for (long next = 0; ; ) {
+            byte[] message;
+            boolean more;
+            synchronized (frames) {
+                if (next == frames.end() && !finishing) {
+                    frames.wait(heartbeatMillis);
+                }
+                next = Math.max(next, frames.first());
+                if (next == frames.end() && finishing) {
+                    return;
+                }
+                message = next < frames.end() ? frames.encode(next++) : frames.heartbeat();
+                more = next < frames.end();
+            }
+            out.write(MARK.getBytes(StandardCharsets.US_ASCII));
+            out.write(Base64.getEncoder().encode(message));
+            out.write('\n');
+            if (!more) {
+                out.flush();
+            }
+        }
+    }
 
-private void readAll(InputStream stream) throws IOException {
+    private void readAll(InputStream stream) throws IOException {
         ByteArrayOutputStream line = new ByteArrayOutputStream();
         byte[] chunk = new byte[1 << 16];
         for (int count; (count = stream.read(chunk)) >= 0; ) {
@@ -277,22 +272,22 @@ private void readAll(InputStream stream) throws IOException {
             return;
         }
         try {
-take(Base64.getDecoder().decode(line.substring(mark + MARK.length())));
-} catch (IllegalArgumentException e) {
-throw NumberedFrames.damaged(e);
-}
-}
+            take(Base64.getDecoder().decode(line.substring(mark + MARK.length())));
+        } catch (IllegalArgumentException e) {
+            throw NumberedFrames.damaged(e);
+        }
+    }
 
-/** From either path. */
-private void take(byte[] message) throws IOException {
-synchronized (taking) {
-BootstrapFrame frame;
-synchronized (frames) {
-frame = frames.take(message);
-}
-if (frame != null) {
-onFrame(frame);
-}
-}
-}
+    /** From either path. */
+    private void take(byte[] message) throws IOException {
+        synchronized (taking) {
+            BootstrapFrame frame;
+            synchronized (frames) {
+                frame = frames.take(message);
+            }
+            if (frame != null) {
+                onFrame(frame);
+            }
+        }
+    }
 }

@@ -47,7 +47,15 @@ final class RankProcess {
         return process.toHandle();
     }
 
-    OutputStream input() {
+    int rank() {
+return rank;
+}
+
+void awaitExit() throws InterruptedException {
+process.waitFor();
+}
+
+OutputStream input() {
         return process.getOutputStream();
     }
 
@@ -91,9 +99,12 @@ final class RankProcess {
         @SuppressWarnings("NonAtomicVolatileUpdate") // Only this thread writes it.
         protected void work() throws IOException, InterruptedException {
             byte[] buffer = new byte[CHUNK];
-            for (int count; (count = stream.read(buffer)) > 0; chunks++) {
+            // When the rank exits, the JDK takes this monitor to close the pipe, to which a spawned job may still write.
+synchronized (stream) {
+for (int count; (count = stream.read(buffer)) > 0; chunks++) {
                 forward(Arrays.copyOf(buffer, count));
             }
+}
             if (chunks > 0) {
                 forward(new byte[0]);
             }

@@ -267,7 +267,7 @@ public final class RankServer implements AutoCloseable {
                             }
                             launcher.send(new BootstrapFrame(Kind.REPORT, rank, frame.number(), frame.body()));
                         }
-                        case BEGIN, END, READY, GET, ABORT -> {
+                        case BEGIN, END, READY, GET, ABORT, ACCUSE -> {
                             active = frame.kind() == Kind.BEGIN || (active && frame.kind() != Kind.END);
                             aborted |= frame.kind() == Kind.ABORT;
                             ready = frame.kind() == Kind.READY || (ready && frame.kind() != Kind.BEGIN);

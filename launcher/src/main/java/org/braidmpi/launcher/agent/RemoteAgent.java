@@ -1,7 +1,5 @@
 package org.braidmpi.launcher.agent;
 
-import org.jspecify.annotations.Nullable;
-import org.braidmpi.rte.control.Sockets;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -15,6 +13,8 @@ import org.braidmpi.base.host.ThisHost;
 import org.braidmpi.launcher.jvm.Folders;
 import org.braidmpi.launcher.placement.Level;
 import org.braidmpi.rte.bootstrap.BootstrapFrame;
+import org.braidmpi.rte.control.Sockets;
+import org.jspecify.annotations.Nullable;
 
 /** The process that mpirun starts on another host. It talks to mpirun over its standard input and output. */
 public final class RemoteAgent extends FramePipe {
@@ -26,7 +26,7 @@ public final class RemoteAgent extends FramePipe {
 
     private volatile @Nullable SparePaths sparePaths;
 
-private RemoteAgent() {}
+    private RemoteAgent() {}
 
     /** The arguments are the {@link Level} to count, and the seconds of silence that mean that mpirun is gone. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
@@ -44,7 +44,7 @@ private RemoteAgent() {}
         String shipped = System.getProperty(SHIPPED_PROPERTY);
         link.finishWriting();
         Sockets.discard(link.sparePaths);
-in.close();
+        in.close();
         if (shipped != null) {
             Folders.removeTree(new File(shipped));
         }
@@ -57,21 +57,21 @@ in.close();
             expectSilence(frame.text().equals("STOP"));
         }
         if (frame.kind() != BootstrapFrame.Kind.SPARE_PATH) {
-agent.send(frame);
-return;
-}
-new Worker("braid-spare-path") {
-@Override
-protected void work() {
-sparePaths = SparePaths.join(frame, RemoteAgent.this);
-}
-}.start();
-}
+            agent.send(frame);
+            return;
+        }
+        new Worker("braid-spare-path") {
+            @Override
+            protected void work() {
+                sparePaths = SparePaths.join(frame, RemoteAgent.this);
+            }
+        }.start();
+    }
 
-@Override
-protected boolean answersFirstBeat() {
-return true;
-}
+    @Override
+    protected boolean answersFirstBeat() {
+        return true;
+    }
 
     @Override
     protected void onText(String line) {}

@@ -1,5 +1,6 @@
 package org.braidmpi.launcher.job;
 
+import java.util.function.Consumer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,7 +54,12 @@ public final class Job implements AgentLink.Listener {
     private @Nullable InputRelay input;
     private volatile @Nullable JobWatch watch;
     private @Nullable RemoteShell shell;
-private boolean usedMpi;
+
+/** Set in a job that outlives its ranks. It then also waits for the jobs that the hosts' ranks have spawned. */
+private @Nullable Casualties casualties;
+
+private final Set<AgentLink> notIdle = new HashSet<>();
+    private boolean usedMpi;
 
     /** With no link, or with a frame of the kind STOP, the job is to end with the frame's status and message. */
     private record Event(@Nullable AgentLink from, BootstrapFrame frame) {}
@@ -85,7 +91,8 @@ private boolean usedMpi;
         } catch (IOException | RuntimeException e) {
             outcome.impose(1, "mpirun cannot go on: " + e, now());
         }
-        stopAgents();
+        outcome.requireSurvivor(now());
+stopAgents();
         output.finish(outcome.message());
         takeLateFailure();
         JobWatch watched = watch;
@@ -121,7 +128,7 @@ private boolean usedMpi;
     }
 
     private void startAgents() {
-        
+
         Semaphore logins = new Semaphore(LOGINS_AT_ONCE);
         for (Host host : plan.hostsToStart()) {
             if (plan.isLocal(host)) {
@@ -129,11 +136,11 @@ private boolean usedMpi;
             } else {
                 shell = shell == null ? new RemoteShell(plan) : shell;
                 links.add(new RemoteLink(host, links.size() + 1, shell, logins, this));
-}
-}
-if (shell != null) {
-shell.openSparePaths(links.size());
-}
+            }
+        }
+        if (shell != null) {
+            shell.openSparePaths(links.size());
+        }
         for (AgentLink link : links) {
             link.start();
         }
@@ -142,13 +149,16 @@ shell.openSparePaths(links.size());
     private void supervise(Programs programs) throws IOException, InterruptedException {
         int seconds = plan.timeoutSeconds();
         long timeLimit = seconds == 0 ? JobOutcome.NEVER : now() + 1000L * seconds;
-        while (!outcome.allExited() && now() < outcome.due()) {
-            long until = Math.min(timeLimit, outcome.due());
+        while (!(outcome.allExited() && notIdle.isEmpty()) && now() < outcome.due()) {
+long until = Math.min(Math.min(timeLimit, outcome.due()), casualties == null ? JobOutcome.NEVER : casualties.due());
             Event event = until == JobOutcome.NEVER ? events.take() : events.poll(until - now(), TimeUnit.MILLISECONDS);
             if (event != null) {
                 handle(event, programs);
             }
-            if (now() >= timeLimit) {
+            if (casualties != null && now() >= casualties.due()) {
+casualties.judge(now(), this::takeFromRank);
+}
+if (now() >= timeLimit) {
                 timeLimit = JobOutcome.NEVER;
                 if (!outcome.failed()) {
                     String waits = usedMpi ? Objects.requireNonNull(watch).waits() : "";
@@ -161,14 +171,16 @@ shell.openSparePaths(links.size());
         }
     }
 
-    private void handle(Event event, Programs programs) throws IOException {
+    private void handle(Event event, Programs programs) throws IOException, InterruptedException {
         AgentLink from = event.from();
         BootstrapFrame frame = event.frame();
-        if (from == null || frame.kind() == Kind.STOP) {
-            running.remove(from);
-            outcome.impose(frame.number(), frame.text(), now());
-            return;
-        }
+        if (from == null) {
+outcome.impose(frame.number(), frame.text(), now());
+return;
+} else if (casualties != null && !running.contains(from)) {
+// The host has been given up.
+return;
+}
         switch (frame.kind()) {
             case HELLO -> {
                 FieldReader survey = new FieldReader(frame.body());
@@ -178,20 +190,48 @@ shell.openSparePaths(links.size());
                     launch(programs);
                 }
             }
-            case FILE -> shipOrLaunch(from);
+            case STOP -> {
+running.remove(from);
+if (casualties == null || !casualties.onHostLost(from, frame.text(), now())) {
+outcome.impose(frame.number(), frame.text(), now());
+} else {
+// An agent that can still hear mpirun must not go on.
+from.close();
+}
+}
+case ACCUSE -> Objects.requireNonNull(casualties).onAccusation(frame, now());
+case FILE -> shipOrLaunch(from);
             case BARRIER, GET -> exchange.take(from, frame);
             case INPUT_WRITTEN -> Objects.requireNonNull(input).confirm(from, frame.number() > 0);
-            default -> {
-                usedMpi |= frame.kind() == Kind.BEGIN;
-                outcome.take(frame, now());
-                if (frame.kind() == Kind.VANISHED && outcome.isReady(frame.rank())) {
-                    exchange.take(from, frame);
-                }
-            }
-        }
-    }
+            default -> takeFromRank(from, frame);
+}
+}
 
-    private void launch(Programs programs) throws IOException {
+private void takeFromRank(AgentLink from, BootstrapFrame frame) {
+if (frame.kind() == Kind.IDLE) {
+notIdle.remove(from);
+if (frame.number() != 0) {
+outcome.noteSpawnedSuccess();
+}
+return;
+}
+usedMpi |= frame.kind() == Kind.BEGIN;
+outcome.take(frame, now());
+if (frame.kind() == Kind.VANISHED && outcome.isReady(frame.rank())) {
+exchange.take(from, frame);
+}
+}
+
+private void tolerateDeaths(List<String> hostOfRank, List<AgentLink> busy) {
+Map<String, AgentLink> byHost = new HashMap<>();
+busy.forEach(link -> byHost.put(link.host().name(), link));
+Consumer<String> notice = text -> output.take(busy.get(0), BootstrapFrame.of(Kind.NOTICE, 0, 0, text));
+outcome.tolerateDeaths(notice, plan.isSpawned());
+casualties = new Casualties(outcome, hostOfRank.stream().map(host -> Objects.requireNonNull(byHost.get(host))).toList(), notice);
+notIdle.addAll(busy);
+}
+
+private void launch(Programs programs) throws IOException {
         Placement placement = plan.place(surveys);
         System.out.print(plan.describe(placement, false));
         hostPlans = plan.hostPlans(placement, programs);
@@ -225,6 +265,9 @@ shell.openSparePaths(links.size());
             shipOrLaunch(link);
         }
         exchange = new AddressExchange(hostOfRank.size(), busy);
+if (plan.outlivesDeaths()) {
+tolerateDeaths(hostOfRank, busy);
+}
         if (!ranksHere) {
             watched.openDoor();
         }
@@ -270,9 +313,9 @@ shell.openSparePaths(links.size());
         for (AgentLink link : links) {
             link.close();
         }
-if (shell != null) {
-shell.closeSparePaths();
-}
+        if (shell != null) {
+            shell.closeSparePaths();
+        }
     }
 
     /** Output that was lost after the ranks had ended well still fails the job. */

@@ -1,5 +1,9 @@
 package org.braidmpi.launcher.job;
 
+import java.util.function.Consumer;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.HashMap;
 import java.util.BitSet;
 import java.util.List;
 import org.braidmpi.rte.bootstrap.BootstrapFrame;
@@ -12,7 +16,10 @@ import org.braidmpi.rte.bootstrap.BootstrapSettings;
 final class JobOutcome {
     static final long NEVER = Long.MAX_VALUE;
 
-    private static final long FOR_DEEPER_CAUSE = 150;
+    /** In place of a status. */
+static final int LOST_WITH_HOST = -1;
+
+private static final long FOR_DEEPER_CAUSE = 150;
 
     /** For the status of a rank that has gone, and for the last output of ranks that have finalized. */
     private static final long FOR_EXIT = 2000;
@@ -36,7 +43,15 @@ final class JobOutcome {
     private final BitSet ready = new BitSet();
     private final BitSet finalizeIsOptional = new BitSet();
     private final BitSet vanished = new BitSet();
-    private int mostInits;
+    private final Map<Integer, String> explanations = new HashMap<>();
+
+/** Set in a job that outlives its ranks. It takes a line for each death. */
+private @Nullable Consumer<String> obituaries;
+
+private String ofJob = "";
+private boolean someFinished;
+private int firstDeathStatus;
+private int mostInits;
     private int leastInitsOfExited = Integer.MAX_VALUE;
     private int leastExited;
     private Depth depth = Depth.NONE;
@@ -51,7 +66,38 @@ final class JobOutcome {
         inits = new int[hosts.size()];
     }
 
-    /** When the job must be ended. */
+    /** From now on the death of a rank that is through Init is only news. */
+void tolerateDeaths(Consumer<String> lines, boolean spawned) {
+obituaries = lines;
+ofJob = spawned ? " of a spawned job" : "";
+}
+
+/** What the line about the rank's death is to say in place of its status. */
+void explainDeath(int rank, String fate) {
+explanations.put(rank, fate);
+}
+
+/** The processes that took the places of dead ranks count too. */
+void noteSpawnedSuccess() {
+someFinished = true;
+}
+
+/** At the end: a job in which nobody has finished has failed, as the lines about the deaths show. */
+void requireSurvivor(long now) {
+if (firstDeathStatus != 0 && !someFinished) {
+fail(Depth.ABORT, firstDeathStatus, "", now);
+}
+}
+
+boolean hasExited(int rank) {
+return exited.get(rank);
+}
+
+boolean hasVanished(int rank) {
+return vanished.get(rank);
+}
+
+/** When the job must be ended. */
     long due() {
         return due;
     }
@@ -125,7 +171,16 @@ final class JobOutcome {
             leastInitsOfExited = inits[rank];
             leastExited = rank;
         }
-        if (rank == diedInInit && depth == Depth.DEATH) {
+        if (obituaries != null && ready.get(rank) && isDeath(rank, code)) {
+active.clear(rank);
+firstDeathStatus = firstDeathStatus != 0 ? firstDeathStatus : Math.max(code, 1);
+if (vanished.get(rank) || !failed()) {
+obituaries.accept(obituary(rank, code));
+}
+return;
+}
+someFinished |= code == 0;
+if (rank == diedInInit && depth == Depth.DEATH) {
             depth = Depth.NONE;
         } else if (failed() && !(vanished.get(rank) && code != 0)) {
             return;
@@ -143,7 +198,19 @@ final class JobOutcome {
         }
     }
 
-    /** Every rank has ended well, but some may have left Finalize out. */
+    private boolean isDeath(int rank, int code) {
+return code == LOST_WITH_HOST || isSignal(code) || (active.get(rank) && (code != 0 || !finalizeIsOptional.get(rank)));
+}
+
+private String obituary(int rank, int code) {
+if (code == LOST_WITH_HOST) {
+return who(rank) + " was lost with its host";
+}
+String explanation = explanations.get(rank);
+return explanation == null ? withoutFinalize(rank, code) : who(rank) + " " + explanation;
+}
+
+/** Every rank has ended well, but some may have left Finalize out. */
     private void requireFinalize(long now) {
         BitSet atFault = (BitSet) active.clone();
         atFault.andNot(finalizeIsOptional);
@@ -172,7 +239,7 @@ final class JobOutcome {
     }
 
     private String who(int rank) {
-        return "rank " + rank + " on " + hostOfRank.get(rank);
+        return "rank " + rank + ofJob + " on " + hostOfRank.get(rank);
     }
 
     private static boolean isSignal(int code) {

@@ -1,5 +1,6 @@
 package org.braidmpi.launcher.job;
 
+import org.braidmpi.rte.bootstrap.BootstrapSettings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -232,4 +233,14 @@ public final class JobPlan {
             }
         };
     }
+
+/** Whether the job runs under {@code --with-ft ulfm}. */
+public boolean outlivesDeaths() {
+return settings().get(BootstrapSettings.FAULT_TOLERANCE);
+}
+
+/** Whether a rank of another job has started this mpirun. */
+public boolean isSpawned() {
+return !settings().given().getOrDefault("dpm_parent_port", "").isEmpty();
+}
 }

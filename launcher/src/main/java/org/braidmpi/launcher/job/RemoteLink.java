@@ -27,7 +27,7 @@ final class RemoteLink extends FramePipe implements AgentLink {
 
     private final Host host;
     private final int number;
-private final RemoteShell shell;
+    private final RemoteShell shell;
     private final Listener listener;
     private final Semaphore starting;
     private final ProcessBuilder builder;
@@ -45,7 +45,7 @@ private final RemoteShell shell;
 
     /** {@code number} counts the links from 1, and {@code starting} limits how many logins are under way at once. */
     RemoteLink(Host host, int number, RemoteShell shell, Semaphore starting, Listener listener) {
-this.number = number;
+        this.number = number;
         this.host = host;
         this.shell = shell;
         this.starting = starting;
@@ -131,11 +131,11 @@ this.number = number;
             }
             answered.countDown();
             startWriting(Objects.requireNonNull(process).getOutputStream(), shell.silenceSeconds());
-shell.sparePaths().thenAccept(paths -> send(paths.invite(number)));
-} else if (frame.kind() == Kind.SPARE_PATH) {
-shell.sparePaths().thenAccept(paths -> paths.connect(number, frame, this));
-return;
-} else if (frame.kind() == Kind.STOPPED) {
+            shell.sparePaths().thenAccept(paths -> send(paths.invite(number)));
+        } else if (frame.kind() == Kind.SPARE_PATH) {
+            shell.sparePaths().thenAccept(paths -> paths.connect(number, frame, this));
+            return;
+        } else if (frame.kind() == Kind.STOPPED) {
             stopped = true;
         }
         if (!over.get()) {
@@ -143,9 +143,7 @@ return;
         }
     }
 
-    
-
-@Override
+    @Override
     protected void onText(String line) {
         synchronized (said) {
             if (!line.isBlank() && said.add(line.strip()) && said.size() > KEPT_LINES) {
@@ -160,7 +158,7 @@ return;
             return;
         }
         abandonSparePath();
-answered.countDown();
+        answered.countDown();
         StringBuilder message = new StringBuilder(greeted ? "lost the host " : "cannot start an agent on the host ");
         message.append(host.name()).append(": ").append(problem.isEmpty() ? howItEnded() : problem);
         synchronized (said) {
@@ -195,7 +193,7 @@ answered.countDown();
         if (started == null) {
             return;
         }
-abandonSparePath();
+        abandonSparePath();
         if (stopped) {
             finishWriting();
             started.waitFor(2, TimeUnit.SECONDS);

@@ -1,8 +1,5 @@
 package org.braidmpi.launcher.job;
 
-import java.util.concurrent.CompletableFuture;
-import org.braidmpi.launcher.agent.SparePaths;
-import org.braidmpi.launcher.agent.Worker;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -10,8 +7,11 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.braidmpi.base.settings.Settings;
 import org.braidmpi.launcher.agent.RemoteAgent;
+import org.braidmpi.launcher.agent.SparePaths;
+import org.braidmpi.launcher.agent.Worker;
 import org.braidmpi.launcher.jvm.ClassArchive;
 import org.braidmpi.launcher.jvm.Installation;
 import org.braidmpi.launcher.jvm.JavaCommand;
@@ -31,7 +31,7 @@ final class RemoteShell {
     private final Settings settings;
     private final String method;
     private final byte[] script;
-private final CompletableFuture<SparePaths> sparePaths = new CompletableFuture<>();
+    private final CompletableFuture<SparePaths> sparePaths = new CompletableFuture<>();
 
     RemoteShell(JobPlan plan) {
         this.plan = plan;
@@ -43,31 +43,31 @@ private final CompletableFuture<SparePaths> sparePaths = new CompletableFuture<>
     }
 
     /** Opens mpirun's end on a thread of its own, so that no login waits for it. */
-void openSparePaths(int agents) {
-if (!method.equals("fork")) {
-new Worker("braid-spare-path") {
-@Override
-protected void work() {
-SparePaths opened = SparePaths.open(agents, settings);
-if (opened != null) {
-sparePaths.complete(opened);
-}
-}
-}.start();
-}
-}
+    void openSparePaths(int agents) {
+        if (!method.equals("fork")) {
+            new Worker("braid-spare-path") {
+                @Override
+                protected void work() {
+                    SparePaths opened = SparePaths.open(agents, settings);
+                    if (opened != null) {
+                        sparePaths.complete(opened);
+                    }
+                }
+            }.start();
+        }
+    }
 
-/** It never completes in a job that has none. */
-CompletableFuture<SparePaths> sparePaths() {
-return sparePaths;
-}
+    /** It never completes in a job that has none. */
+    CompletableFuture<SparePaths> sparePaths() {
+        return sparePaths;
+    }
 
-/** Its thread would delay the exit. */
-void closeSparePaths() {
-sparePaths.thenAccept(SparePaths::close);
-}
+    /** Its thread would delay the exit. */
+    void closeSparePaths() {
+        sparePaths.thenAccept(SparePaths::close);
+    }
 
-int startSeconds() {
+    int startSeconds() {
         return settings.get(LaunchSettings.START_TIMEOUT);
     }
 

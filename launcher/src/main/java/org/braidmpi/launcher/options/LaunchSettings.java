@@ -21,14 +21,17 @@ public final class LaunchSettings implements SettingGroup {
     public static final Setting<Integer> START_TIMEOUT = Setting.integer(
             "plm_start_timeout", 60, 1, 86_400, "Seconds that an agent on another host may take to start.");
     public static final Setting<Integer> HOST_TIMEOUT = Setting.integer(
-            "plm_host_timeout", 75,
+            "plm_host_timeout",
+            75,
             0,
             86_400,
             "Seconds of silence between mpirun and an agent after which each ends the job. 0 is for ever.");
     public static final Setting<Boolean> SPARE_PATH = Setting.flag(
-"plm_spare_path", true, "Whether mpirun and each agent on another host also connect by TCP, in case ssh or its network fails.");
+            "plm_spare_path",
+            true,
+            "Whether mpirun and each agent on another host also connect by TCP, in case ssh or its network fails.");
 
-public static final Setting<Integer> TERM_TIMEOUT = Setting.integer(
+    public static final Setting<Integer> TERM_TIMEOUT = Setting.integer(
             "plm_term_timeout",
             30,
             0,
@@ -57,7 +60,9 @@ public static final Setting<Integer> TERM_TIMEOUT = Setting.integer(
                 RSH_ARGS,
                 SLURM_ARGS,
                 START_TIMEOUT,
-                HOST_TIMEOUT, SPARE_PATH, TERM_TIMEOUT,
+                HOST_TIMEOUT,
+                SPARE_PATH,
+                TERM_TIMEOUT,
                 DEFAULT_HOST_FILE,
                 DEFAULT_SLOTS,
                 TUNE_JVM,

@@ -40,10 +40,10 @@ final class OriginSlot extends Outgoing implements Rdma.Listener, Condition {
     private long remoteAddress;
     private long remoteKey;
 
-/** Where the RDMA operation starts in the area, for the message that replaces it if it fails. */
-private long start;
+    /** Where the RDMA operation starts in the area, for the message that replaces it if it fails. */
+    private long start;
 
-private boolean rdmaFailed;
+    private boolean rdmaFailed;
 
     private enum Step {
         CLOSED,
@@ -119,7 +119,7 @@ private boolean rdmaFailed;
 
     /** Writes {@link #outgoing} to, or reads {@link #incoming} from, memory that the peer has exposed. */
     void startRdma(PeerMemory of, boolean writing, long inArea, long address, long key) {
-start = inArea;
+        start = inArea;
         step = writing ? Step.RDMA_PUT : Step.RDMA_GET;
         area = of;
         remoteAddress = address;
@@ -153,9 +153,9 @@ start = inArea;
     @Override
     protected boolean push(Route route) {
         if (step == Step.RDMA_PUT || step == Step.RDMA_GET) {
-return pushRdma(route.rdma());
-}
-while (!headSent || outgoing.remaining() > 0) {
+            return pushRdma(route.rdma());
+        }
+        while (!headSent || outgoing.remaining() > 0) {
             int length = (int) Math.min(outgoing.remaining(), RmaHeaders.LONGEST_FRAGMENT);
             if (route.sendOrdered(headSent ? RmaHeaders.MORE : kind, h0, h1, control, outgoing, length)
                     == Endpoint.REFUSED) {
@@ -167,31 +167,43 @@ while (!headSent || outgoing.remaining() > 0) {
     }
 
     private boolean pushRdma(@Nullable Rdma rdma) {
-if (rdma == null) {
-// The pair has left the transport that the key is good for.
-rdmaFailed = true;
-eventsLeft--;
-return true;
-}
-return step == Step.RDMA_PUT
-? rdma.put(remoteAddress, remoteKey, outgoing, outgoing.length(), this)
-: rdma.get(remoteAddress, remoteKey, incoming, incoming.length(), this);
-}
-
-/** Any part of it may have landed, so all is done again. The message leaves only once both ends have halted RDMA. */
-private void redoByMessage() {
-rdmaFailed = false;
-requester.onRedone();
-boolean writing = step == Step.RDMA_PUT;
-Cursor data = writing ? outgoing : incoming;
-data.seek(0);
-Objects.requireNonNull(area).sendCopy(this, writing, start, data.length(), 0);
-}
-
-@Override
-    protected void sent() {
-        onEvent();
+        if (rdma == null) {
+            // The pair has left the transport that the key is good for.
+            rdmaFailed = true;
+            eventsLeft--;
+            return true;
+        }
+        return step == Step.RDMA_PUT
+                ? rdma.put(remoteAddress, remoteKey, outgoing, outgoing.length(), this)
+                : rdma.get(remoteAddress, remoteKey, incoming, incoming.length(), this);
     }
+
+    /** Any part of it may have landed, so all is done again. The message leaves only once both ends have halted RDMA. */
+    private void redoByMessage() {
+        rdmaFailed = false;
+        requester.onRedone();
+        boolean writing = step == Step.RDMA_PUT;
+        Cursor data = writing ? outgoing : incoming;
+        data.seek(0);
+        Objects.requireNonNull(area).sendCopy(this, writing, start, data.length(), 0);
+    }
+
+    @Override
+    protected void sent() {
+boolean awaitsAnswer = asking;
+onEvent();
+if (awaitsAnswer) {
+failIfUnanswerable();
+}
+}
+
+void failIfUnanswerable() {
+MpiError death = asking ? requester.death() : null;
+if (death != null) {
+fail(death);
+onAnswered();
+}
+}
 
     void onData(long position, Region data, int offset, int length) {
         if (step != Step.MESSAGE || length > answerLeft || position < 0 || position > incoming.length() - length) {
@@ -223,7 +235,7 @@ Objects.requireNonNull(area).sendCopy(this, writing, start, data.length(), 0);
     @Override
     public void onTransferred(@Nullable MpiError failure) {
         rdmaFailed = failure != null;
-onEvent();
+        onEvent();
     }
 
     private void fail(MpiError cause) {
@@ -244,10 +256,10 @@ onEvent();
             return;
         }
         if (rdmaFailed) {
-redoByMessage();
-} else if (leased) {
-leased = false;
-outgoing.bindBytes(null, 0, 0);
+            redoByMessage();
+        } else if (leased) {
+            leased = false;
+            outgoing.bindBytes(null, 0, 0);
             send(RmaHeaders.RELEASE, 0, 0, 0);
         } else {
             close();

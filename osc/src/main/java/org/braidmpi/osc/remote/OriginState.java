@@ -1,5 +1,6 @@
 package org.braidmpi.osc.remote;
 
+import org.braidmpi.base.error.MpiError;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +38,7 @@ final class OriginState {
     private long writes;
     private long writesAsked;
     private long writesConfirmed;
-private long redone;
+    private long redone;
 
     OriginState(RemoteMemory memory, Route route, int depth) {
         this.memory = memory;
@@ -120,24 +121,37 @@ private long redone;
     /** Waits for what has been started so far; other threads may start more meanwhile. */
     void flush(boolean atTarget) {
         long redoneBefore;
-do {
-redoneBefore = redone;
-if (atTarget) {
-askForCount();
+        do {
+            redoneBefore = redone;
+            if (atTarget) {
+                askForCount();
+            }
+            long needed = atTarget ? writes : 0;
+            if (inFlight > 0 || writesConfirmed < needed) {
+                await(retired + inFlight, needed);
+            }
+        } while (atTarget && redone != redoneBefore);
+    }
+
+    /** Why no answer will come, or null. */
+@Nullable MpiError death() {
+return progress.failures().ofPeer(route.peer());
 }
-long needed = atTarget ? writes : 0;
-if (inFlight > 0 || writesConfirmed < needed) {
-await(retired + inFlight, needed);
+
+void onGone() {
+for (OriginSlot slot : ring) {
+if (slot != null) {
+slot.failIfUnanswerable();
 }
-} while (atTarget && redone != redoneBefore);
+}
 }
 
 /** A put by RDMA has become a write, which a flush under way has not counted. */
-void onRedone() {
-redone++;
-}
+    void onRedone() {
+        redone++;
+    }
 
-private void await(long transfers, long confirmed) {
+    private void await(long transfers, long confirmed) {
         Ticket idle = tickets.poll();
         Ticket ticket = idle != null ? idle : new Ticket();
         ticket.transfers = transfers;
@@ -205,10 +219,14 @@ private void await(long transfers, long confirmed) {
 
         @Override
         public boolean isDone() {
-            return retired >= transfers && writesConfirmed >= confirmed;
+            return retired >= transfers && (writesConfirmed >= confirmed || death() != null);
         }
 
-        /** The card may be at work, with no fragment to show for it. */
+        /** A dead peer's transfers end by themselves, and then the window raises the error. */
+@Override
+public void abort(MpiError cause) {}
+
+/** The card may be at work, with no fragment to show for it. */
         @Override
         public void tellNeeds(Needs needs) {
             needs.peer(route.peer());

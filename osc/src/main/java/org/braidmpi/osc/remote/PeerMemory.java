@@ -78,14 +78,14 @@ public final class PeerMemory implements MemoryAccess {
             transfer.startRdma(this, writing, start, transfer.leasedAddress(), transfer.leasedKey());
         } else if (rdma != null && keyKnown) {
             transfer.startRdma(this, writing, start, exposedAddress + start, key);
-} else {
-sendCopy(transfer, writing, start, bytes, bits);
-}
-}
+        } else {
+            sendCopy(transfer, writing, start, bytes, bits);
+        }
+    }
 
-/** A put or a get as a message. */
-void sendCopy(OriginSlot transfer, boolean writing, long start, long bytes, long bits) {
-if (writing) {
+    /** A put or a get as a message. */
+    void sendCopy(OriginSlot transfer, boolean writing, long start, long bytes, long bits) {
+        if (writing) {
             transfer.send(RmaHeaders.kind(RmaHeaders.PUT, id), start, bytes, bits | requester.countWrite());
         } else {
             transfer.ask(this, RmaHeaders.kind(RmaHeaders.GET, id), start, bytes, bits);

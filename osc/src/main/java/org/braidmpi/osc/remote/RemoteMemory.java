@@ -1,5 +1,6 @@
 package org.braidmpi.osc.remote;
 
+import org.braidmpi.base.error.MpiError;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import org.braidmpi.base.settings.CounterStart;
@@ -101,6 +102,18 @@ public final class RemoteMemory implements FragmentHandler {
     }
 
     @Override
+public void onGone(int peer, MpiError cause, boolean died) {
+OriginState requester = peer < requesters.length ? requesters[peer] : null;
+if (requester != null) {
+requester.onGone();
+}
+TargetState responder = peer < responders.length ? responders[peer] : null;
+if (responder != null) {
+responder.onGone();
+}
+}
+
+@Override
     public void forget(int peer) {
         if (peer < requesters.length) {
             requesters[peer] = null;

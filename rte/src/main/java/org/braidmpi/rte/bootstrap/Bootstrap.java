@@ -2,14 +2,13 @@ package org.braidmpi.rte.bootstrap;
 
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Put, barrier, get and abort: no more than PMI offers. A bootstrap lives as long as its process, while a rank may
  * open and close many times over it. Every method may be called from any thread, and survives an interrupt.
  */
 public interface Bootstrap extends Membership {
-/** False if the launcher may let the job go on when a rank dies, so that ranks must watch each other. */
+    /** False if the launcher may let the job go on when a rank dies, so that ranks must watch each other. */
     default boolean noticesDeaths() {
         return true;
     }
@@ -25,18 +24,17 @@ public interface Bootstrap extends Membership {
         return false;
     }
 
-    /** Init is complete. With {@code finalizeIsOptional}, an exit without Finalize leaves the job's status at 0. */
-    default void ready(boolean finalizeIsOptional) {}
+    /** No way joins this rank and that one. A launcher that tells of exits kills one of the two, unless one dies anyway. */
+default void accuse(int rank, String reason) {}
 
-    
+/** Init is complete. With {@code finalizeIsOptional}, an exit without Finalize leaves the job's status at 0. */
+    default void ready(boolean finalizeIsOptional) {}
 
     /**
      * Enters a barrier and returns at once, so that the caller can keep its transports moving. {@code released} runs
      * on any thread when every rank has entered.
      */
     void barrier(Runnable released);
-
-    
 
     /** Finalize is complete: the process may now exit. */
     void end();

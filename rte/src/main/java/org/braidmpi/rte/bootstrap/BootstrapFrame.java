@@ -75,13 +75,15 @@ public record BootstrapFrame(Kind kind, int rank, int number, byte[] body) {
         /** From a rank to the launcher, on the {@link ReportTopic} in the number. */
         REPORT,
         /** A question of {@code braid top}, or its answer. Between agent and launcher the rank names the viewer. */
-VIEW,
-/** Where mpirun or an agent listens, for a second path between the two. */
-SPARE_PATH,
-/** The rank has no way left to the rank in the number, for the reason in the body. */
-ACCUSE,
-/** Tells an agent to kill the rank. */
-KILL
+        VIEW,
+        /** Where mpirun or an agent listens, for a second path between the two. */
+        SPARE_PATH,
+        /** The rank has no way left to the rank in the number, for the reason in the body. */
+        ACCUSE,
+        /** Tells an agent to kill the rank. */
+KILL,
+/** In a job that outlives its ranks: the host's ranks have ended, and the jobs that they spawned. 1 if one of those succeeded. */
+IDLE
     }
 
     public static BootstrapFrame of(Kind kind, int rank, int number) {

@@ -13,7 +13,10 @@ public final class BootstrapSettings implements SettingGroup {
             false,
             "Whether a job under mpirun succeeds when ranks exit with 0 and no Finalize. It is true in the MPJ"
                     + " dialect.");
-    static final Setting<Integer> PMI_TIMEOUT = Setting.integer(
+    public static final Setting<Boolean> FAULT_TOLERANCE = Setting.flag(
+"mpi_ft_enable", false, "Whether the job goes on when a rank dies. It is what mpirun --with-ft ulfm sets.");
+
+static final Setting<Integer> PMI_TIMEOUT = Setting.integer(
             "bootstrap_pmi_timeout",
             300,
             1,
@@ -29,6 +32,6 @@ public final class BootstrapSettings implements SettingGroup {
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(SINGLETON, FINALIZE_IS_OPTIONAL, FINALIZE_TIMEOUT, PMI_TIMEOUT);
+        return List.of(SINGLETON, FINALIZE_IS_OPTIONAL, FINALIZE_TIMEOUT, FAULT_TOLERANCE, PMI_TIMEOUT);
     }
 }

@@ -1,6 +1,5 @@
 package org.braidmpi.rte.control;
 
-import java.util.PriorityQueue;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedChannelException;
@@ -10,6 +9,7 @@ import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
+import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -42,14 +42,14 @@ final class ControlEventLoop implements Runnable {
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final Set<Timed> timed = new LinkedHashSet<>();
     private final PriorityQueue<Alarm> alarms = new PriorityQueue<>();
-private volatile @Nullable Closing closing;
+    private volatile @Nullable Closing closing;
 
-private record Alarm(long due, Runnable task) implements Comparable<Alarm> {
-@Override
-public int compareTo(Alarm other) {
-return Long.signum(due - other.due);
-}
-}
+    private record Alarm(long due, Runnable task) implements Comparable<Alarm> {
+        @Override
+        public int compareTo(Alarm other) {
+            return Long.signum(due - other.due);
+        }
+    }
 
     ControlEventLoop(int rank) throws IOException {
         selector = Selector.open();
@@ -76,10 +76,10 @@ return Long.signum(due - other.due);
     }
 
     void later(long millis, Runnable task) {
-alarms.add(new Alarm(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis), task));
-}
+        alarms.add(new Alarm(System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis), task));
+    }
 
-void startTicking(Timed party) {
+    void startTicking(Timed party) {
         timed.add(party);
     }
 
@@ -113,8 +113,8 @@ void startTicking(Timed party) {
             Closing last = closing;
             for (; last == null; last = closing) {
                 Alarm next = alarms.peek();
-long untilAlarm = next == null ? 0 : Math.max(0, (next.due - System.nanoTime()) / 1_000_000) + 1;
-turn(timed.isEmpty() ? untilAlarm : TICK_MILLIS);
+                long untilAlarm = next == null ? 0 : Math.max(0, (next.due - System.nanoTime()) / 1_000_000) + 1;
+                turn(timed.isEmpty() ? untilAlarm : TICK_MILLIS);
             }
             runTasks();
             long deadline = System.nanoTime() + LINGER_NANOS;
@@ -146,9 +146,9 @@ turn(timed.isEmpty() ? untilAlarm : TICK_MILLIS);
         selector.selectedKeys().clear();
         runTasks();
         while (!alarms.isEmpty() && alarms.element().due - System.nanoTime() <= 0) {
-alarms.remove().task.run();
-}
-if (!timed.isEmpty()) {
+            alarms.remove().task.run();
+        }
+        if (!timed.isEmpty()) {
             long now = System.nanoTime();
             for (Timed party : new ArrayList<>(timed)) {
                 if (timed.contains(party)) {

@@ -23,11 +23,16 @@ public interface ControlPlane extends AutoCloseable {
     interface Handler {
         void onMessage(int peer, byte[] message);
 
-        /** The peer's process has gone, or no call has reached it in the time allowed. This is final. */
+        /** No call has reached the peer in the time allowed. This is final. */
 void onUnreachable(int peer, String reason);
 
-/** The peer has closed its control plane in good order, and will read nothing more. */
-default void onFinished(int peer) {}
+/** As {@link #onUnreachable}, where the peer's host has said that its process is no longer there. */
+default void onGone(int peer, String reason) {
+onUnreachable(peer, reason);
+}
+
+        /** The peer has closed its control plane in good order, and will read nothing more. */
+        default void onFinished(int peer) {}
     }
 
     /** Sets the handler of a service. Call it before the first barrier of Init, after which messages may arrive. */
@@ -37,12 +42,12 @@ default void onFinished(int peer) {}
     void forget(int peer);
 
     /** The peer is dead: nothing more is sent to it or taken from it, and no handler is told. */
-void abandon(int peer);
+    void abandon(int peer);
 
-/** Runs the task on the control plane's thread, unless the plane has closed by then. */
-void later(long millis, Runnable task);
+    /** Runs the task on the control plane's thread, unless the plane has closed by then. */
+    void later(long millis, Runnable task);
 
-/** Queues a message and returns. Messages to one peer arrive once and in order, even if connections break. */
+    /** Queues a message and returns. Messages to one peer arrive once and in order, even if connections break. */
     void send(int peer, Service service, byte[] message);
 
     /** Makes authenticated sockets for a transport, and tells the handler of each. There is one such transport. */
@@ -60,7 +65,10 @@ void later(long millis, Runnable task);
     /** Starts to connect to a port of any job. */
     PortChannel callPort(String name, Runnable onNews) throws Unavailable;
 
-    /** Closes every socket and joins the thread, within a deadline. */
+    /** As {@link #close}, with no goodbye, so that the peers take this rank for dead. */
+void drop();
+
+/** Closes every socket and joins the thread, within a deadline. */
     @Override
     void close();
 }

@@ -125,18 +125,18 @@ final class MessageSocket implements ControlEventLoop.Party {
     }
 
     void end(@Nullable String reason) {
-if (!ended) {
-discard();
-reader.onEnd(leaving ? null : reason);
-}
-}
+        if (!ended) {
+            discard();
+            reader.onEnd(leaving ? null : reason);
+        }
+    }
 
-/** Closes the socket, and tells nobody. */
-void discard() {
-ended = true;
-unsent.clear();
-if (key != null) {
-Sockets.discard(key.channel());
-}
-}
+    /** Closes the socket, and tells nobody. */
+    void discard() {
+        ended = true;
+        unsent.clear();
+        if (key != null) {
+            Sockets.discard(key.channel());
+        }
+    }
 }

@@ -31,10 +31,15 @@ public final class NetSettings implements SettingGroup {
     public static final Setting<Integer> CONNECT_TIMEOUT = Setting.integer(
             "btl_tcp_connect_timeout", 60, 1, 86_400, "Seconds for which a pair's first connection is tried again.");
 
-public static final Setting<Integer> REPAIR_TIMEOUT = Setting.integer(
-"btl_repair_timeout", 60, 0, 86_400, "Seconds for which a pair whose link broke looks for a new one. With 0, a break ends the job.");
+    public static final Setting<Integer> REPAIR_TIMEOUT = Setting.integer(
+            "btl_repair_timeout",
+            60,
+            0,
+            86_400,
+            "Seconds for which a pair whose link broke looks for a new one. With 0, a break ends the job.");
     public static final Setting<Integer> SILENCE_TIMEOUT = Setting.integer(
-            "btl_tcp_silence_timeout", 8,
+            "btl_tcp_silence_timeout",
+            8,
             4,
             86_400,
             "Seconds after which a network that carries nothing, not even the kernel's probes, counts as cut.");
@@ -50,6 +55,8 @@ public static final Setting<Integer> REPAIR_TIMEOUT = Setting.integer(
                 RAILS,
                 SEND_BUFFER,
                 RECEIVE_BUFFER,
-                CONNECT_TIMEOUT, REPAIR_TIMEOUT, SILENCE_TIMEOUT);
+                CONNECT_TIMEOUT,
+                REPAIR_TIMEOUT,
+                SILENCE_TIMEOUT);
     }
 }

@@ -28,18 +28,18 @@ final class OutgoingCall implements ControlEventLoop.Timed {
     private static final long STAGGER_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
     private static final long FIRST_REDIAL_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     private static final int MOST_REDIALS = 8;
-private static final long CROSSED_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-private static final long HANDSHAKE_NANOS = TimeUnit.SECONDS.toNanos(12);
+    private static final long CROSSED_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long HANDSHAKE_NANOS = TimeUnit.SECONDS.toNanos(12);
 
-/** What a failed call says about the process that was called. */
-enum Verdict {
-/** The network may come back. */
-UNKNOWN,
-/** A host refused the call, as it does when the process has gone, and as some firewalls do. */
-REFUSED,
-/** No further call can succeed. */
-FINAL
-}
+    /** What a failed call says about the process that was called. */
+    enum Verdict {
+        /** The network may come back. */
+        UNKNOWN,
+        /** A host refused the call, as it does when the process has gone, and as some firewalls do. */
+        REFUSED,
+        /** No further call can succeed. */
+        FINAL
+    }
 
     /** Hears one of the two, unless the call is cancelled. */
     interface Owner {
@@ -112,10 +112,10 @@ FINAL
             loop.stopTicking(this);
             StringJoiner tried = new StringJoiner("; ", "no address answered: ", "");
             for (Attempt attempt : attempts) {
-tried.add(attempt + " (" + attempt.outcome + ")");
-}
-// Any address but the likeliest may lead to another host.
-owner.onFailed(tried.toString(), attempts.get(0).verdict);
+                tried.add(attempt + " (" + attempt.outcome + ")");
+            }
+            // Any address but the likeliest may lead to another host.
+            owner.onFailed(tried.toString(), attempts.get(0).verdict);
         }
     }
 
@@ -127,7 +127,7 @@ owner.onFailed(tried.toString(), attempts.get(0).verdict);
         private @Nullable SocketChannel socket;
         private Step step = Step.WAITING;
         private String outcome = "";
-private Verdict verdict = Verdict.UNKNOWN;
+        private Verdict verdict = Verdict.UNKNOWN;
         private long due;
         private int redials;
 
@@ -143,17 +143,17 @@ private Verdict verdict = Verdict.UNKNOWN;
                 case CONNECTING -> fail("no answer in " + sockets.attemptSeconds() + " s", Verdict.UNKNOWN);
                 case CROSSED -> redial("its own call never came");
                 default -> {
-warnOnce();
-hangUp(Step.WAITING);
-due = now;
-}
+                    warnOnce();
+                    hangUp(Step.WAITING);
+                    due = now;
+                }
             }
         }
 
         /**
-* The host took the connection, so the process lives; it may be in a long pause or stopped in a debugger. A new
-* call then shows whether the network has been cut since.
-*/
+         * The host took the connection, so the process lives; it may be in a long pause or stopped in a debugger. A new
+         * call then shows whether the network has been cut since.
+         */
         private void warnOnce() {
             if (!warned) {
                 warned = true;
@@ -181,14 +181,14 @@ due = now;
                     sayHello(opened);
                 }
             } catch (IOException | UnsupportedOperationException e) {
-failToConnect(e);
-}
-}
+                failToConnect(e);
+            }
+        }
 
-private void failToConnect(Exception cause) {
-Verdict ofRefusal = target.getAddress().isLoopbackAddress() ? Verdict.FINAL : Verdict.REFUSED;
-fail(Sockets.reason(cause), cause instanceof ConnectException ? ofRefusal : Verdict.UNKNOWN);
-}
+        private void failToConnect(Exception cause) {
+            Verdict ofRefusal = target.getAddress().isLoopbackAddress() ? Verdict.FINAL : Verdict.REFUSED;
+            fail(Sockets.reason(cause), cause instanceof ConnectException ? ofRefusal : Verdict.UNKNOWN);
+        }
 
         @Override
         public void onReady() {
@@ -203,7 +203,7 @@ fail(Sockets.reason(cause), cause instanceof ConnectException ? ofRefusal : Verd
                 }
             } catch (IOException e) {
                 if (step == Step.CONNECTING) {
-failToConnect(e);
+                    failToConnect(e);
                 } else {
                     redial(Sockets.reason(e));
                 }
@@ -212,8 +212,8 @@ failToConnect(e);
 
         private void sayHello(SocketChannel open) throws IOException {
             step = Step.AWAITING_CHALLENGE;
-due = System.nanoTime() + HANDSHAKE_NANOS;
-challenge.clear();
+            due = System.nanoTime() + HANDSHAKE_NANOS;
+            challenge.clear();
             welcome.clear();
             sent = hello.encode(secret.nonce(hello.fromRank()));
             loop.register(open, SelectionKey.OP_READ, this);
@@ -264,7 +264,7 @@ challenge.clear();
                 fail(Decision.WRONG_SECRET.reason);
             } else if (decision == Decision.CROSSED) {
                 hangUp(Step.CROSSED);
-due = System.nanoTime() + CROSSED_WAIT_NANOS;
+                due = System.nanoTime() + CROSSED_WAIT_NANOS;
             } else {
                 socket = null;
                 cancel();
@@ -279,7 +279,7 @@ due = System.nanoTime() + CROSSED_WAIT_NANOS;
         /** A listener drops callers that are slow or too many, and this process may have been one. */
         private void redial(String reason) {
             if (redials == MOST_REDIALS) {
-fail(reason, Verdict.UNKNOWN);
+                fail(reason, Verdict.UNKNOWN);
             } else {
                 hangUp(Step.WAITING);
                 due = System.nanoTime() + (FIRST_REDIAL_NANOS << redials++);
@@ -287,12 +287,12 @@ fail(reason, Verdict.UNKNOWN);
         }
 
         private void fail(String reason) {
-fail(reason, Verdict.FINAL);
-}
+            fail(reason, Verdict.FINAL);
+        }
 
-private void fail(String reason, Verdict found) {
-outcome = reason;
-verdict = found;
+        private void fail(String reason, Verdict found) {
+            outcome = reason;
+            verdict = found;
             hangUp(Step.FAILED);
         }
 

@@ -5,7 +5,6 @@ import java.nio.channels.SocketChannel;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
 import org.braidmpi.rte.bootstrap.Secret;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +20,6 @@ public final class PortChannel implements AutoCloseable {
     private final Queue<byte[]> received = new ConcurrentLinkedQueue<>();
     private volatile @Nullable String ending;
     private @Nullable OutgoingCall dial;
-    
 
     /** @param onNews runs on the control plane's thread after each message and at the end */
     PortChannel(ControlEventLoop loop, Runnable onNews) {
@@ -60,7 +58,7 @@ public final class PortChannel implements AutoCloseable {
     }
 
     @Override
-public void close() {
+    public void close() {
         loop.post(() -> {
             if (dial != null) {
                 dial.cancel();
@@ -89,10 +87,9 @@ public void close() {
 
         @Override
         public void onEnd(@Nullable String reason) {
-            
+
             ending = reason == null ? "the other end has closed it" : reason;
             onNews.run();
-            
         }
     }
 }

@@ -42,11 +42,11 @@ final class RailPlan {
     }
 
     /** The address on the rail's own network, if the hosts share one. */
-List<InetSocketAddress> ownOf(int rail) {
-return rail < rails.size() ? List.of(rails.get(rail)) : all;
-}
+    List<InetSocketAddress> ownOf(int rail) {
+        return rail < rails.size() ? List.of(rails.get(rail)) : all;
+    }
 
-/** Two host names may mean one machine. */
+    /** Two host names may mean one machine. */
     private static boolean sameMachine(ListenAddresses mine, ListenAddresses theirs) {
         for (HostAddress remote : theirs.addresses()) {
             if (!mine.has(remote.address())) {

@@ -1,7 +1,5 @@
 package org.braidmpi.rte.control;
 
-import org.braidmpi.rte.bootstrap.Membership;
-import java.util.function.Consumer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -11,11 +9,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.base.settings.Settings;
-import org.braidmpi.rte.bootstrap.Bootstrap;
+import org.braidmpi.rte.bootstrap.Membership;
 import org.braidmpi.rte.bootstrap.Peers;
 import org.braidmpi.rte.bootstrap.Secret;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +32,7 @@ public final class SocketControlPlane implements ControlPlane {
     private final Interfaces interfaces;
     private final Sockets sockets;
     private final int maxRails;
-private final boolean hearsOfExits;
+    private final boolean hearsOfExits;
     private final AtomicReferenceArray<Handler> handlers = new AtomicReferenceArray<>(Service.values().length);
     private final Map<Integer, RailPlan> plans = new ConcurrentHashMap<>();
     private volatile TransportSockets.@Nullable Handler linkHandler;
@@ -45,7 +44,7 @@ private final boolean hearsOfExits;
     private boolean closed;
 
     private SocketControlPlane(Peers peers, Settings settings, boolean hearsOfExits) {
-this.hearsOfExits = hearsOfExits;
+        this.hearsOfExits = hearsOfExits;
         this.peers = peers;
         this.settings = settings;
         interfaces = new Interfaces(settings);
@@ -139,22 +138,22 @@ this.hearsOfExits = hearsOfExits;
     }
 
     @Override
-public synchronized void abandon(int peer) {
-PairConnections all = connections;
-if (!closed && loop != null && all != null) {
-loop.post(() -> all.abandon(peer));
-}
-}
+    public synchronized void abandon(int peer) {
+        PairConnections all = connections;
+        if (!closed && loop != null && all != null) {
+            loop.post(() -> all.abandon(peer));
+        }
+    }
 
-@Override
-public synchronized void later(long millis, Runnable task) {
-ControlEventLoop running = loop;
-if (!closed && running != null) {
-running.post(() -> running.later(millis, task));
-}
-}
+    @Override
+    public synchronized void later(long millis, Runnable task) {
+        ControlEventLoop running = loop;
+        if (!closed && running != null) {
+            running.post(() -> running.later(millis, task));
+        }
+    }
 
-@Override
+    @Override
     public synchronized void send(int peer, Service service, byte[] message) {
         if (message.length > MAX_MESSAGE) {
             throw new MpiError(
@@ -212,6 +211,15 @@ running.post(() -> running.later(millis, task));
 
     @Override
     public void close() {
+close(true);
+}
+
+@Override
+public void drop() {
+close(false);
+}
+
+private void close(boolean sayingGoodbye) {
         ControlEventLoop running;
         PairConnections all;
         synchronized (this) {
@@ -220,7 +228,7 @@ running.post(() -> running.later(millis, task));
             closed = true;
         }
         if (running != null && all != null) {
-            running.stop(all);
+            running.stop(sayingGoodbye ? all : () -> true);
         }
     }
 
@@ -259,16 +267,16 @@ running.post(() -> running.later(millis, task));
         }
 
         @Override
-public void probe(int peer, int rail, Consumer<Boolean> listener) {
-later(0, () -> Objects.requireNonNull(connections).probe(peer, rail, listener));
-}
+        public void probe(int peer, int rail, Consumer<Boolean> listener) {
+            later(0, () -> Objects.requireNonNull(connections).probe(peer, rail, listener));
+        }
 
-@Override
-public boolean hearsOfExit(int peer) {
-return hearsOfExits && !peers.isOfOtherJob(peer);
-}
+        @Override
+        public boolean hearsOfExit(int peer) {
+            return hearsOfExits && !peers.isOfOtherJob(peer);
+        }
 
-@Override
+        @Override
         public RailPlan plan(int peer) throws Unavailable {
             RailPlan known = plans.get(peer);
             if (known == null) {

@@ -54,7 +54,7 @@ final class SocketHandshake {
     }
 
     /** Who calls whom, and for what. The generation tells a connection from the earlier ones that it replaces. */
-record Hello(int connection, int generation, long fromJob, int fromRank, long toJob, int toRank) {
+    record Hello(int connection, int generation, long fromJob, int fromRank, long toJob, int toRank) {
         byte[] encode(byte[] nonce) {
             ByteBuffer out = ByteBuffer.allocate(HELLO_BYTES);
             out.putLong(MAGIC).putInt(VERSION).putInt(connection).putInt(generation);

@@ -15,24 +15,24 @@ import org.jspecify.annotations.Nullable;
 public final class Sockets {
     private static final int PROBES = 3;
 
-/** After so long a silent address is called afresh, since the kernel's own tries come ever further apart. */
-private static final int LONGEST_ATTEMPT_SECONDS = 5;
+    /** After so long a silent address is called afresh, since the kernel's own tries come ever further apart. */
+    private static final int LONGEST_ATTEMPT_SECONDS = 5;
 
-/** For all but the {@link Watches}, which are few. Frequent probes on every socket would load a large job. */
-private static final int LEISURELY_SILENCE_SECONDS = 60;
+    /** For all but the {@link Watches}, which are few. Frequent probes on every socket would load a large job. */
+    private static final int LEISURELY_SILENCE_SECONDS = 60;
 
     private final int sendBuffer;
     private final int receiveBuffer;
     private final int connectSeconds;
     private final int repairSeconds;
-private final int silenceSeconds;
+    private final int silenceSeconds;
 
     Sockets(Settings settings) {
         sendBuffer = settings.get(NetSettings.SEND_BUFFER).intValue();
         receiveBuffer = settings.get(NetSettings.RECEIVE_BUFFER).intValue();
         connectSeconds = settings.get(NetSettings.CONNECT_TIMEOUT);
         repairSeconds = settings.get(NetSettings.REPAIR_TIMEOUT);
-silenceSeconds = settings.get(NetSettings.SILENCE_TIMEOUT);
+        silenceSeconds = settings.get(NetSettings.SILENCE_TIMEOUT);
     }
 
     /** Closes something whose last bytes no longer matter. */
@@ -53,24 +53,24 @@ silenceSeconds = settings.get(NetSettings.SILENCE_TIMEOUT);
     }
 
     static InetSocketAddress remoteOf(SocketChannel socket) {
-return (InetSocketAddress) socket.socket().getRemoteSocketAddress();
-}
+        return (InetSocketAddress) socket.socket().getRemoteSocketAddress();
+    }
 
-/** How long one address may be silent. */
-int attemptSeconds() {
-return Math.min(connectSeconds, LONGEST_ATTEMPT_SECONDS);
-}
+    /** How long one address may be silent. */
+    int attemptSeconds() {
+        return Math.min(connectSeconds, LONGEST_ATTEMPT_SECONDS);
+    }
 
-long attemptNanos() {
-return TimeUnit.SECONDS.toNanos(attemptSeconds());
-}
+    long attemptNanos() {
+        return TimeUnit.SECONDS.toNanos(attemptSeconds());
+    }
 
-/** For how long calls are made again. */
-int patienceSeconds(boolean wasConnected) {
-return wasConnected ? repairSeconds : connectSeconds;
-}
+    /** For how long calls are made again. */
+    int patienceSeconds(boolean wasConnected) {
+        return wasConnected ? repairSeconds : connectSeconds;
+    }
 
-int silenceSeconds() {
+    int silenceSeconds() {
         return silenceSeconds;
     }
 

@@ -25,8 +25,9 @@ import org.junit.jupiter.api.Test;
 
 /** Each test plays one end of the handshake by hand, against a control plane that it has opened on loopback. */
 class HandshakeTest {
-/** The first message on every control connection. */
-private static final int RESUME_BYTES = 16;
+    /** The first message on every control connection. */
+    private static final int RESUME_BYTES = 16;
+
     private final Planes planes = new Planes(2, Settings.DEFAULTS.with("btl_tcp_connect_timeout", 1));
     private final long job = planes.job.bootstrap(0).layout().jobId();
     private final Secret secret = new Secret(planes.job.bootstrap(0).secret());
@@ -133,9 +134,9 @@ private static final int RESUME_BYTES = 16;
             socket.getOutputStream()
                     .write(ByteBuffer.allocate(8).putInt(Integer.MAX_VALUE).array());
             socket.getInputStream().skipNBytes(RESUME_BYTES);
-assertDropped(socket);
-}
-assertTheJobGoesOn();
+            assertDropped(socket);
+        }
+        assertTheJobGoesOn();
     }
 
     @Test

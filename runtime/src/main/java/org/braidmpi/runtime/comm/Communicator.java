@@ -1,5 +1,7 @@
 package org.braidmpi.runtime.comm;
 
+import java.util.List;
+import org.braidmpi.bml.progress.KnownFailures;
 import java.util.Map;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
@@ -28,7 +30,9 @@ public final class Communicator implements ErrorScope {
     private @Nullable Topology topology;
     private Map<String, String> hints = Map.of();
 
-    private volatile String name;
+    private int acknowledgedDeaths;
+private boolean failsWhole;
+private volatile String name;
     private volatile ErrorMode errorMode = ErrorMode.FATAL;
 
     /** For an intracommunicator, {@code remote} is the very object {@code local}. */
@@ -154,7 +158,50 @@ public final class Communicator implements ErrorScope {
         return everyone == null ? this : everyone;
     }
 
-    public Attributes attributes() {
+    /** The error of every call but those of recovery, if it has been revoked. Call these inside the rank's lock. */
+public @Nullable MpiError failure() {
+return rank.progress().failures().ofContext(context);
+}
+
+public boolean isRevoked() {
+MpiError failure = failure();
+return failure != null && failure.errorClass() == ErrorClass.REVOKED;
+}
+
+/** From now on its collectives fail; and if {@code whole}, its messages too. */
+public void fail(MpiError cause, boolean whole) {
+KnownFailures failures = rank.progress().failures();
+for (int purpose = 0; purpose < Rank.CONTEXT_STEP; purpose++) {
+if (whole || purpose % 2 == 1) {
+failures.addContext(context + purpose, cause);
+}
+}
+for (Communicator comm : everyone == null ? List.of(this) : List.of(this, everyone)) {
+if (comm.collectiveScope != null) {
+comm.collectiveScope.contextsInUse().forEach(lap -> failures.addContext(lap, cause));
+}
+}
+}
+
+/** How many of the members' deaths the program has acknowledged. */
+public int acknowledgedDeaths() {
+return acknowledgedDeaths;
+}
+
+public void setAcknowledgedDeaths(int count) {
+acknowledgedDeaths = count;
+}
+
+/** Whether the death of any member fails even the messages between two others. */
+public boolean failsWhole() {
+return failsWhole;
+}
+
+public void setFailsWhole() {
+failsWhole = true;
+}
+
+public Attributes attributes() {
         if (attributes == null) {
             attributes = new Attributes(Keyvals.Kind.COMMUNICATOR);
         }

@@ -1,5 +1,6 @@
 package org.braidmpi.runtime.comm;
 
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.progress.Operation;
 
 /** An operation that is over as soon as it is asked for. It has no state, so all can share one. */
@@ -12,7 +13,14 @@ public final class CompletedOperation extends Operation {
 
     private final int source;
 
-    private CompletedOperation(int source) {
+    /** One that has ended with this error. */
+static Operation failed(MpiError cause) {
+CompletedOperation failed = new CompletedOperation(ANY);
+failed.fail(cause);
+return failed;
+}
+
+private CompletedOperation(int source) {
         this.source = source;
     }
 

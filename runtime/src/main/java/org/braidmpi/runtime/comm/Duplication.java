@@ -1,5 +1,6 @@
 package org.braidmpi.runtime.comm;
 
+import static org.junit.jupiter.api.Assertions.fail;
 import java.util.Objects;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.progress.Needs;
@@ -9,14 +10,13 @@ import org.braidmpi.datatype.type.Type;
 import org.jspecify.annotations.Nullable;
 
 /** A nonblocking dup. What the copy inherits is fixed when it starts. */
-public final class Duplication extends Operation implements Operation.Listener {
+public final class Duplication extends PendingCommunicator implements Operation.Listener {
     /** Holds what the copy inherits, and the processes of other jobs, until the ranks agree on its context. */
     private final Communicator draft;
 
     private final long[] context;
     private final Operation bcast;
-    private @Nullable Communicator result;
-    private boolean abandoned;
+    
 
     public Duplication(Communicator parent) {
         context = new long[] {parent.rank().newContext()};
@@ -45,31 +45,21 @@ public final class Duplication extends Operation implements Operation.Listener {
         bcast.recycle();
         if (failure != null) {
             fail(failure);
-        } else if (!abandoned) {
-            result = draft.child(context[0], draft.local(), draft.remote());
-            result.inherit(draft);
-        }
-        draft.free();
+        } else {
+make(this::copyDraft);
+}
+draft.free();
         complete();
     }
 
-    /**
-     * Gives up the copy, made or not, while the operation goes on for the other ranks. Call it inside the rank's lock.
-     */
-    public void abandon() {
-        abandoned = true;
-        if (result != null) {
-            result.free();
-        }
-    }
+    private Communicator copyDraft() {
+Communicator copy = draft.child(context[0], draft.local(), draft.remote());
+copy.inherit(draft);
+return copy;
+}
 
-    public ErrorScope scope() {
-        return draft;
-    }
-
-    /** Waits for the copy, if need be. */
-    public Communicator result() {
-        draft.rank().pointToPoint().await(this);
-        return Objects.requireNonNull(result);
-    }
+@Override
+public ErrorScope scope() {
+return draft;
+}
 }

@@ -109,12 +109,15 @@ public final class PointToPoint {
             int tag,
             Buffering buffering) {
         checkSend("buf", comm, buffer, offset, count, type, dest, tag);
-        if (dest == Communicator.PROC_NULL) {
+        MpiError revoked = comm.failure();
+if (revoked != null) {
+return CompletedOperation.failed(revoked);
+} else if (dest == Communicator.PROC_NULL) {
             return CompletedOperation.EMPTY;
         }
         int peer = comm.remote().peer(dest);
         long key = MatchKey.of(comm.ownRank(), tag);
-        if (mode == SendMode.BUFFERED) {
+        if (mode == SendMode.BUFFERED && progress.failures().ofPeer(peer) == null) {
             buffered.send(buffer, offset, count, type, peer, comm.context(), key);
             return CompletedOperation.EMPTY;
         }
@@ -184,7 +187,10 @@ public final class PointToPoint {
             int tag,
             boolean deferred) {
         checkReceive("buf", comm, buffer, offset, count, type, source, tag);
-        if (source == Communicator.PROC_NULL) {
+        MpiError revoked = comm.failure();
+if (revoked != null) {
+return CompletedOperation.failed(revoked);
+} else if (source == Communicator.PROC_NULL) {
             return CompletedOperation.FROM_PROC_NULL;
         }
         RecvRequest request = newReceive(buffer, offset, count, type, source, tag, deferred);
@@ -265,9 +271,21 @@ public final class PointToPoint {
                 overlap ? Buffering.COPY : Buffering.NONE);
         Operation receive =
                 startReceive(comm, receiveBuffer, receiveOffset, receiveCount, receiveType, source, receiveTag, false);
-        await(send).recycle();
-        return await(receive);
-    }
+        return awaitBoth(send, receive);
+}
+
+/** Returns the finished receive. It waits for that even if the send fails, since its sender may be alive. */
+public Operation awaitBoth(Operation send, Operation receive) {
+try {
+await(send).recycle();
+} catch (MpiError e) {
+if (e.errorClass().isSurvivable()) {
+await(receive).recycle();
+}
+throw e;
+}
+return await(receive);
+}
 
     /** Checks the arguments now, and sends each time it is started. */
     public PersistentOperation persistentSend(
@@ -306,7 +324,8 @@ public final class PointToPoint {
         MpiError error = operation.error();
         if (error != null) {
             operation.recycle();
-            throw error;
+progress.catchUpAfter(error);
+throw error;
         }
         return operation;
     }

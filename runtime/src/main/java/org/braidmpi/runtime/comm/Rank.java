@@ -249,7 +249,12 @@ public final class Rank implements AutoCloseable {
         bootstrap.abort(code, message);
     }
 
-    /** Whether the job runs under {@code mpirun --check}. */
+    /** Whether the job runs under {@code mpirun --with-ft ulfm}. */
+public boolean outlivesDeaths() {
+return bml.deaths().areTolerated();
+}
+
+/** Whether the job runs under {@code mpirun --check}. */
     public boolean isChecked() {
         return pointToPoint.checker != null;
     }

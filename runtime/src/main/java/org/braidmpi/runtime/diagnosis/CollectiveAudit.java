@@ -33,7 +33,7 @@ public final class CollectiveAudit {
     String findMismatch() {
         for (UnexpectedMessage message : rank.pml().unexpectedMessages()) {
             long theirs = MatchKey.tag(message.key());
-            long own = isCollective(message)
+            long own = isCollective(message) && rank.progress().failures().ofContext(message.context()) == null
                     ? rank.collectiveEngine().history().tagOf(message.context(), theirs)
                     : RecentCalls.UNKNOWN;
             if (own >= 0 && CollectiveTag.conflict(own, theirs)) {
@@ -66,6 +66,10 @@ public final class CollectiveAudit {
 
     /** At the end of Finalize, when everything has arrived: throws for a mismatch, and warns of a call left out. */
     void finish() {
+if (rank.progress().failures().any()) {
+// A death or a revocation leaves messages behind, in any program.
+return;
+}
         String mismatch = findMismatch();
         if (mismatch != null) {
             String advice = checker == null ? "; mpirun --check names the line of the call" : "";

@@ -68,7 +68,7 @@ public final class DeadlockWatch implements RankPart, Progress.IdleListener, Con
 
     @Override
     public void beforeSleep(long idleNanos) {
-        if (bml.exits().count() > 0) {
+        if (bml.exits().count() > 0 && !rank.outlivesDeaths()) {
             ExitWatch.checkWaits(rank, bml.exits());
         }
         if (patienceNanos > 0 && (idleNanos >= patienceNanos || question != 0)) {

@@ -25,7 +25,10 @@ import org.braidmpi.runtime.comm.Group;
  * talk across. Whatever goes wrong at a root is raised at every member of its group.
  */
 public final class ConnectAccept {
-    private static final byte[] NOTHING = {};
+    /** How often the roots talk. */
+static final int EXCHANGES = 3;
+
+private static final byte[] NOTHING = {};
 
     private final ConnectedPeers connected;
     private final Communicator comm;

@@ -1,5 +1,6 @@
 package org.braidmpi.runtime.dpm;
 
+import org.braidmpi.runtime.comm.Communicators;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -36,12 +37,11 @@ public final class DynamicProcesses implements RankPart {
     private final SpawnedJobs children = new SpawnedJobs();
     private final Map<String, JobPort> ports = new HashMap<>();
     /** The groups of other jobs whose first member this rank watches, for as long as it holds any member. */
-private final List<Group> watched = new ArrayList<>();
+    private final List<Group> watched = new ArrayList<>();
+
     private final Set<Communicator> withConnectedPeers = new HashSet<>();
     private @Nullable Communicator parent;
     private @Nullable Object parentHandle;
-
-    
 
     public DynamicProcesses(Rank rank, Bml bml) {
         this.rank = rank;
@@ -104,7 +104,7 @@ private final List<Group> watched = new ArrayList<>();
     }
 
     public Communicator accept(Communicator comm, @Nullable String name, Map<String, String> info, int root) {
-        return meet(comm, root, new RootConnection(bml.progress(), ErrorClass.PORT) {
+        return meet(comm, root, new RootConnection(comm, ErrorClass.PORT) {
             @Override
             PortChannel open() {
                 limitBy(info);
@@ -119,7 +119,7 @@ private final List<Group> watched = new ArrayList<>();
     }
 
     public Communicator connect(Communicator comm, @Nullable String name, Map<String, String> info, int root) {
-        return meet(comm, root, new RootConnection(bml.progress(), ErrorClass.PORT) {
+        return meet(comm, root, new RootConnection(comm, ErrorClass.PORT) {
             @Override
             PortChannel open() {
                 limitBy(info);
@@ -148,7 +148,7 @@ private final List<Group> watched = new ArrayList<>();
     }
 
     private Communicator startChildren(Communicator comm, Supplier<List<SpawnProgram>> programs, int root) {
-        return meet(comm, root, new RootConnection(bml.progress(), ErrorClass.SPAWN) {
+        return meet(comm, root, new RootConnection(comm, ErrorClass.SPAWN) {
             @Override
             PortChannel open() {
                 SpawnCommand command = new SpawnCommand(programs.get(), bml.settings());
@@ -180,18 +180,23 @@ private final List<Group> watched = new ArrayList<>();
         try {
             met = new ConnectAccept(bml.connectedPeers(), comm, root, bridge).hold();
         } finally {
-Sockets.discard(bridge.channel());
-}
+            Sockets.discard(bridge.channel());
+        }
         Communicator inter = comm.child(met.context(), comm.local(), met.remote());
         if (comm.ownRank() == 0 && bml.peers().isOfOtherJob(met.remote().peer(0))) {
-bml.deathWatch().watchJobOf(met.remote().peer(0));
-watched.add(met.remote());
-}
+            bml.deathWatch().watchJobOf(met.remote().peer(0));
+            watched.add(met.remote());
+        }
         return inter;
     }
 
     /** Waits until what was sent on the communicator has been received, at every member. The caller then frees it. */
     public void disconnect(Communicator comm) {
+// After a death or a revocation there is nothing left to wait for.
+Communicators.survive(() -> settle(comm));
+}
+
+private void settle(Communicator comm) {
         bml.progress()
                 .await(() -> rank.pml().unansweredSends().stream().noneMatch(send -> send.context() == comm.context()));
         rank.collectives().barrier(CallForm.BLOCKING, comm);
@@ -231,17 +236,17 @@ watched.add(met.remote());
     }
 
     private void stopNeedlessWatches() {
-for (Group remote : List.copyOf(watched)) {
-if (peersOf(remote).noneMatch(bml.connectedPeers()::isHeld)) {
-watched.remove(remote);
-if (watched.stream().noneMatch(other -> other.peer(0) == remote.peer(0))) {
-bml.deathWatch().letGoOfJobOf(remote.peer(0));
-}
-}
-}
-}
+        for (Group remote : List.copyOf(watched)) {
+            if (peersOf(remote).noneMatch(bml.connectedPeers()::isHeld)) {
+                watched.remove(remote);
+                if (watched.stream().noneMatch(other -> other.peer(0) == remote.peer(0))) {
+                    bml.deathWatch().letGoOfJobOf(remote.peer(0));
+                }
+            }
+        }
+    }
 
-/** The last step of Finalize that involves other jobs. */
+    /** The last step of Finalize that involves other jobs. */
     @Override
     public void beforeLastBarrier() {
         names.withdrawAll();
@@ -249,7 +254,7 @@ bml.deathWatch().letGoOfJobOf(remote.peer(0));
         ports.clear();
         bml.connectedPeers().leave();
         watched.forEach(remote -> bml.deathWatch().letGoOfJobOf(remote.peer(0)));
-watched.clear();
+        watched.clear();
     }
 
     @Override

@@ -1,5 +1,7 @@
 package org.braidmpi.runtime.dpm;
 
+import org.braidmpi.runtime.comm.Communicator;
+import org.braidmpi.bml.progress.Needs;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.braidmpi.base.error.ErrorClass;
@@ -15,13 +17,15 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class RootConnection implements UnaryOperator<byte[]> {
     final Progress progress;
-    private final ErrorClass errorClass;
+    private final long collectives;
+private final ErrorClass errorClass;
     private long start;
     private long limit = Progress.FOREVER;
     private @Nullable PortChannel channel;
 
-    RootConnection(Progress progress, ErrorClass errorClass) {
-        this.progress = progress;
+    RootConnection(Communicator comm, ErrorClass errorClass) {
+progress = comm.rank().progress();
+collectives = comm.collectiveScope().context();
         this.errorClass = errorClass;
     }
 
@@ -57,7 +61,19 @@ abstract class RootConnection implements UnaryOperator<byte[]> {
 
     final void await(Condition condition) {
         long left = limit == Progress.FOREVER ? limit : Math.max(0, limit - (System.nanoTime() - start));
-        if (!progress.await(condition, left)) {
+        Condition unlessGroupFails = new Condition() {
+@Override
+public boolean isDone() {
+return condition.isDone();
+}
+
+@Override
+public void tellNeeds(Needs needs) {
+needs.communicator(collectives);
+needs.unknown();
+}
+};
+if (!progress.await(unlessGroupFails, left)) {
             throw new MpiError(errorClass, "the other side did not come within the timeout of " + limit / 1e9 + " s");
         }
     }

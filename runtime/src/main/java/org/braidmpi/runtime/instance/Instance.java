@@ -1,5 +1,6 @@
 package org.braidmpi.runtime.instance;
 
+import org.braidmpi.runtime.survival.Survival;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.braidmpi.base.error.JobFailed;
@@ -37,7 +38,8 @@ import org.jspecify.annotations.Nullable;
 public final class Instance implements RankPart {
     private final Rank rank;
     private final Bml bml;
-    private @Nullable OpenFiles files;
+    private final Survival survival;
+private @Nullable OpenFiles files;
     private @Nullable DynamicProcesses dynamic;
     private @Nullable OpenWindows windows;
     private @Nullable Futures futures;
@@ -45,6 +47,7 @@ public final class Instance implements RankPart {
     private Instance(Rank rank, Bml bml) {
         this.rank = rank;
         this.bml = bml;
+survival = new Survival(rank, bml);
     }
 
     public static Instance of(Rank rank) {
@@ -71,7 +74,8 @@ public final class Instance implements RankPart {
     }
 
     private void start(@Nullable ReportLine reports, Settings settings) {
-        Progress progress = bml.progress();
+        rank.add(survival);
+Progress progress = bml.progress();
         progress.setHelperFailureHandler(rank.failures());
         progress.setQueuedCheck(rank.failures());
         Checker checker = settings.get(DiagnosisSettings.CHECK) ? rank.add(new Checker(rank, bml.blocks())) : null;
@@ -89,15 +93,19 @@ public final class Instance implements RankPart {
             }
         }
         InquiryHandler.install(rank, bml, reports);
-progress.background().allowWatch();
+        progress.background().allowWatch();
         if (settings.isGiven(ProgressSettings.ASYNC_PROGRESS) && settings.get(ProgressSettings.ASYNC_PROGRESS)) {
             progress.startHelper();
         }
     }
 
-    public OpenFiles files() {
+    public Survival survival() {
+return survival;
+}
+
+public OpenFiles files() {
         if (files == null) {
-            files = rank.add(new OpenFiles(bml.blocks()));
+            files = rank.add(new OpenFiles(bml.blocks(), survival));
         }
         return files;
     }
@@ -111,7 +119,7 @@ progress.background().allowWatch();
 
     public OpenWindows windows() {
         if (windows == null) {
-            windows = rank.add(new OpenWindows(new Windows(bml)));
+            windows = rank.add(new OpenWindows(new Windows(bml), survival));
         }
         return windows;
     }

@@ -1,5 +1,7 @@
 package org.braidmpi.runtime.io;
 
+import org.braidmpi.bml.progress.Progress;
+import org.braidmpi.runtime.survival.Survival;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -39,13 +41,14 @@ final class FileGroup {
     private final int hosts;
 
     /** Collective. */
-    FileGroup(Communicator parent, Path path, BlockPool blocks) {
+    FileGroup(Communicator parent, Path path, BlockPool blocks, Survival survival) {
         this.blocks = blocks;
         this.path = path;
         rank = parent.rank();
         comm = Communicators.sibling(parent);
         comm.setName("the file \"" + path + "\"");
-        Set<Integer> nodes = new HashSet<>();
+        survival.failWholeOnDeath(comm);
+Set<Integer> nodes = new HashSet<>();
         for (int member = 0; member < size(); member++) {
             nodes.add(rank.peers().node(comm.local().peer(member)));
         }
@@ -214,7 +217,15 @@ final class FileGroup {
         }
     }
 
-    /** Waits for nobody. */
+    void requireAlive() {
+Progress progress = rank.progress();
+MpiError death = progress.failures().ofContext(comm.context());
+if (death != null) {
+throw death;
+}
+}
+
+/** Waits for nobody. */
     void free() {
         comm.free();
     }

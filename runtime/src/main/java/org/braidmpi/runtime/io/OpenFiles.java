@@ -1,5 +1,6 @@
 package org.braidmpi.runtime.io;
 
+import org.braidmpi.runtime.survival.Survival;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The files of one rank. Call it inside the rank's lock. */
 public final class OpenFiles implements RankPart {
     private final BlockPool blocks;
+private final Survival survival;
     private final Set<OpenFile> open = ConcurrentHashMap.newKeySet();
 
     /** The directories that have been searched for abandoned side files, which is worth it once in a job. */
@@ -27,7 +29,8 @@ public final class OpenFiles implements RankPart {
 
     long accessedBytes;
 
-    public OpenFiles(BlockPool blocks) {
+    public OpenFiles(BlockPool blocks, Survival survival) {
+this.survival = survival;
         this.blocks = blocks;
     }
 
@@ -43,7 +46,7 @@ public final class OpenFiles implements RankPart {
         }
         AccessMode mode = new AccessMode(amode);
         Path path = IoErrors.path(filename);
-        FileGroup group = new FileGroup(comm, path, blocks);
+        FileGroup group = new FileGroup(comm, path, blocks, survival);
         boolean first = group.rank() == 0;
         long job = comm.rank().layout().jobId();
         AtomicReference<@Nullable Disk> opened = new AtomicReference<>();

@@ -1,5 +1,6 @@
 package org.braidmpi.runtime.io;
 
+import org.braidmpi.base.error.MpiError;
 import java.util.ArrayDeque;
 import org.braidmpi.bml.progress.Condition;
 import org.braidmpi.bml.progress.Needs;
@@ -52,6 +53,10 @@ final class Sequencer implements Poller {
         public boolean isDone() {
             return operation.isReady();
         }
+
+/** What the operation awaits fails by itself, and must be over before its buffers are. */
+@Override
+public void abort(MpiError cause) {}
 
         @Override
         public void tellNeeds(Needs needs) {

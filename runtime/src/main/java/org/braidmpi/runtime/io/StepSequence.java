@@ -13,6 +13,9 @@ abstract class StepSequence extends Operation {
     private Runnable next = this::first;
     private @Nullable RankLock mayLeave;
 
+/** A member has died, so what the next step would work on has not come. */
+private boolean brokenOff;
+
     StepSequence() {
         begin();
     }
@@ -24,9 +27,10 @@ abstract class StepSequence extends Operation {
         for (Operation first = awaited.peek(); first != null && first.isDone(); first = awaited.peek()) {
             MpiError failure = first.error();
             if (failure != null) {
-                fail(failure);
-            }
-            awaited.remove().recycle();
+fail(failure);
+brokenOff |= failure.errorClass().isSurvivable();
+}
+awaited.remove().recycle();
         }
         return awaited.isEmpty();
     }
@@ -44,7 +48,11 @@ abstract class StepSequence extends Operation {
     /** {@code lock} is null inside progress, where no other thread may be let in. */
     final void step(@Nullable RankLock lock) {
         mayLeave = lock;
-        next.run();
+        if (brokenOff) {
+complete();
+} else {
+next.run();
+}
     }
 
     final void expect(Operation started) {

@@ -1,5 +1,6 @@
 package org.braidmpi.runtime.objects;
 
+import org.braidmpi.runtime.comm.Communicators;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -171,7 +172,10 @@ public final class ObjectCollectives {
     }
 
     private void send(ObjectMessage message, int dest) {
-        sends.add(ObjectTransfer.send(comm, message, dest, kind));
+        // Every member hears of a death or a revocation by itself, and should raise that and nothing else.
+if (failure == null || !failure.errorClass().isSurvivable()) {
+sends.add(ObjectTransfer.send(comm, message, dest, kind));
+}
     }
 
     private ObjectMessage receive(int count, int source) {
@@ -191,16 +195,17 @@ public final class ObjectCollectives {
         if (error instanceof JobFailed) {
             throw error;
         }
-        failure = failure == null ? error : failure;
+        failure = failure == null || error.errorClass().isSurvivable() ? error : failure;
         return ObjectMessage.failed();
     }
 
     private void finish() {
         for (ObjectTransfer send : sends) {
-            comm.rank().pointToPoint().await(send);
+            MpiError lost = Communicators.survive(() -> comm.rank().pointToPoint().await(send));
+failure = failure != null ? failure : lost;
         }
         if (failure != null) {
-            throw failure;
+throw failure;
         }
     }
 }

@@ -146,7 +146,7 @@ public final class ObjectMessage {
         Rank rank = comm.rank();
         if (kind() == STREAMED) {
             ObjectStream.Reader parts =
-                    new ObjectStream.Reader(rank, comm.remote().peer(sender), streamContext());
+                    new ObjectStream.Reader(rank, comm.context(), comm.remote().peer(sender), streamContext());
             try {
                 return rank.outsideLock(
                         () -> Serialization.read("an object from rank " + sender, new SequenceInputStream(parts), 1));

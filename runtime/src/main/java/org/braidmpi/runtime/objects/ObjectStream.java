@@ -1,5 +1,8 @@
 package org.braidmpi.runtime.objects;
 
+import org.braidmpi.bml.progress.Needs;
+import org.braidmpi.bml.progress.Condition;
+import org.braidmpi.bml.route.Route;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -23,13 +26,18 @@ final class ObjectStream {
     private static final byte[] END = {};
 
     private final Rank rank;
-    private final int[] peers;
+    private final long context;
+private final int[] peers;
     private final Consumer<ObjectMessage> announce;
     private final SerializedParts written = new SerializedParts(LARGEST_HELD, this::send);
     private @Nullable ObjectMessage announcement;
 
-    /** {@code announce} sends a message to the peers by the call's usual way, and waits until it has left. */
-    ObjectStream(Rank rank, int[] peers, Consumer<ObjectMessage> announce) {
+    /**
+* @param context that of the call, whose failure ends the stream
+* @param announce sends a message to the peers by the call's usual way, and waits until it has left
+*/
+    ObjectStream(Rank rank, long context, int[] peers, Consumer<ObjectMessage> announce) {
+this.context = context;
         this.rank = rank;
         this.peers = peers;
         this.announce = announce;
@@ -75,20 +83,47 @@ final class ObjectStream {
                         false);
                 sends.add(send);
             }
-            sends.forEach(send -> rank.pointToPoint().await(send).recycle());
+            sends.forEach(send -> rank.progress().await(new InCall(send, context)));
+sends.forEach(send -> rank.pointToPoint().await(send).recycle());
         });
     }
 
-    /** What the peer streams in this context. */
+    /** A part's send or receive. Its context is its own, so it must be told when that of its call fails. */
+private record InCall(Operation part, long context) implements Condition {
+@Override
+public boolean isDone() {
+return part.isDone();
+}
+
+@Override
+public @Nullable Route awaitedRoute() {
+return part.awaitedRoute();
+}
+
+@Override
+public void tellNeeds(Needs needs) {
+needs.communicator(context);
+part.tellNeeds(needs);
+}
+
+@Override
+public void abort(MpiError cause) {
+part.abort(cause);
+}
+}
+
+/** What the peer streams in this context. */
     @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing else.
     static final class Reader implements Enumeration<InputStream> {
         private final Rank rank;
-        private final int peer;
+        private final long ofCall;
+private final int peer;
         private final long context;
         private final byte[] part = new byte[SerializedParts.PART_BYTES];
         private int length = -1;
 
-        Reader(Rank rank, int peer, long context) {
+        Reader(Rank rank, long ofCall, int peer, long context) {
+this.ofCall = ofCall;
             this.rank = rank;
             this.peer = peer;
             this.context = context;
@@ -105,7 +140,8 @@ final class ObjectStream {
                 RecvRequest receive = rank.pml().newReceive();
                 receive.data().bindBytes(part, 0, part.length);
                 receive.start(peer, context, ObjectTransfer.partKey(rank, peer));
-                length = (int) rank.pointToPoint().await(receive).bytes();
+                rank.progress().await(new InCall(receive, ofCall));
+length = (int) rank.pointToPoint().await(receive).bytes();
                 receive.recycle();
             });
             return new ByteArrayInputStream(part, 0, length);

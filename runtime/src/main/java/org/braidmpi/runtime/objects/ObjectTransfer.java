@@ -146,8 +146,8 @@ public final class ObjectTransfer extends Operation implements Operation.Listene
         first.data().bind(manifest, 0, manifest.length, Type.INT);
         first.start(peer, manifestContext(), MatchKey.of(comm.ownRank(), withTag), synchronous);
         followManifest(first);
-        for (Slice slice : slices) {
-            SendRequest send = rank().pml().newSend();
+        for (Slice slice : error() == null ? slices : List.<Slice>of()) {
+SendRequest send = rank().pml().newSend();
             send.data().bindBytes(slice.part(), slice.offset(), slice.bytes());
             send.start(
                     peer, partContext(manifest), partKey(rank(), rank().layout().rank()), false);
@@ -207,13 +207,17 @@ public final class ObjectTransfer extends Operation implements Operation.Listene
             if (step.isCancelled()) {
                 withdrawn = true;
                 List.copyOf(running).forEach(Operation::cancel);
-            } else if (incoming != null) {
-                receiveParts(incoming, step);
+            } else if (incoming != null && (failure == null || !failure.errorClass().isSurvivable())) {
+receiveParts(incoming, step);
             }
         }
         if (failure != null && !discarding) {
             fail(failure);
         }
+if (failure != null && failure.errorClass().isSurvivable()) {
+// The parts have a context of their own, which no revocation names.
+List.copyOf(running).forEach(part -> part.abort(failure));
+}
         step.recycle();
         starting = wasStarting;
         completeIfIdle();
@@ -316,8 +320,10 @@ public final class ObjectTransfer extends Operation implements Operation.Listene
 
     @Override
     public void abort(MpiError cause) {
-        fail(cause);
-        List.copyOf(running).forEach(step -> step.abort(cause));
+        if (!isDone()) {
+fail(cause);
+}
+List.copyOf(running).forEach(step -> step.abort(cause));
     }
 
     /** The oldest send or receive that is in flight. */
@@ -335,8 +341,8 @@ public final class ObjectTransfer extends Operation implements Operation.Listene
 
     @Override
     public void tellNeeds(Needs needs) {
-        needs.communicator(comm.context());
-        step().tellNeeds(needs);
+        needs.communicator(collective == null ? comm.context() : comm.context() + 1);
+step().tellNeeds(needs);
     }
 
     @Override

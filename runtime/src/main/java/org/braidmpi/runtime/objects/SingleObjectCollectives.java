@@ -51,7 +51,7 @@ public final class SingleObjectCollectives {
                 .filter(rank -> rank != own)
                 .map(comm.local()::peer)
                 .toArray();
-        new ObjectStream(comm.rank(), others, message -> call.bcast(message, 1, root, this::keep))
+        new ObjectStream(comm.rank(), comm.context() + 1, others, message -> call.bcast(message, 1, root, this::keep))
                 .send("object", value, 0);
         return value;
     }

@@ -193,8 +193,7 @@ public final class MessageService<E extends Exception> {
         start(call, comm, null, status, () -> {
             Operation sending = send.start();
             Operation receiving = receive.start();
-            comm.rank().pointToPoint().await(sending).recycle();
-            return receiving;
+            return comm.rank().pointToPoint().awaitBoth(sending, receiving);
         });
     }
 }

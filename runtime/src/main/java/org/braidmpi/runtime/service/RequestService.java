@@ -1,5 +1,7 @@
 package org.braidmpi.runtime.service;
 
+import org.braidmpi.bml.progress.StillPending;
+import org.braidmpi.bml.progress.Operation;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.pml.RecvRequest;
@@ -64,8 +66,11 @@ public final class RequestService<E extends Exception> {
             if (!Requests.await(rank, request, nanos)) {
                 return false;
             }
-            complete(call, request, status);
-            return true;
+            MpiError error = consume(rank, request, status);
+if (error != null) {
+throw error;
+}
+return true;
         } catch (MpiError e) {
             throw api.raise(scope, call, e);
         } catch (Error e) {
@@ -93,11 +98,15 @@ public final class RequestService<E extends Exception> {
         Rank rank = api.enter(scope, call);
         try {
             int index = Requests.awaitAny(rank, requests, nanos);
-            if (index >= 0) {
-                complete(call, requests[index], status);
-            }
-            return index;
-        } catch (MpiError e) {
+MpiError error = index < 0 ? null : consume(rank, requests[index], status);
+if (error != null) {
+throw api.atIndex(api.raise(scope(call, requests[index]), call, error), index);
+}
+return index;
+} catch (StillPending e) {
+int index = indexOf(requests, e);
+throw api.atIndex(api.raise(scope(call, requests[index]), call, e), index);
+} catch (MpiError e) {
             throw api.raise(scope, call, e);
         } catch (Error e) {
             rank.escaped = e;
@@ -117,8 +126,11 @@ public final class RequestService<E extends Exception> {
             if (!Requests.awaitAll(rank, requests, nanos)) {
                 return false;
             }
-            complete(call, requests, null, statuses);
-            return true;
+            complete(call, rank, requests, null, statuses, null);
+return true;
+} catch (StillPending e) {
+complete(call, rank, requests, null, statuses, e);
+throw api.raise(scope, call, e);
         } catch (MpiError e) {
             throw api.raise(scope, call, e);
         } catch (Error e) {
@@ -141,9 +153,12 @@ public final class RequestService<E extends Exception> {
         try {
             int[] indices = Requests.some(rank, requests, waiting);
             if (indices != null) {
-                complete(call, requests, indices, statuses);
-            }
-            return indices;
+                complete(call, rank, requests, indices, statuses, null);
+}
+return indices;
+} catch (StillPending e) {
+complete(call, rank, requests, new int[] {indexOf(requests, e)}, statuses, e);
+throw api.raise(scope, call, e);
         } catch (MpiError e) {
             throw api.raise(scope, call, e);
         } catch (Error e) {
@@ -154,36 +169,62 @@ public final class RequestService<E extends Exception> {
         }
     }
 
-    private void complete(String call, @Nullable RequestHandle request, @Nullable StatusHandle status) throws E {
-        StatusHandle.tell(Requests.operation(request), status);
-        MpiError error = Requests.consume(request);
-        if (error != null) {
-            throw api.raise(scope(call, request), call, error);
-        }
-    }
+    private static @Nullable MpiError consume(Rank rank, @Nullable RequestHandle request, @Nullable StatusHandle status) {
+StatusHandle.tell(Requests.operation(request), status);
+MpiError error = Requests.consume(request);
+if (error != null) {
+rank.progress().catchUpAfter(error);
+}
+return error;
+}
 
-    /** Completes those at the indices, or with null all of them, and then raises the error of the first that failed. */
-    private void complete(
-            String call,
-            @Nullable RequestHandle[] requests,
-            int @Nullable [] indices,
-            @Nullable StatusHandle @Nullable [] statuses)
-            throws E {
-        MpiError first = null;
-        int failed = 0;
-        for (int i = 0; i < (indices == null ? requests.length : indices.length); i++) {
-            int index = indices == null ? i : indices[i];
-            if (statuses != null && Requests.isActive(requests[index])) {
-                statuses[index] = StatusHandle.of(Requests.operation(requests[index]), api.newStatus());
-            }
-            MpiError error = Requests.consume(requests[index]);
-            if (first == null && error != null) {
-                first = error;
-                failed = index;
-            }
-        }
-        if (first != null) {
-            throw api.inStatus(api.raise(scope(call, requests[failed]), call + ": requests[" + failed + "]", first));
-        }
-    }
+@SuppressWarnings("ReferenceEquality")
+private static int indexOf(@Nullable RequestHandle[] requests, StillPending failure) {
+int index = 0;
+while (Requests.operation(requests[index]) != failure.receive()) {
+index++;
+}
+return index;
+}
+
+/**
+* Completes the done ones of those at the indices, or with null of all, and then raises the error of the first that
+* failed.
+*/
+private void complete(String call, Rank rank, @Nullable RequestHandle[] requests, int @Nullable [] indices,
+@Nullable StatusHandle @Nullable [] wanted, @Nullable StillPending pending) throws E {
+int count = indices == null ? requests.length : indices.length;
+@Nullable StatusHandle[] statuses = wanted != null || !(pending != null || anyFailed(requests, indices)) ? wanted : new StatusHandle[requests.length];
+int pendingAt = pending == null ? -1 : indexOf(requests, pending);
+MpiError first = null;
+int failed = 0;
+for (int i = 0; i < count; i++) {
+int index = indices == null ? i : indices[i];
+Operation operation = Requests.operation(requests[index]);
+boolean done = operation.isDone();
+if (statuses != null && Requests.isActive(requests[index])) {
+statuses[index] = done ? StatusHandle.of(operation, api.newStatus())
+: StatusHandle.ofUnfinished(index == pendingAt && pending != null ? pending : new MpiError(ErrorClass.PENDING, "it is still active"), api.newStatus());
+}
+MpiError error = done ? Requests.consume(requests[index]) : index == pendingAt ? pending : null;
+if (first == null && error != null) {
+first = error;
+failed = index;
+}
+}
+if (first != null) {
+rank.progress().catchUpAfter(first);
+E cause = api.raise(scope(call, requests[failed]), call + ": requests[" + failed + "]", first);
+throw api.inStatus(cause, failed, statuses != null ? statuses : new StatusHandle[requests.length]);
+}
+}
+
+private static boolean anyFailed(@Nullable RequestHandle[] requests, int @Nullable [] indices) {
+for (int i = 0; i < (indices == null ? requests.length : indices.length); i++) {
+if (Requests.operation(requests[indices == null ? i : indices[i]]).error() != null) {
+return true;
+}
+}
+return false;
+}
 }

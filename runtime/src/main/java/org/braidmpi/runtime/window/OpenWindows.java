@@ -1,5 +1,6 @@
 package org.braidmpi.runtime.window;
 
+import org.braidmpi.runtime.survival.Survival;
 import java.util.Map;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
@@ -13,8 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** Makes the windows of one rank. */
 public final class OpenWindows implements RankPart {
     private final Windows windows;
+private final Survival survival;
 
-    public OpenWindows(Windows windows) {
+    public OpenWindows(Windows windows, Survival survival) {
+this.survival = survival;
         this.windows = windows;
     }
 
@@ -44,7 +47,7 @@ public final class OpenWindows implements RankPart {
         if (comm.isInter()) {
             throw new MpiError(ErrorClass.COMM, "comm is an intercommunicator, but a window needs one group; merge it");
         }
-        WindowMembers members = new WindowMembers(comm);
+        WindowMembers members = new WindowMembers(comm, survival);
         try {
             return new WindowHandle(comm.rank(), members, windows.open(members, request), hints);
         } catch (MpiError e) {

@@ -1,5 +1,10 @@
 package org.braidmpi.runtime.window;
 
+import org.braidmpi.bml.progress.Operation;
+import org.braidmpi.bml.progress.Needs;
+import org.braidmpi.bml.progress.Condition;
+import org.braidmpi.bml.progress.Progress;
+import org.braidmpi.runtime.survival.Survival;
 import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.osc.Members;
 import org.braidmpi.runtime.comm.CollectiveCalls;
@@ -11,12 +16,15 @@ import org.braidmpi.runtime.comm.Group;
 final class WindowMembers implements Members {
     private final Communicator communicator;
     private final CollectiveCalls collectives;
+private final Survival survival;
 
     /** Collective. */
-    WindowMembers(Communicator parent) {
+    WindowMembers(Communicator parent, Survival survival) {
+this.survival = survival;
         collectives = parent.rank().collectives();
         communicator = Communicators.sibling(parent);
         communicator.setName("a window");
+survival.failWholeOnDeath(communicator);
     }
 
     Group group() {
@@ -44,6 +52,40 @@ final class WindowMembers implements Members {
     }
 
     @Override
+public long context() {
+return communicator.context();
+}
+
+/** A barrier could succeed at some members and fail at others, and those would not know when to release. */
+@Override
+public void part(Runnable release) {
+if (!survival.outlivesDeaths()) {
+barrier();
+release.run();
+return;
+}
+Operation agreement = survival.meet(communicator);
+agreement.whenDone(done -> release.run());
+Progress progress = communicator.rank().progress();
+progress.await(new Condition() {
+@Override
+public boolean isDone() {
+return agreement.isDone() || progress.failures().ofContext(context()) != null;
+}
+
+@Override
+public void tellNeeds(Needs needs) {
+agreement.tellNeeds(needs);
+}
+
+@Override
+public String awaited() {
+return "the other members to free the window";
+}
+});
+}
+
+@Override
     public byte[][] allGather(byte[] own) {
         return Communicators.allGatherBytes(communicator, own);
     }

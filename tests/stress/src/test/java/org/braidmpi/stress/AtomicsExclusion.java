@@ -20,7 +20,7 @@ public class AtomicsExclusion {
     private static final int VALUE = 1024;
 
     private final Region memory = FreshMemory.region();
-    private final AtomicsLock lock = new AtomicsLock(memory, 0, false);
+    private final AtomicsLock lock = new AtomicsLock(memory, 0, false, () -> {});
 
     @Actor
     public void first(JJ_Result result) {

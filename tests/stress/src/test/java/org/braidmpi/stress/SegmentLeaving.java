@@ -36,7 +36,7 @@ public class SegmentLeaving {
 
     private static boolean objects(SharedCollectiveSegment sharedSegment) {
         try {
-            sharedSegment.leave();
+            sharedSegment.leave(true);
             return false;
         } catch (MpiError e) {
             return true;

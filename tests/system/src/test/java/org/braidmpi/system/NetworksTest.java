@@ -139,7 +139,8 @@ class NetworksTest {
     }
 
     @Test
-    void aLinkThatStaysCutEndsTheJobWhileTheLauncherStillHearsBothHostsButAStoppedRankDoesNot() throws InterruptedException {
+    void aLinkThatStaysCutEndsTheJobWhileTheLauncherStillHearsBothHostsButAStoppedRankDoesNot()
+            throws InterruptedException {
         Launch launch = mpirun("btl_tcp_if_include=eth1", "btl_tcp_silence_timeout=4", "btl_repair_timeout=3");
         try (Running job = launch.java(Exchange.class).start()) {
             long pid = Long.parseLong(job.awaitLines("pid ", 2).get(0));
@@ -148,7 +149,12 @@ class NetworksTest {
             assertTrue(job.isAlive(), job.err());
             Running.signal(pid, "CONT");
             filter("h2", "iifname eth1 drop");
-            job.finish().assertFailed(1, "no way to it has come back", "tcp: nothing has come from 10.2.0.", "for 3 s (the setting btl_repair_timeout)");
+            job.finish()
+                    .assertFailed(
+                            1,
+                            "no way to it has come back",
+                            "tcp: nothing has come from 10.2.0.",
+                            "for 3 s (the setting btl_repair_timeout)");
         }
     }
 

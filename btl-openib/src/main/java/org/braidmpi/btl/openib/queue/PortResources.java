@@ -1,10 +1,10 @@
 package org.braidmpi.btl.openib.queue;
 
-import java.util.Set;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
-import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Set;
 import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.btl.openib.port.Port;
 import org.braidmpi.btl.openib.queue.Teardown.Stage;
@@ -43,7 +43,7 @@ public final class PortResources {
     private final int inlineBytes;
     private @Nullable BufferPool bounceBuffers;
     /** What each queue pair holds. */
-private final Set<Teardown> queuePairs = new LinkedHashSet<>();
+    private final Set<Teardown> queuePairs = new LinkedHashSet<>();
 
     public static PortResources open(Verbs verbs, Port port, Tuning tuning) throws Unavailable {
         Teardown teardown = new Teardown();
@@ -121,52 +121,52 @@ private final Set<Teardown> queuePairs = new LinkedHashSet<>();
     }
 
     /** A queue pair that is ready to be connected. */
-public QueuePair createQueuePair() throws VerbsFailure, Unavailable {
-Teardown parts = new Teardown();
-queuePairs.add(parts);
-try {
-return createQueuePair(parts);
-} catch (VerbsFailure | Unavailable e) {
-queuePairs.remove(parts);
-parts.run();
-throw e;
-}
-}
+    public QueuePair createQueuePair() throws VerbsFailure, Unavailable {
+        Teardown parts = new Teardown();
+        queuePairs.add(parts);
+        try {
+            return createQueuePair(parts);
+        } catch (VerbsFailure | Unavailable e) {
+            queuePairs.remove(parts);
+            parts.run();
+            throw e;
+        }
+    }
 
-private QueuePair createQueuePair(Teardown parts) throws VerbsFailure, Unavailable {
-ReceiveQueue.Shared shared = sharedQueue;
-cq.growFor((long) queuePairs.size() * sendDepth, shared == null ? OWN_BUFFERS : 0);
-int ownBuffers = shared == null ? ownBuffers() : 0;
-long qp = create(attributes(inlineBytes, ownBuffers));
-parts.add(Stage.QUEUE_PAIRS, () -> destroy(qp));
-QueuePair.initialize(device, qp, port);
-int number = device.verbs().readInt(qp + Layout.Qp.QP_NUM);
-SendQueue sends = new SendQueue(qp, number, sendDepth, poster, cq);
-if (shared != null) {
-return new QueuePair(device, qp, number, sends, shared, parts);
-}
-Slab buffers = new Slab(domain, parts, ownBuffers, tuning.bufferBytes());
-cq.reserveReceives(ownBuffers);
-parts.add(Stage.MEMORY, () -> cq.reserveReceives(-ownBuffers));
-return new QueuePair(device, qp, number, sends, new ReceiveQueue.Own(device, path, buffers, qp), parts);
-}
+    private QueuePair createQueuePair(Teardown parts) throws VerbsFailure, Unavailable {
+        ReceiveQueue.Shared shared = sharedQueue;
+        cq.growFor((long) queuePairs.size() * sendDepth, shared == null ? OWN_BUFFERS : 0);
+        int ownBuffers = shared == null ? ownBuffers() : 0;
+        long qp = create(attributes(inlineBytes, ownBuffers));
+        parts.add(Stage.QUEUE_PAIRS, () -> destroy(qp));
+        QueuePair.initialize(device, qp, port);
+        int number = device.verbs().readInt(qp + Layout.Qp.QP_NUM);
+        SendQueue sends = new SendQueue(qp, number, sendDepth, poster, cq);
+        if (shared != null) {
+            return new QueuePair(device, qp, number, sends, shared, parts);
+        }
+        Slab buffers = new Slab(domain, parts, ownBuffers, tuning.bufferBytes());
+        cq.reserveReceives(ownBuffers);
+        parts.add(Stage.MEMORY, () -> cq.reserveReceives(-ownBuffers));
+        return new QueuePair(device, qp, number, sends, new ReceiveQueue.Own(device, path, buffers, qp), parts);
+    }
 
-/** Destroys a halted queue pair whose completions have been read. Returns what could not be released. */
-public List<String> destroy(QueuePair qp) {
-queuePairs.remove(qp.parts);
-List<String> failures = qp.parts.run();
-qp.sends().retireAll();
-return failures;
-}
+    /** Destroys a halted queue pair whose completions have been read. Returns what could not be released. */
+    public List<String> destroy(QueuePair qp) {
+        queuePairs.remove(qp.parts);
+        List<String> failures = qp.parts.run();
+        qp.sends().retireAll();
+        return failures;
+    }
 
-/** A request of a queue pair that is gone has completed. If it took a shared buffer, that serves again. */
-public void releaseShared(long id) throws VerbsFailure {
-if (sharedQueue != null && id >= 0) {
-sharedQueue.release((int) id);
-}
-}
+    /** A request of a queue pair that is gone has completed. If it took a shared buffer, that serves again. */
+    public void releaseShared(long id) throws VerbsFailure {
+        if (sharedQueue != null && id >= 0) {
+            sharedQueue.release((int) id);
+        }
+    }
 
-/** Takes at most a quarter of the room that is left, so that later peers find some. */
+    /** Takes at most a quarter of the room that is left, so that later peers find some. */
     private int ownBuffers() throws Unavailable {
         if (cq.receiveRoom() < ReceiveQueue.FEWEST_OWN_BUFFERS) {
             throw new Unavailable("a completion queue of " + cq.capacity() + " entries has no room for another peer");
@@ -265,11 +265,11 @@ sharedQueue.release((int) id);
     /** Returns what could not be released. */
     public List<String> close() {
         List<String> failures = new ArrayList<>();
-for (Teardown parts : queuePairs) {
-failures.addAll(parts.run());
-}
-queuePairs.clear();
-failures.addAll(teardown.run());
-return failures;
+        for (Teardown parts : queuePairs) {
+            failures.addAll(parts.run());
+        }
+        queuePairs.clear();
+        failures.addAll(teardown.run());
+        return failures;
     }
 }

@@ -23,9 +23,9 @@ public final class QueuePair {
     private static final int RNR_TIMER = 12;
 
     /** Releases the queue pair and its own buffers. */
-final Teardown parts;
+    final Teardown parts;
 
-private final Device device;
+    private final Device device;
     private final long handle;
     private final int number;
     private final int firstPacket = ThreadLocalRandom.current().nextInt(1 << 24);
@@ -34,7 +34,7 @@ private final Device device;
     private boolean canSend;
 
     QueuePair(Device device, long handle, int number, SendQueue sends, ReceiveQueue receives, Teardown parts) {
-this.parts = parts;
+        this.parts = parts;
         this.device = device;
         this.handle = handle;
         this.number = number;
@@ -132,7 +132,7 @@ this.parts = parts;
 
     /** Ends all traffic. What was posted completes as flushed. */
     public void halt() throws VerbsFailure {
-sends.disown();
+        sends.disown();
         modify(attributes(Codes.QPS_ERR), Codes.QP_STATE, "ERR");
     }
 

@@ -33,7 +33,7 @@ public final class SendQueue {
     private int unsignalled;
     private int transfers;
     private boolean signalAll;
-private boolean disowned;
+    private boolean disowned;
 
     private static final class Entry {
         @Nullable
@@ -84,16 +84,16 @@ private boolean disowned;
     }
 
     /** The queue pair is halted, so its reads and writes have failed, even those whose completions say otherwise. */
-void disown() {
-disowned = true;
-}
+    void disown() {
+        disowned = true;
+    }
 
-/** Retires every request, when the queue pair is gone. */
-void retireAll() {
-retire(Long.MAX_VALUE);
-}
+    /** Retires every request, when the queue pair is gone. */
+    void retireAll() {
+        retire(Long.MAX_VALUE);
+    }
 
-/** From now on every request asks for a completion, so that the queue empties. */
+    /** From now on every request asks for a completion, so that the queue empties. */
     public void signalAll() {
         signalAll = true;
     }
@@ -183,12 +183,12 @@ retire(Long.MAX_VALUE);
             Owner owner = entry.owner;
             int buffer = entry.buffer;
             if (owner != null) {
-entry.owner = null;
-transfers--;
-if (!disowned) {
-owner.onRetired(pool == null ? null : pool.slab(), buffer, entry.length);
-}
-}
+                entry.owner = null;
+                transfers--;
+                if (!disowned) {
+                    owner.onRetired(pool == null ? null : pool.slab(), buffer, entry.length);
+                }
+            }
             if (pool != null) {
                 entry.pool = null;
                 pool.give(buffer);

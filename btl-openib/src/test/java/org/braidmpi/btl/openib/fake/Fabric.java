@@ -81,10 +81,10 @@ public final class Fabric {
 
     /** Failed completions, other than flushes, and events that report an error. */
     public synchronized int queuePairCount() {
-return queuePairs.size();
-}
+        return queuePairs.size();
+    }
 
-public synchronized List<String> errors() {
+    public synchronized List<String> errors() {
         return List.copyOf(errors);
     }
 

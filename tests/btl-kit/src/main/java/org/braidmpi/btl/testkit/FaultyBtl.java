@@ -1,8 +1,5 @@
 package org.braidmpi.btl.testkit;
 
-import org.braidmpi.bml.btl.FragmentSink;
-import java.util.function.Consumer;
-import org.braidmpi.bml.btl.LinkFailure;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
@@ -11,12 +8,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.base.settings.Settings;
 import org.braidmpi.bml.btl.Btl;
 import org.braidmpi.bml.btl.BtlContext;
 import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.btl.FragmentSink;
+import org.braidmpi.bml.btl.LinkFailure;
 import org.braidmpi.bml.btl.PartSink;
 import org.braidmpi.bml.btl.Rdma;
 import org.braidmpi.datatype.memory.Region;
@@ -38,7 +38,7 @@ final class FaultyBtl implements Btl {
     private final double delayChance;
     private final double refusalChance;
     private final double shortChance;
-private final double resetChance;
+    private final double resetChance;
     private final long dieAfter;
     private final long haltAfter;
     private final long oomAt;
@@ -59,7 +59,7 @@ private final double resetChance;
         refusalChance = faults.chance("refuse", self);
         shortChance = faults.chance("short", self);
         resetChance = faults.chance("reset", self);
-dieAfter = faults.limit("die", self);
+        dieAfter = faults.limit("die", self);
         haltAfter = faults.limit("halt", self);
         oomAt = faults.limit("oom", self);
         overflowAt = faults.limit("overflow", self);
@@ -145,22 +145,22 @@ dieAfter = faults.limit("die", self);
 
     @Override
     public void onControl(int peer, byte[] address, byte[] message) {
-inner.onControl(peer, address, message);
-}
+        inner.onControl(peer, address, message);
+    }
 
-@Override
-public void release(int peer) {
-wrappers.values().removeIf(wrapper -> ((FaultyEndpoint) wrapper).peer == peer);
-inner.release(peer);
-}
+    @Override
+    public void release(int peer) {
+        wrappers.values().removeIf(wrapper -> ((FaultyEndpoint) wrapper).peer == peer);
+        inner.release(peer);
+    }
 
-@Override
-public void probe(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
-inner.probe(peer, address, rail, listener);
-}
+    @Override
+    public void probe(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
+        inner.probe(peer, address, rail, listener);
+    }
 
-@Override
-public boolean mayDeliver(int peer) {
+    @Override
+    public boolean mayDeliver(int peer) {
         return inner.mayDeliver(peer);
     }
 
@@ -187,7 +187,7 @@ public boolean mayDeliver(int peer) {
         private final boolean neverConnects;
         private @Nullable Rdma rdma;
         private boolean reported;
-private boolean used;
+        private boolean used;
 
         FaultyEndpoint(int peer, Endpoint link) {
             this.peer = peer;
@@ -203,12 +203,12 @@ private boolean used;
                 Runtime.getRuntime().halt(KILLED);
             }
             if (neverConnects) {
-return fail(LinkFailure.NO_CONNECTION, "an injected failure to connect");
-} else if (sent >= dieAfter) {
-return fail(LinkFailure.CUT, "an injected death of the link");
-} else if (reported || (used && happens(resetChance))) {
-return fail(LinkFailure.RESET, "an injected reset");
-}
+                return fail(LinkFailure.NO_CONNECTION, "an injected failure to connect");
+            } else if (sent >= dieAfter) {
+                return fail(LinkFailure.CUT, "an injected death of the link");
+            } else if (reported || (used && happens(resetChance))) {
+                return fail(LinkFailure.RESET, "an injected reset");
+            }
             if (refuses()) {
                 return REFUSED;
             }
@@ -218,30 +218,30 @@ return fail(LinkFailure.RESET, "an injected reset");
             }
             int taken = link.send(kind, h0, h1, h2, data, offered);
             sent += taken == REFUSED ? 0 : 1;
-used |= taken != REFUSED;
+            used |= taken != REFUSED;
             return taken;
         }
 
         private int fail(LinkFailure how, String reason) {
-if (!reported) {
-reported = true;
-context.linkFailed(peer, this, how, reason);
-}
-return REFUSED;
-}
+            if (!reported) {
+                reported = true;
+                context.linkFailed(peer, this, how, reason);
+            }
+            return REFUSED;
+        }
 
-@Override
-public void carryOrder() {
-link.carryOrder();
-}
+        @Override
+        public void carryOrder() {
+            link.carryOrder();
+        }
 
-@Override
-public boolean copyLastPayload(int from, Region to, int offset, int length) {
-return link.copyLastPayload(from, to, offset, length);
-}
+        @Override
+        public boolean copyLastPayload(int from, Region to, int offset, int length) {
+            return link.copyLastPayload(from, to, offset, length);
+        }
 
-@Override
-public boolean flushed() {
+        @Override
+        public boolean flushed() {
             return link.flushed();
         }
 
@@ -328,55 +328,54 @@ public boolean flushed() {
         @Override
         public void deliver(int peer, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
             onArrival();
-context.deliver(peer, kind, h0, h1, h2, data, offset, length);
-}
+            context.deliver(peer, kind, h0, h1, h2, data, offset, length);
+        }
 
-private void onArrival() {
-if (++arrived == oomAt) {
-throw new OutOfMemoryError("injected");
-} else if (arrived == overflowAt) {
-throw new StackOverflowError("injected");
-}
-}
+        private void onArrival() {
+            if (++arrived == oomAt) {
+                throw new OutOfMemoryError("injected");
+            } else if (arrived == overflowAt) {
+                throw new StackOverflowError("injected");
+            }
+        }
 
-@Override
-public FragmentSink sinkFor(int peer, int rail) {
-FragmentSink sink = context.sinkFor(peer, rail);
-return new FragmentSink() {
-@Override
-public void deliver(int from, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
-onArrival();
-sink.deliver(from, kind, h0, h1, h2, data, offset, length);
-}
+        @Override
+        public FragmentSink sinkFor(int peer, int rail) {
+            FragmentSink sink = context.sinkFor(peer, rail);
+            return new FragmentSink() {
+                @Override
+                public void deliver(
+                        int from, int kind, long h0, long h1, long h2, Region data, int offset, int length) {
+                    onArrival();
+                    sink.deliver(from, kind, h0, h1, h2, data, offset, length);
+                }
 
-@Override
-public @Nullable PartSink partsFor(int kind) {
-return sink.partsFor(kind);
-}
+                @Override
+                public @Nullable PartSink partsFor(int kind) {
+                    return sink.partsFor(kind);
+                }
 
-@Override
-public void deliveredInParts(int from, int kind) {
-sink.deliveredInParts(from, kind);
-}
-};
-}
+                @Override
+                public void deliveredInParts(int from, int kind) {
+                    sink.deliveredInParts(from, kind);
+                }
+            };
+        }
 
         @Override
         public void meet(int peer) {
-context.meet(peer);
-}
-
-@Override
-public void linkFailed(int peer, Endpoint endpoint, LinkFailure how, String reason) {
-context.linkFailed(peer, wrappers.getOrDefault(endpoint, endpoint), how, reason);
-}
-
-@Override
-public void peerFinished(int peer) {
-            context.peerFinished(peer);
+            context.meet(peer);
         }
 
-        
+        @Override
+        public void linkFailed(int peer, Endpoint endpoint, LinkFailure how, String reason) {
+            context.linkFailed(peer, wrappers.getOrDefault(endpoint, endpoint), how, reason);
+        }
+
+        @Override
+        public void peerFinished(int peer) {
+            context.peerFinished(peer);
+        }
 
         @Override
         public void sendControl(int peer, byte[] message) {

@@ -1,6 +1,5 @@
 package org.braidmpi.btl.testkit;
 
-import org.braidmpi.bml.btl.LinkFailure;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -30,6 +29,7 @@ import org.braidmpi.bml.btl.Btl;
 import org.braidmpi.bml.btl.BtlContext;
 import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.btl.LinkFailure;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.pack.Cursor;
 import org.braidmpi.datatype.shm.SegmentPool;
@@ -322,7 +322,7 @@ public final class TestRank implements BtlContext, AutoCloseable {
 
     @Override
     public void meet(int peer) {
-endpoint(peer);
+        endpoint(peer);
     }
 
     @Override
@@ -330,7 +330,7 @@ endpoint(peer);
 
     @Override
     public void linkFailed(int peer, Endpoint endpoint, LinkFailure how, String reason) {
-post(() -> failures.add(how + " to rank " + peer + ": " + reason));
+        post(() -> failures.add(how + " to rank " + peer + ": " + reason));
     }
 
     @Override

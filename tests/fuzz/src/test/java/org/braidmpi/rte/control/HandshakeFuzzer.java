@@ -157,6 +157,6 @@ public final class HandshakeFuzzer implements Fuzzer {
         }
 
         @Override
-        public void onFailed(String reason) {}
+        public void onFailed(String reason, OutgoingCall.Verdict verdict) {}
     }
 }

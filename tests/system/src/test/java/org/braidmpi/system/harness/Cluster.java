@@ -104,20 +104,22 @@ public final class Cluster implements AutoCloseable {
     }
 
     /** As {@link #cutOff}, for one link. {@link #reconnect} mends it. */
-public void cut(String host, int link) {
-exec(host, """
+    public void cut(String host, int link) {
+        exec(host, """
             nft 'add table inet cut; add chain inet cut in { type filter hook input priority 0; }
             add chain inet cut out { type filter hook output priority 0; }
             add rule inet cut in iifname eth%1$d drop; add rule inet cut out oifname eth%1$d drop'
             """.formatted(link));
-}
+    }
 
-/** Resets the host's TCP connections that match a filter of ss, such as {@code sport != 22}. */
-public void reset(String host, String filter) {
-Lab.require(!exec(host, "ss -HKtn state established '" + filter + "'").contains("not supported"), "needs ss --kill");
-}
+    /** Resets the host's TCP connections that match a filter of ss, such as {@code sport != 22}. */
+    public void reset(String host, String filter) {
+        Lab.require(
+                !exec(host, "ss -HKtn state established '" + filter + "'").contains("not supported"),
+                "needs ss --kill");
+    }
 
-public void reconnect(String host) {
+    public void reconnect(String host) {
         exec(host, "nft delete table inet cut");
     }
 
