@@ -94,7 +94,8 @@ unsettled.set(peer, !gone.get(peer));
         for (int peer : waitingForUs.stream().toArray()) {
             answerIfDue(peer);
         }
-        for (int peer : unsettled.stream().toArray()) {
+        // A job that outlives its ranks copes with a peer that has left, and one of its processes may be waiting for that.
+for (int peer : bml.deaths().areTolerated() ? new int[0] : unsettled.stream().toArray()) {
             Route route = bml.router().existingRoute(peer);
             if (route != null && route.fragments() > 0) {
                 awaited.set(peer);
