@@ -1,5 +1,7 @@
 package org.braidmpi.system.soak;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import org.braidmpi.btl.openib.verbs.Codes;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.braidmpi.base.settings.Settings;
@@ -26,7 +28,9 @@ public final class FakeVerbsJob {
         Settings settings = Settings.of(scenario.settings).with("mpi_yield_when_idle", true);
         try {
             ThreadRanks.run(new InProcessJob(hosts), settings, List.of(verbs), () -> SoakProgram.main(arguments));
-            fabric.assertClean();
+            fabric.assertReleased();
+// That is what a send meets whose far end a repair has closed.
+assertEquals(List.of(), fabric.errors().stream().filter(error -> !error.equals("completion status " + Codes.WC_RETRY_EXC_ERR)).toList());
         } catch (RuntimeException | AssertionError e) {
             e.printStackTrace();
             Watchdog.reportRounds();

@@ -26,7 +26,7 @@ final class ObjectCalls {
         int length = step.length(Element.LONG);
         long key = step.plan.nextLong();
         int root = step.plan.nextInt(step.size);
-        try (Intracomm comm = step.comm.dup()) {
+        Recovery.useAndFree(step.comm, step.comm.dup(), comm -> {
             comm.setErrhandler(MPI.ERRORS_RETURN);
             if (step.plan.nextBoolean()) {
                 failInside(comm, step, length, root);
@@ -40,9 +40,9 @@ final class ObjectCalls {
                     expect(value.apply(rank), comm.recvObject(rank, MPI.ANY_TAG));
                 } else if (step.rank == rank && rank != root) {
                     comm.sendObject(value.apply(rank), root, rank);
-                }
-            }
-        }
+}
+}
+});
     }
 
     /** Only the root's code throws. Every rank must come out of each call, and in step with the others. */
@@ -58,7 +58,10 @@ final class ObjectCalls {
         try {
             comm.allReduce(new long[length], length, MPI.LONG, failing);
         } catch (MPIException e) {
-            WrongResult.unlessEqual(MPI.ERR_OP, e.getErrorClass(), "the class of " + e.getMessage());
+            if (Recovery.isInterruption(e)) {
+throw e;
+}
+WrongResult.unlessEqual(MPI.ERR_OP, e.getErrorClass(), "the class of " + e.getMessage());
         }
         failing.free();
     }

@@ -21,7 +21,7 @@ public final class Soak {
                    .ci/soak --replay JOB [--time 10s] [--rounds N]""";
     private static final Pattern TIME = Pattern.compile("(\\d{1,9})(ms|s|m|h)");
     private static final List<Purpose> TURNS =
-            List.of(Purpose.RUN, Purpose.STOP, Purpose.KILL, Purpose.RUN, Purpose.BREAK);
+            List.of(Purpose.RUN, Purpose.STOP, Purpose.KILL, Purpose.SHRINK, Purpose.RUN, Purpose.BREAK, Purpose.SHRINK);
 
     private final long seed;
     private final List<Network> networks;
@@ -29,6 +29,8 @@ public final class Soak {
     private final long start = System.nanoTime();
     private long rounds;
     private long checkedBytes;
+private long repairs;
+private long deaths;
 
     Soak(long seed, List<Network> networks) {
         this.seed = seed;
@@ -103,7 +105,9 @@ public final class Soak {
                 int lap = turn / networks.size();
                 int place = turn % networks.size();
                 Purpose purpose = TURNS.get((lap + place) % TURNS.size());
-                run(new Scenario(networks.get(place), purpose, seeds.nextInt(Integer.MAX_VALUE)), each);
+                // Ranks that are threads cannot die alone.
+purpose = purpose == Purpose.SHRINK && networks.get(place) == Network.FAKE_VERBS ? Purpose.RUN : purpose;
+run(new Scenario(networks.get(place), purpose, seeds.nextInt(Integer.MAX_VALUE)), each);
             }
             note(lasting, background.finish());
         }
@@ -135,7 +139,9 @@ public final class Soak {
         jobs.merge(scenario.purpose, 1, Integer::sum);
         rounds += result.rounds();
         checkedBytes += result.checkedBytes();
-        String how = scenario.mustFail() ? "ended as it should" : result.rounds() + " rounds";
+repairs += result.repairs();
+deaths += result.deaths();
+        String how = scenario.mustFail() ? "ended as it should" : result.rounds() + " rounds, " + result.repairs() + " repairs, " + result.deaths() + " deaths";
         System.out.printf("%6d s  %-30s %s%n", seconds(), scenario.name(), how);
         if (!result.usage().isEmpty()) {
             System.out.println(Usage.table(result.usage()));
@@ -148,6 +154,6 @@ public final class Soak {
 
     String summary() {
         return "PASSED in " + seconds() + " s: jobs " + jobs + ", " + rounds + " rounds, " + (checkedBytes >> 20)
-                + " MiB checked; no wrong byte, no hang, no leftover";
+                + " MiB checked, " + repairs + " links repaired, " + deaths + " deaths survived; no wrong byte, no hang, no leftover";
     }
 }

@@ -1,5 +1,8 @@
 package org.braidmpi.system.soak;
 
+import java.util.stream.Collectors;
+import java.util.HashSet;
+import java.util.Set;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
@@ -29,7 +32,7 @@ final class SoakJob implements AutoCloseable {
     private final Running running;
 
     /** What a job that ran to its end did; nothing for one that was ended. */
-    record Result(long rounds, long checkedBytes, List<Usage> usage) {}
+    record Result(long rounds, long checkedBytes, long repairs, long deaths, List<Usage> usage) {}
 
     /** The job runs until both the time and the rounds have passed, or until it is made to fail. */
     SoakJob(Scenario scenario, Duration time, long leastRounds) {
@@ -81,7 +84,8 @@ final class SoakJob implements AutoCloseable {
         Launch launch = Launch.mpirun("-n", Integer.toString(scenario.ranks), "--oversubscribe");
         List<String> btls = new ArrayList<>(
                 switch (scenario.network) {
-                    case SM -> List.of("sm");
+                    // A replacement is reached over a network.
+case SM -> scenario.purpose == Purpose.SHRINK ? List.of("sm", "tcp") : List.of("sm");
                     case TCP -> List.of("tcp");
                     case MIXED -> List.of("tcp", "sm");
                     default -> List.of("openib");
@@ -91,10 +95,12 @@ final class SoakJob implements AutoCloseable {
         }
         if (!scenario.faults.isEmpty()) {
             // Every rank uses the first, as a link that is to break must be used.
-            int wrapped = scenario.purpose == Purpose.BREAK ? 0 : Math.floorMod(scenario.seed, btls.size());
-            launch.with("--mca", "btl_faulty", "btl=" + btls.set(wrapped, "faulty") + "," + scenario.faults);
-            launch.classPathOf(FaultyProvider.class);
-        }
+launch.with("--mca", "btl_faulty", "btl=" + btls.set(0, "faulty") + "," + scenario.faults);
+launch.classPathOf(FaultyProvider.class);
+}
+if (scenario.purpose == Purpose.SHRINK) {
+launch.with("--with-ft", "ulfm");
+}
         scenario.settings.forEach((name, value) -> launch.with("--mca", name, value));
         return launch.with("--mca", "btl", String.join(",", btls));
     }
@@ -121,7 +127,28 @@ final class SoakJob implements AutoCloseable {
         }
     }
 
-    private void disturb() {
+    /** Any process may be the victim, in a recovery too, as long as two others are at work. */
+private void killAgainAndAgain() {
+SplittableRandom random = new SplittableRandom(scenario.seed).split();
+Set<Long> killed = new HashSet<>();
+running.awaitLines(SoakProgram.READY, scenario.ranks);
+for (long end = System.nanoTime() + time.toNanos(); end - System.nanoTime() > 0 && running.isAlive(); ) {
+pause(random.nextInt(random.nextBoolean() ? 20 : 1200));
+Set<Long> ready = running.awaitLines(SoakProgram.READY, 1).stream().map(line -> Long.parseLong(line.split(" ")[1]))
+.filter(pid -> !killed.contains(pid)).collect(Collectors.toSet());
+List<ProcessHandle> working = running.processes().stream().filter(process -> ready.contains(process.pid())).toList();
+if (working.size() > 2) {
+ProcessHandle victim = working.get(random.nextInt(working.size()));
+killed.add(victim.pid());
+victim.destroyForcibly();
+}
+}
+}
+
+private void disturb() {
+if (scenario.purpose == Purpose.SHRINK) {
+killAgainAndAgain();
+}
         if (scenario.purpose != Purpose.STOP && scenario.purpose != Purpose.KILL) {
             return;
         }
@@ -170,7 +197,7 @@ final class SoakJob implements AutoCloseable {
     /** A job that is made to fail leaves the files that its program had open, as any program would. */
     private Outcome withoutOpenFiles(Outcome outcome) {
         List<String> left = outcome.leftovers().stream()
-                .filter(leftover -> !scenario.mustFail() || !leftover.contains("/work/" + FileLife.PREFIX))
+                .filter(leftover -> !(scenario.mustFail() || scenario.purpose == Purpose.SHRINK) || !leftover.contains("/work/" + FileLife.PREFIX))
                 .toList();
         return new Outcome(outcome.command(), outcome.status(), outcome.outBytes(), outcome.err(), left);
     }
@@ -178,7 +205,8 @@ final class SoakJob implements AutoCloseable {
     private Result judge(Outcome outcome) {
         assertFalse(
                 outcome.err().contains(WrongResult.MARK) || outcome.err().contains(Watchdog.MARK), outcome::toString);
-        if (scenario.mustFail()) {
+        long repairs = outcome.err().lines().filter(line -> line.endsWith("carries it now")).count();
+if (scenario.mustFail()) {
             boolean link = scenario.faults.contains("die=");
             boolean error = scenario.faults.contains("oom=") || scenario.faults.contains("overflow=");
             outcome.assertEnded(link || error ? 1 : KILLED);
@@ -187,7 +215,7 @@ final class SoakJob implements AutoCloseable {
             } else if (scenario.network != Network.FAKE_VERBS) {
                 outcome.assertErrHas("rank " + scenario.victim);
             }
-            return new Result(0, 0, List.of());
+            return new Result(0, 0, repairs, 0, List.of());
         }
         outcome.assertSucceeded();
         String[] done = running.awaitLines(SoakProgram.DONE, 1).get(0).split(" ");
@@ -196,7 +224,9 @@ final class SoakJob implements AutoCloseable {
         if (repeats || time.toSeconds() >= Usage.SECONDS_TO_JUDGE) {
             assertEquals(List.of(), Usage.growth(usage, repeats), () -> Usage.table(usage) + "\n");
         }
-        return new Result(Long.parseLong(done[0]), Long.parseLong(done[1]), usage);
+        assertFalse(outcome.err().contains("killed by mpirun"), outcome::toString);
+long deaths = outcome.messages().stream().filter(line -> line.contains("was killed by signal")).count();
+return new Result(Long.parseLong(done[0]), Long.parseLong(done[1]), repairs, deaths, usage);
     }
 
     @Override
