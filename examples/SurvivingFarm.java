@@ -33,7 +33,8 @@ public class SurvivingFarm {
         // By default an error ends the job.
         MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_RETURN);
         int rank = MPI.COMM_WORLD.getRank();
-        System.out.println("rank " + rank + " is process " + ProcessHandle.current().pid());
+        System.out.println(
+                "rank " + rank + " is process " + ProcessHandle.current().pid());
         int count = args.length > 0 ? Integer.parseInt(args[0]) : 200;
         if (rank == 0) {
             System.out.println(new SurvivingFarm().manage(count) + " primes below " + (long) count * RANGE);
@@ -96,7 +97,8 @@ public class SurvivingFarm {
         Group dead = world.getFailed();
         // Only those in this group, so that a later death interrupts the next wait.
         world.ackFailed(dead.getSize());
-        for (int worker : Group.translateRanks(dead, IntStream.range(0, dead.getSize()).toArray(), world.getGroup())) {
+        for (int worker :
+                Group.translateRanks(dead, IntStream.range(0, dead.getSize()).toArray(), world.getGroup())) {
             Integer task = taskOfWorker.remove(worker);
             if (task != null) {
                 tasks.add(task);

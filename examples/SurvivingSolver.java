@@ -9,8 +9,8 @@ import mpi.MPIException;
 
 /**
  * Heat spreads round a ring, of which each rank has a piece. Kill any rank with {@code kill -9}: the others start a new
- * process in its place, which gets the piece from a neighbour's checkpoint, and the answer is the same. An argument sets
- * the number of checkpoints.
+ * process in its place, which gets the piece from a neighbour's checkpoint, and the answer is the same. An argument
+ * sets the number of checkpoints.
  *
  * <pre>bin/mpirun --with-ft ulfm -n 4 examples/SurvivingSolver.java</pre>
  */
@@ -69,12 +69,15 @@ public class SurvivingSolver {
     }
 
     static double[] startOf(int piece) {
-        return IntStream.range(0, CELLS).mapToDouble(cell -> (cell / 100 + piece) % 7).toArray();
+        return IntStream.range(0, CELLS)
+                .mapToDouble(cell -> (cell / 100 + piece) % 7)
+                .toArray();
     }
 
     void takePiece(int number) {
         piece = number;
-        System.out.println("rank " + piece + " is process " + ProcessHandle.current().pid());
+        System.out.println(
+                "rank " + piece + " is process " + ProcessHandle.current().pid());
     }
 
     int left(int of) {
@@ -100,7 +103,8 @@ public class SurvivingSolver {
             }
         }
         if (piece == 0) {
-            System.out.println("the sum of squares is " + Arrays.stream(energies).sum());
+            System.out.println(
+                    "the sum of squares is " + Arrays.stream(energies).sum());
         }
     }
 
@@ -196,17 +200,24 @@ public class SurvivingSolver {
     }
 
     int choosePiece(int[] pieceOfRank) throws MPIException {
-        int[] missing = IntStream.range(0, pieces).filter(each -> rankWith(pieceOfRank, each) < 0).toArray();
+        int[] missing = IntStream.range(0, pieces)
+                .filter(each -> rankWith(pieceOfRank, each) < 0)
+                .toArray();
         for (int each : missing) {
             if (rankWith(pieceOfRank, right(each)) < 0) {
                 throw new IllegalStateException("piece " + each + " is lost together with its copy");
             }
         }
-        long newBefore = Arrays.stream(pieceOfRank, 0, comm.getRank()).filter(each -> each == NO_PIECE).count();
+        long newBefore = Arrays.stream(pieceOfRank, 0, comm.getRank())
+                .filter(each -> each == NO_PIECE)
+                .count();
         return piece != NO_PIECE ? piece : missing[(int) newBefore];
     }
 
     static int rankWith(int[] pieceOfRank, int wanted) {
-        return IntStream.range(0, pieceOfRank.length).filter(rank -> pieceOfRank[rank] == wanted).findFirst().orElse(-1);
+        return IntStream.range(0, pieceOfRank.length)
+                .filter(rank -> pieceOfRank[rank] == wanted)
+                .findFirst()
+                .orElse(-1);
     }
 }

@@ -1,7 +1,6 @@
 package mpi;
 
 import java.util.Arrays;
-import org.braidmpi.runtime.survival.FlagAgreement;
 import org.braidmpi.base.error.ArrayTooShort;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.runtime.comm.Arguments;
@@ -11,6 +10,7 @@ import org.braidmpi.runtime.service.CollectiveService;
 import org.braidmpi.runtime.service.MessageService;
 import org.braidmpi.runtime.service.RequestService;
 import org.braidmpi.runtime.service.WindowService;
+import org.braidmpi.runtime.survival.FlagAgreement;
 import org.jspecify.annotations.Nullable;
 
 /** This dialect's way into the service layer, and its exceptions. */
@@ -31,21 +31,21 @@ final class Calls extends Api<MPIException> {
             throw new ArrayIndexOutOfBoundsException(message);
         }
         MPIException thrown = new MPIException(
-error.errorClass().code(), error.errorClass().standardName() + ": " + message, error.getCause());
-return error instanceof FlagAgreement.Disagreed failed ? thrown.agreedOn(failed.flag()) : thrown;
+                error.errorClass().code(), error.errorClass().standardName() + ": " + message, error.getCause());
+        return error instanceof FlagAgreement.Disagreed failed ? thrown.agreedOn(failed.flag()) : thrown;
     }
 
     @Override
     protected MPIException inStatus(MPIException cause, int index, @Nullable StatusHandle[] statuses) {
-@Nullable Status[] placed = new Status[statuses.length];
-Arrays.setAll(placed, i -> statuses[i] instanceof Status status ? status.at(i) : null);
-return new MPIException(MPI.ERR_IN_STATUS, "MPI_ERR_IN_STATUS: " + cause.getMessage(), cause).at(index, placed);
-}
+        @Nullable Status[] placed = new Status[statuses.length];
+        Arrays.setAll(placed, i -> statuses[i] instanceof Status status ? status.at(i) : null);
+        return new MPIException(MPI.ERR_IN_STATUS, "MPI_ERR_IN_STATUS: " + cause.getMessage(), cause).at(index, placed);
+    }
 
-@Override
-protected MPIException atIndex(MPIException cause, int index) {
-return cause.at(index, new Status[0]);
-}
+    @Override
+    protected MPIException atIndex(MPIException cause, int index) {
+        return cause.at(index, new Status[0]);
+    }
 
     @Override
     protected StatusHandle newStatus() {

@@ -1,7 +1,5 @@
 package mpi;
 
-import org.braidmpi.runtime.comm.PendingCommunicator;
-import org.braidmpi.runtime.survival.Survival;
 import static mpi.Calls.API;
 import static mpi.Calls.COLLECTIVES;
 import static mpi.Calls.MESSAGES;
@@ -47,6 +45,7 @@ import org.braidmpi.runtime.comm.Duplication;
 import org.braidmpi.runtime.comm.Environment;
 import org.braidmpi.runtime.comm.ErrorScope;
 import org.braidmpi.runtime.comm.Keyvals;
+import org.braidmpi.runtime.comm.PendingCommunicator;
 import org.braidmpi.runtime.comm.Probe;
 import org.braidmpi.runtime.comm.Rank;
 import org.braidmpi.runtime.comm.Requests;
@@ -55,6 +54,7 @@ import org.braidmpi.runtime.comm.StatusHandle;
 import org.braidmpi.runtime.comm.Topology;
 import org.braidmpi.runtime.instance.Instance;
 import org.braidmpi.runtime.objects.SingleObjects;
+import org.braidmpi.runtime.survival.Survival;
 import org.braidmpi.runtime.topology.Graph;
 import org.braidmpi.runtime.topology.Grid;
 import org.jspecify.annotations.Nullable;
@@ -127,8 +127,8 @@ public class Comm implements Freeable, Cloneable {
 
     private Communicator resolvePending(String call) throws MPIException {
         PendingCommunicator making = pending;
-if (making != null) {
-bound = API.<@Nullable Communicator>call(making.scope(), call, making::result);
+        if (making != null) {
+            bound = API.<@Nullable Communicator>call(making.scope(), call, making::result);
             pending = null;
         }
         return bound != null ? bound : resolve(call, "the communicator", null);
@@ -210,16 +210,17 @@ bound = API.<@Nullable Communicator>call(making.scope(), call, making::result);
 
     final <C extends Comm> C startDup(C copy) throws MPIException {
         return startMaking("iDup", copy, Duplication::new);
-}
+    }
 
-private <C extends Comm> C startMaking(String call, C made, Function<Communicator, PendingCommunicator> maker) throws MPIException {
-Comm handle = made;
-run(call, comm -> {
-PendingCommunicator making = maker.apply(comm);
-handle.request = Requests.attach(new Request(), comm, making);
-handle.pending = making;
-});
-return made;
+    private <C extends Comm> C startMaking(String call, C made, Function<Communicator, PendingCommunicator> maker)
+            throws MPIException {
+        Comm handle = made;
+        run(call, comm -> {
+            PendingCommunicator making = maker.apply(comm);
+            handle.request = Requests.attach(new Request(), comm, making);
+            handle.pending = making;
+        });
+        return made;
     }
 
     final Communicator duplicateWith(Info info) throws MPIException {
@@ -281,11 +282,11 @@ return made;
     @Override
     public final void close() throws MPIException {
         PendingCommunicator making = pending;
-Communicator comm = bound;
-if (making != null) {
-pending = null;
-if (making.scope().rank().isOpen()) {
-API.run(making.scope(), "close", making::abandon);
+        Communicator comm = bound;
+        if (making != null) {
+            pending = null;
+            if (making.scope().rank().isOpen()) {
+                API.run(making.scope(), "close", making::abandon);
             }
         } else if (comm != null && comm.rank().isOpen() && !comm.isWorld()) {
             free();
@@ -294,82 +295,93 @@ API.run(making.scope(), "close", making::abandon);
 
     // ---- Going on after a death
 
-/**
-* Makes every call on this communicator raise {@link MPI#ERR_REVOKED}, at every member and for good, but for {@link
-* #agree}, {@link #shrink} and the local calls. One rank calls it, to bring the others to the recovery.
-*/
-public final void revoke() throws MPIException {
-run("revoke", comm -> survival(comm).revoke(comm));
-}
+    /**
+     * Makes every call on this communicator raise {@link MPI#ERR_REVOKED}, at every member and for good, but for {@link
+     * #agree}, {@link #shrink} and the local calls. One rank calls it, to bring the others to the recovery.
+     */
+    public final void revoke() throws MPIException {
+        run("revoke", comm -> survival(comm).revoke(comm));
+    }
 
-/** Whether this rank has heard that the communicator is revoked. */
-public final boolean isRevoked() throws MPIException {
-return call("isRevoked", comm -> withLatestNews(comm).isRevoked());
-}
+    /** Whether this rank has heard that the communicator is revoked. */
+    public final boolean isRevoked() throws MPIException {
+        return call("isRevoked", comm -> withLatestNews(comm).isRevoked());
+    }
 
-/** The members, of both groups, that this rank knows to be dead. A later answer starts with an earlier one. */
-public final Group getFailed() throws MPIException {
-return call("getFailed", comm -> new Group(survival(comm).failed(withLatestNews(comm))));
-}
+    /** The members, of both groups, that this rank knows to be dead. A later answer starts with an earlier one. */
+    public final Group getFailed() throws MPIException {
+        return call("getFailed", comm -> new Group(survival(comm).failed(withLatestNews(comm))));
+    }
 
-/**
-* Acknowledges the first {@code count} of {@link #getFailed}, at this rank. Once all are, a receive from {@link
-* MPI#ANY_SOURCE} waits again. Returns how many are acknowledged now, so that 0 only asks.
-*/
-public final int ackFailed(int count) throws MPIException {
-return call("ackFailed", comm -> survival(comm).acknowledge(withLatestNews(comm), count));
-}
+    /**
+     * Acknowledges the first {@code count} of {@link #getFailed}, at this rank. Once all are, a receive from {@link
+     * MPI#ANY_SOURCE} waits again. Returns how many are acknowledged now, so that 0 only asks.
+     */
+    public final int ackFailed(int count) throws MPIException {
+        return call("ackFailed", comm -> survival(comm).acknowledge(withLatestNews(comm), count));
+    }
 
-/**
-* Collective, whoever dies, and also on a revoked communicator. Every living member gets the same bitwise AND of the
-* flags, which on an intercommunicator are those of the other group. If a member is dead and not all had {@linkplain
-* #ackFailed acknowledged} that, all raise {@link MPI#ERR_PROC_FAILED}, with the AND in {@link MPIException#getFlag}.
-*/
-public final int agree(int flag) throws MPIException {
-int[] value = {flag};
-run("agree", comm -> comm.rank().pointToPoint().await(survival(comm).agree(comm, value)).recycle());
-return value[0];
-}
+    /**
+     * Collective, whoever dies, and also on a revoked communicator. Every living member gets the same bitwise AND of
+     * the flags, which on an intercommunicator are those of the other group. If a member is dead and not all had
+     * {@linkplain #ackFailed acknowledged} that, all raise {@link MPI#ERR_PROC_FAILED}, with the AND in {@link
+     * MPIException#getFlag}.
+     */
+    public final int agree(int flag) throws MPIException {
+        int[] value = {flag};
+        run(
+                "agree",
+                comm -> comm.rank()
+                        .pointToPoint()
+                        .await(survival(comm).agree(comm, value))
+                        .recycle());
+        return value[0];
+    }
 
-/**
-* Starts {@link #agree}. The flag is an {@code int[]} or an {@code IntBuffer}, whose first element the wait or test
-* replaces by the outcome, even if it raises an error.
-*/
-public final Request iAgree(Object flag) throws MPIException {
-return call("iAgree", comm -> Requests.attach(new Request(), comm, survival(comm).agree(comm, flag)));
-}
+    /**
+     * Starts {@link #agree}. The flag is an {@code int[]} or an {@code IntBuffer}, whose first element the wait or test
+     * replaces by the outcome, even if it raises an error.
+     */
+    public final Request iAgree(Object flag) throws MPIException {
+        return call(
+                "iAgree",
+                comm -> Requests.attach(new Request(), comm, survival(comm).agree(comm, flag)));
+    }
 
-/**
-* Collective, whoever dies, and also on a revoked communicator. A new communicator of the living members in their
-* order, with this one's error handler and no topology. It may hold a rank that has only just died.
-*/
-public Comm shrink() throws MPIException {
-return new Comm(shrunk());
-}
+    /**
+     * Collective, whoever dies, and also on a revoked communicator. A new communicator of the living members in their
+     * order, with this one's error handler and no topology. It may hold a rank that has only just died.
+     */
+    public Comm shrink() throws MPIException {
+        return new Comm(shrunk());
+    }
 
-/** Starts {@link #shrink}. The new communicator has the {@linkplain #getRequest request}, and its first use waits. */
-public Comm iShrink() throws MPIException {
-return startShrink(new Comm((Communicator) null));
-}
+    /**
+     * Starts {@link #shrink}. The new communicator has the {@linkplain #getRequest request}, and its first use waits.
+     */
+    public Comm iShrink() throws MPIException {
+        return startShrink(new Comm((Communicator) null));
+    }
 
-final @Nullable Communicator shrunk() throws MPIException {
-return this.<@Nullable Communicator>call("shrink", comm -> survival(comm).shrink(comm).result());
-}
+    final @Nullable Communicator shrunk() throws MPIException {
+        return this.<@Nullable Communicator>call(
+                "shrink", comm -> survival(comm).shrink(comm).result());
+    }
 
-final <C extends Comm> C startShrink(C made) throws MPIException {
-return startMaking("iShrink", made, comm -> survival(comm).shrink(comm));
-}
+    final <C extends Comm> C startShrink(C made) throws MPIException {
+        return startMaking("iShrink", made, comm -> survival(comm).shrink(comm));
+    }
 
-private static Survival survival(Communicator comm) {
-return Instance.of(comm.rank()).survival();
-}
+    private static Survival survival(Communicator comm) {
+        return Instance.of(comm.rank()).survival();
+    }
 
-private static Communicator withLatestNews(Communicator comm) {
-Instance.of(comm.rank()).survival().catchUp();
-return comm;
-}
+    private static Communicator withLatestNews(Communicator comm) {
+        Instance.of(comm.rank()).survival().catchUp();
+        return comm;
+    }
 
-// ---- Names, hints and attributes
+    // ---- Names, hints and attributes
 
     /** Names this at the calling rank, for messages. */
     public final void setName(String name) throws MPIException {

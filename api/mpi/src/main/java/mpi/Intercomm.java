@@ -36,18 +36,18 @@ public final class Intercomm extends Comm {
     }
 
     /** As {@link Comm#shrink}. If the whole other group is dead, the result is a null communicator. */
-@Override
-public Intercomm shrink() throws MPIException {
-return new Intercomm(shrunk());
-}
+    @Override
+    public Intercomm shrink() throws MPIException {
+        return new Intercomm(shrunk());
+    }
 
-/** {@inheritDoc} */
-@Override
-public Intercomm iShrink() throws MPIException {
-return startShrink(new Intercomm((Communicator) null));
-}
+    /** {@inheritDoc} */
+    @Override
+    public Intercomm iShrink() throws MPIException {
+        return startShrink(new Intercomm((Communicator) null));
+    }
 
-/** The ranks that spawned this job; a null communicator if none did, or once it is freed or disconnected. */
+    /** The ranks that spawned this job; a null communicator if none did, or once it is freed or disconnected. */
     public static Intercomm getParent() throws MPIException {
         return MPI.COMM_WORLD.call(
                 "getParent", world -> Instance.of(world.rank()).dynamic().parent(Intercomm.class, Intercomm::new));

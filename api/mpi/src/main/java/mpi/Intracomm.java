@@ -54,18 +54,18 @@ public class Intracomm extends Comm {
     }
 
     /** {@inheritDoc} */
-@Override
-public Intracomm shrink() throws MPIException {
-return new Intracomm(shrunk());
-}
+    @Override
+    public Intracomm shrink() throws MPIException {
+        return new Intracomm(shrunk());
+    }
 
-/** {@inheritDoc} */
-@Override
-public Intracomm iShrink() throws MPIException {
-return startShrink(new Intracomm((Communicator) null));
-}
+    /** {@inheritDoc} */
+    @Override
+    public Intracomm iShrink() throws MPIException {
+        return startShrink(new Intracomm((Communicator) null));
+    }
 
-/** Collective. Joins the ranks of each colour, ordered by key. {@link MPI#UNDEFINED} gives a null communicator. */
+    /** Collective. Joins the ranks of each colour, ordered by key. {@link MPI#UNDEFINED} gives a null communicator. */
     public final Intracomm split(int color, int key) throws MPIException {
         return call("split", comm -> new Intracomm(Communicators.split(comm, color, key)));
     }

@@ -353,15 +353,15 @@ public final class MPI {
     public static final int ERR_PROC_ABORTED = ErrorClass.PROC_ABORTED.code();
 
     /** Error class: a rank that the call needs has died, in a job under {@code mpirun --with-ft ulfm}. */
-public static final int ERR_PROC_FAILED = ErrorClass.PROC_FAILED.code();
+    public static final int ERR_PROC_FAILED = ErrorClass.PROC_FAILED.code();
 
-/** Error class: a rank has died that could have matched a receive from any source. The request is still active. */
-public static final int ERR_PROC_FAILED_PENDING = ErrorClass.PROC_FAILED_PENDING.code();
+    /** Error class: a rank has died that could have matched a receive from any source. The request is still active. */
+    public static final int ERR_PROC_FAILED_PENDING = ErrorClass.PROC_FAILED_PENDING.code();
 
-/** Error class: the communicator has been {@linkplain Comm#revoke revoked}. */
-public static final int ERR_REVOKED = ErrorClass.REVOKED.code();
+    /** Error class: the communicator has been {@linkplain Comm#revoke revoked}. */
+    public static final int ERR_REVOKED = ErrorClass.REVOKED.code();
 
-/** Error class: a disk quota is used up. */
+    /** Error class: a disk quota is used up. */
     public static final int ERR_QUOTA = ErrorClass.QUOTA.code();
 
     /** Error class: a file or its file system is read-only. */

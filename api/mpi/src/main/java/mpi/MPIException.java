@@ -7,9 +7,9 @@ public final class MPIException extends Exception {
     private static final long serialVersionUID = 1;
 
     private final int errorClass;
-private int index = org.braidmpi.runtime.comm.Group.UNDEFINED;
-private transient @Nullable Status[] statuses = {};
-private int flag;
+    private int index = org.braidmpi.runtime.comm.Group.UNDEFINED;
+    private transient @Nullable Status[] statuses = {};
+    private int flag;
 
     /** An exception whose class and code are 0. */
     public MPIException(String message) {
@@ -28,36 +28,38 @@ private int flag;
     }
 
     MPIException at(int failed, @Nullable Status[] ofAll) {
-index = failed;
-statuses = ofAll;
-return this;
-}
+        index = failed;
+        statuses = ofAll;
+        return this;
+    }
 
-MPIException agreedOn(int outcome) {
-flag = outcome;
-return this;
-}
+    MPIException agreedOn(int outcome) {
+        flag = outcome;
+        return this;
+    }
 
-/** From a wait or test for several requests: the place of the first that failed. Otherwise {@link MPI#UNDEFINED}. */
-public int getIndex() {
-return index;
-}
+    /**
+     * From a wait or test for several requests: the place of the first that failed. Otherwise {@link MPI#UNDEFINED}.
+     */
+    public int getIndex() {
+        return index;
+    }
 
-/**
-* With {@link MPI#ERR_IN_STATUS}: an entry for each request of the call, which is null if the call has nothing to say
-* of it. One whose {@linkplain Status#getError error} is {@link MPI#ERR_PENDING} or {@link
-* MPI#ERR_PROC_FAILED_PENDING} is still active. Otherwise the array is empty.
-*/
-public @Nullable Status[] getStatuses() {
-return statuses.clone();
-}
+    /**
+     * With {@link MPI#ERR_IN_STATUS}: an entry for each request of the call, which is null if the call has nothing to
+     * say of it. One whose {@linkplain Status#getError error} is {@link MPI#ERR_PENDING} or {@link
+     * MPI#ERR_PROC_FAILED_PENDING} is still active. Otherwise the array is empty.
+     */
+    public @Nullable Status[] getStatuses() {
+        return statuses.clone();
+    }
 
-/** From {@link Comm#agree}: the flag on which the living ranks have agreed in spite of the error. Otherwise 0. */
-public int getFlag() {
-return flag;
-}
+    /** From {@link Comm#agree}: the flag on which the living ranks have agreed in spite of the error. Otherwise 0. */
+    public int getFlag() {
+        return flag;
+    }
 
-/** The error's code, which equals its class. */
+    /** The error's code, which equals its class. */
     public int getErrorCode() {
         return errorClass;
     }

@@ -1,6 +1,5 @@
 package org.braidmpi.bml;
 
-import org.braidmpi.base.error.MpiError;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -11,6 +10,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.braidmpi.base.Warnings;
 import org.braidmpi.base.error.JobFailed;
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.base.host.SegmentFiles;
 import org.braidmpi.base.settings.Settings;
@@ -41,7 +41,7 @@ public final class Bml implements AutoCloseable {
     private final ConnectedPeers connectedPeers = new ConnectedPeers(this);
     private final ExitedRanks exits = new ExitedRanks(this);
     private final DeathWatch watch;
-private final Deaths deaths;
+    private final Deaths deaths;
     private final List<OpenBtl> transports = new ArrayList<>();
     private final @Nullable FragmentHandler[] receivers = new FragmentHandler[Protocol.COUNT];
     private @Nullable ControlPlane control;
@@ -60,7 +60,7 @@ private final Deaths deaths;
         received = new long[peers.count()];
         receivers[Protocol.CONNECTED_PEERS] = connectedPeers;
         watch = new DeathWatch(this, bootstrap);
-deaths = new Deaths(this, bootstrap);
+        deaths = new Deaths(this, bootstrap);
         progress = new Progress(settings, peers.layout());
     }
 
@@ -93,13 +93,13 @@ deaths = new Deaths(this, bootstrap);
     private void start(List<BtlProvider> providers) {
         BtlSelection selection = new BtlSelection(settings, providers);
         bootstrap.onAbort(new AbortListener());
-        
+
         if (peers.layout().localRanks()[0] == peers.self()) {
             SegmentFiles.sweep(settings);
         }
         control = SocketControlPlane.open(bootstrap, peers, settings);
-exits.listenTo(bootstrap);
-deaths.start(exits.expectsNews());
+        exits.listenTo(bootstrap);
+        deaths.start(exits.expectsNews());
         BtlAddresses published = openTransports(providers, selection);
         Router chooser = new Router(this, bootstrap, transports, published);
         router = chooser;
@@ -222,12 +222,12 @@ deaths.start(exits.expectsNews());
 
     /** Nothing joins this rank to the peer any more. */
     void peerLost(int peer, String message) {
-if (deaths.areTolerated()) {
-if (!peersMayLeave) {
-deaths.suspect(peer, message);
-}
-return;
-}
+        if (deaths.areTolerated()) {
+            if (!peersMayLeave) {
+                deaths.suspect(peer, message);
+            }
+            return;
+        }
         if (!peersMayLeave && !(peers.isOfOtherJob(peer) ? connectedPeers.onLost(peer) : exits.explainsFailure(peer))) {
             // A launcher that tells of exits has just had its time to name a deeper cause.
             boolean symptom = peers.isOfOtherJob(peer) || !exits.expectsNews();
@@ -236,14 +236,14 @@ return;
     }
 
     void tellOfLoss(int peer, MpiError cause, boolean died) {
-for (FragmentHandler receiver : receivers) {
-if (receiver != null) {
-receiver.onGone(peer, cause, died);
-}
-}
-}
+        for (FragmentHandler receiver : receivers) {
+            if (receiver != null) {
+                receiver.onGone(peer, cause, died);
+            }
+        }
+    }
 
-/** Drops all that is kept about a connected peer, but a few words in tables. */
+    /** Drops all that is kept about a connected peer, but a few words in tables. */
     void forget(int peer) {
         if (peer < routes.length) {
             routes[peer] = null;
@@ -308,7 +308,7 @@ receiver.onGone(peer, cause, died);
             return;
         }
         boolean finished = peersMayLeave;
-closed = true;
+        closed = true;
         peersMayLeave = true;
         progress.stopHelper();
         progress.setBtls(List.of());
@@ -324,10 +324,10 @@ closed = true;
             }
         }
         if (control != null && finished) {
-control.close();
-} else if (control != null) {
-control.drop();
-}
+            control.close();
+        } else if (control != null) {
+            control.drop();
+        }
         segments.close();
         progress.sleeper().close();
     }
@@ -345,10 +345,10 @@ control.drop();
     }
 
     public Deaths deaths() {
-return deaths;
-}
+        return deaths;
+    }
 
-public DeathWatch deathWatch() {
+    public DeathWatch deathWatch() {
         return watch;
     }
 

@@ -51,10 +51,10 @@ public final class ConnectedPeers implements FragmentHandler {
 
     public void hold(int peer) {
         if (holds.merge(peer, 1, Integer::sum) == 1) {
-bml.deathWatch().onHeld(peer);
-}
-released.remove(peer);
-unsettled.set(peer, !gone.get(peer));
+            bml.deathWatch().onHeld(peer);
+        }
+        released.remove(peer);
+        unsettled.set(peer, !gone.get(peer));
     }
 
     public boolean isHeld(int peer) {
@@ -94,8 +94,10 @@ unsettled.set(peer, !gone.get(peer));
         for (int peer : waitingForUs.stream().toArray()) {
             answerIfDue(peer);
         }
-        // A job that outlives its ranks copes with a peer that has left, and one of its processes may be waiting for that.
-for (int peer : bml.deaths().areTolerated() ? new int[0] : unsettled.stream().toArray()) {
+        // A job that outlives its ranks copes with a peer that has left, and one of its processes may be waiting for
+        // that.
+        for (int peer :
+                bml.deaths().areTolerated() ? new int[0] : unsettled.stream().toArray()) {
             Route route = bml.router().existingRoute(peer);
             if (route != null && route.fragments() > 0) {
                 awaited.set(peer);

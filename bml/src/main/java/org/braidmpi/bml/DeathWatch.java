@@ -1,9 +1,9 @@
 package org.braidmpi.bml;
 
-import org.braidmpi.base.codec.FieldWriter;
-import org.braidmpi.base.codec.FieldReader;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.braidmpi.base.codec.FieldReader;
+import org.braidmpi.base.codec.FieldWriter;
 import org.braidmpi.rte.bootstrap.Bootstrap;
 import org.braidmpi.rte.bootstrap.Peers;
 import org.braidmpi.rte.control.ControlPlane;
@@ -23,9 +23,9 @@ public final class DeathWatch implements ControlPlane.Handler {
     private static final byte[] LETTING_GO = {1};
 
     /** Starts the news that the sender has lost the way to a process, which the job and rank after it name. */
-private static final int CONDEMNED = 2;
+    private static final int CONDEMNED = 2;
 
-private final Bml bml;
+    private final Bml bml;
     private final Bootstrap bootstrap;
     private final Set<Integer> connectedJobs = ConcurrentHashMap.newKeySet();
     private final Set<Integer> haveLetGo = ConcurrentHashMap.newKeySet();
@@ -51,36 +51,42 @@ private final Bml bml;
     }
 
     /** This rank has come to depend on a process of another job. */
-void onHeld(int peer) {
-if (bml.deaths().areTolerated() && !bml.deaths().isGone(peer)) {
-bml.route(peer);
-bml.control().send(peer, ControlPlane.Service.WATCH, WATCHING);
-}
-}
+    void onHeld(int peer) {
+        if (bml.deaths().areTolerated() && !bml.deaths().isGone(peer)) {
+            bml.route(peer);
+            bml.control().send(peer, ControlPlane.Service.WATCH, WATCHING);
+        }
+    }
 
-/** Tells all who may depend on the peer, and the ranks of its own job, whose mpirun then kills it. */
-void spreadDeathOf(int peer, String reason) {
-Peers peers = bml.peers();
-byte[] news = new FieldWriter().integer(CONDEMNED).longInteger(peers.job(peer)).integer(peers.rank(peer)).text(reason).toBytes();
-for (int other = 0; other < peers.count(); other++) {
-if (other != peers.self() && (!peers.isOfOtherJob(other) || bml.connectedPeers().isHeld(other))) {
-bml.control().send(other, ControlPlane.Service.WATCH, news);
-}
-}
-}
+    /** Tells all who may depend on the peer, and the ranks of its own job, whose mpirun then kills it. */
+    void spreadDeathOf(int peer, String reason) {
+        Peers peers = bml.peers();
+        byte[] news = new FieldWriter()
+                .integer(CONDEMNED)
+                .longInteger(peers.job(peer))
+                .integer(peers.rank(peer))
+                .text(reason)
+                .toBytes();
+        for (int other = 0; other < peers.count(); other++) {
+            if (other != peers.self()
+                    && (!peers.isOfOtherJob(other) || bml.connectedPeers().isHeld(other))) {
+                bml.control().send(other, ControlPlane.Service.WATCH, news);
+            }
+        }
+    }
 
-private void onCondemned(int sender, FieldReader news) {
-news.integer();
-int peer = bml.peers().find(news.longInteger(), news.integer());
-String reason = news.text();
-bml.progress().postUrgently(() -> {
-if (peer >= 0 && bml.deaths().areTolerated() && !bml.deaths().isGone(sender)) {
-bml.deaths().onCondemned(peer, reason);
-}
-});
-}
+    private void onCondemned(int sender, FieldReader news) {
+        news.integer();
+        int peer = bml.peers().find(news.longInteger(), news.integer());
+        String reason = news.text();
+        bml.progress().postUrgently(() -> {
+            if (peer >= 0 && bml.deaths().areTolerated() && !bml.deaths().isGone(sender)) {
+                bml.deaths().onCondemned(peer, reason);
+            }
+        });
+    }
 
-public void letGoOfJobOf(int peer) {
+    public void letGoOfJobOf(int peer) {
         if (connectedJobs.remove(peer)) {
             bml.control().send(peer, ControlPlane.Service.WATCH, LETTING_GO);
         }
@@ -89,9 +95,9 @@ public void letGoOfJobOf(int peer) {
     @Override
     public void onMessage(int peer, byte[] message) {
         if (message.length > LETTING_GO.length) {
-onCondemned(peer, new FieldReader(message));
-} else if (message.length > 0) {
-haveLetGo.add(peer);
+            onCondemned(peer, new FieldReader(message));
+        } else if (message.length > 0) {
+            haveLetGo.add(peer);
         } else {
             haveLetGo.remove(peer);
         }
@@ -104,27 +110,27 @@ haveLetGo.add(peer);
     }
 
     @Override
-public void onGone(int peer, String reason) {
-if (!bml.deaths().areTolerated()) {
-endJobIfWatched(peer, reason);
-} else if (bml.peers().isOfOtherJob(peer)) {
-onFinished(peer);
-bml.progress().postUrgently(() -> bml.deaths().declare(peer));
-}
-}
+    public void onGone(int peer, String reason) {
+        if (!bml.deaths().areTolerated()) {
+            endJobIfWatched(peer, reason);
+        } else if (bml.peers().isOfOtherJob(peer)) {
+            onFinished(peer);
+            bml.progress().postUrgently(() -> bml.deaths().declare(peer));
+        }
+    }
 
-@Override
-public void onUnreachable(int peer, String reason) {
-if (!bml.deaths().areTolerated()) {
-endJobIfWatched(peer, reason);
-} else {
-// Without a control connection the pair could repair no link.
-String message = "lost " + bml.peers().describe(peer) + ": " + reason;
-bml.progress().postUrgently(() -> bml.peerLost(peer, message));
-}
-}
+    @Override
+    public void onUnreachable(int peer, String reason) {
+        if (!bml.deaths().areTolerated()) {
+            endJobIfWatched(peer, reason);
+        } else {
+            // Without a control connection the pair could repair no link.
+            String message = "lost " + bml.peers().describe(peer) + ": " + reason;
+            bml.progress().postUrgently(() -> bml.peerLost(peer, message));
+        }
+    }
 
-private void endJobIfWatched(int peer, String reason) {
+    private void endJobIfWatched(int peer, String reason) {
         boolean ofOtherJob = connectedJobs.contains(peer) && !haveLetGo.contains(peer);
         onFinished(peer);
         if ((!ofOtherJob && (bootstrap.noticesDeaths() || peer != next())) || bml.peersMayLeave()) {

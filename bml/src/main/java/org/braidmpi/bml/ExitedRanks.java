@@ -41,17 +41,17 @@ public final class ExitedRanks implements IntConsumer {
         notifyAll();
         bml.control().abandon(rank);
         if (bml.deaths().areTolerated()) {
-bml.progress().postUrgently(() -> {
-bml.deaths().declare(rank);
-known.set(rank);
-});
-return;
-}
-bml.progress().post(() -> {
-known.set(rank);
-bml.router().abandon(rank);
-bml.progress().watchNeeds();
-});
+            bml.progress().postUrgently(() -> {
+                bml.deaths().declare(rank);
+                known.set(rank);
+            });
+            return;
+        }
+        bml.progress().post(() -> {
+            known.set(rank);
+            bml.router().abandon(rank);
+            bml.progress().watchNeeds();
+        });
     }
 
     /** From any thread: a copy of the set of exited ranks. */
@@ -60,11 +60,11 @@ bml.progress().watchNeeds();
     }
 
     /** From any thread: whether the launcher has told of the peer's exit, even if progress has not yet acted on it. */
-public synchronized boolean isListed(int peer) {
-return told.get(peer);
-}
+    public synchronized boolean isListed(int peer) {
+        return told.get(peer);
+    }
 
-/** Inside the rank's lock. */
+    /** Inside the rank's lock. */
     public int count() {
         return known.cardinality();
     }

@@ -17,12 +17,12 @@ public interface FragmentHandler {
     }
 
     /**
-* In a job that outlives its ranks: the peer will never act again, and nothing more of it arrives.
-*
-* @param died false for a process of another job that has finalized
-*/
-default void onGone(int peer, MpiError cause, boolean died) {}
+     * In a job that outlives its ranks: the peer will never act again, and nothing more of it arrives.
+     *
+     * @param died false for a process of another job that has finalized
+     */
+    default void onGone(int peer, MpiError cause, boolean died) {}
 
-/** As {@link Btl#forget}. */
+    /** As {@link Btl#forget}. */
     default void forget(int peer) {}
 }

@@ -33,7 +33,7 @@ final class Router implements ControlPlane.Handler, Links.Owner {
 
     private static final int MOST_LAST_POLLS = 1 << 20;
 
-private final Bml bml;
+    private final Bml bml;
     private final Peers peers;
     private final List<OpenBtl> transports;
     private final BtlAddresses ownPublished;
@@ -111,10 +111,10 @@ private final Bml bml;
     }
 
     Route route(int peer) {
-if (bml.deaths().isGone(peer) && existingRoute(peer) == null) {
-return new Route(peer, bml.progress().backlog(), DeadEndpoint.links("none"));
-}
-Pair pair = pair(peer);
+        if (bml.deaths().isGone(peer) && existingRoute(peer) == null) {
+            return new Route(peer, bml.progress().backlog(), DeadEndpoint.links("none"));
+        }
+        Pair pair = pair(peer);
         Route route = pair.route;
         if (route == null) {
             route = choose(peer, pair);
@@ -227,29 +227,29 @@ Pair pair = pair(peer);
     }
 
     /** Hands up what has arrived from a dead peer. */
-void takeLastWords(int peer) {
-Route route = bml.peers().sameHost(peer) ? bml.route(peer) : existingRoute(peer);
-int events = route == null ? 0 : 1;
-// A poll of verbs serves all peers, of whom the living might never fall silent.
-for (int polls = 0; route != null && events > 0 && (route.sharesMemory() || polls < MOST_LAST_POLLS); polls++) {
-events = route.poll();
-}
-}
+    void takeLastWords(int peer) {
+        Route route = bml.peers().sameHost(peer) ? bml.route(peer) : existingRoute(peer);
+        int events = route == null ? 0 : 1;
+        // A poll of verbs serves all peers, of whom the living might never fall silent.
+        for (int polls = 0; route != null && events > 0 && (route.sharesMemory() || polls < MOST_LAST_POLLS); polls++) {
+            events = route.poll();
+        }
+    }
 
-/** As {@link #abandon}, and nothing more arrives. */
-void cutOff(int peer) {
-abandon(peer);
-Link link = existingLink(peer);
-if (link != null) {
-link.close();
-return;
-}
-for (OpenBtl transport : transports) {
-if (transport.btl().hostLocal()) {
-transport.btl().release(peer);
-}
-}
-}
+    /** As {@link #abandon}, and nothing more arrives. */
+    void cutOff(int peer) {
+        abandon(peer);
+        Link link = existingLink(peer);
+        if (link != null) {
+            link.close();
+            return;
+        }
+        for (OpenBtl transport : transports) {
+            if (transport.btl().hostLocal()) {
+                transport.btl().release(peer);
+            }
+        }
+    }
 
     /** Every rank has received all that it will ever ask for, so a link that breaks from now on is left broken. */
     void endRepairs() {
@@ -298,9 +298,9 @@ transport.btl().release(peer);
             abandon(peer);
         }
         if (peers.isOfOtherJob(peer)) {
-bml.connectedPeers().onFinished(peer);
-bml.deaths().onFinished(peer);
-}
+            bml.connectedPeers().onFinished(peer);
+            bml.deaths().onFinished(peer);
+        }
     }
 
     @Override
@@ -337,11 +337,11 @@ bml.deaths().onFinished(peer);
 
     @Override
     public void onUnreachable(int peer, String reason) {
-if (bml.deaths().areTolerated() && peers.isOfOtherJob(peer)) {
-// The death watch decides.
-return;
-}
-bml.progress().post(() -> {
+        if (bml.deaths().areTolerated() && peers.isOfOtherJob(peer)) {
+            // The death watch decides.
+            return;
+        }
+        bml.progress().post(() -> {
             Link link = existingLink(peer);
             if (link != null) {
                 link.onUnreachable(reason);
@@ -351,7 +351,7 @@ bml.progress().post(() -> {
 
     @Override
     public void onFinished(int peer) {
-bml.progress().postUrgently(() -> {
+        bml.progress().postUrgently(() -> {
             Link link = existingLink(peer);
             // An open connection will say so itself, after its last fragment.
             if (link != null && (link.isUnderRepair() || !bml.mayDeliver(peer))) {

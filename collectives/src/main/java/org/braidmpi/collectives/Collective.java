@@ -121,20 +121,20 @@ public final class Collective extends Operation implements Lane.User {
     /** Starts a persistent collective, which must not be in flight. */
     public Collective start() {
         MpiError failure = owner.failureOf(scope);
-if (failure != null) {
-begin();
-fail(failure);
-complete();
-return this;
-}
-call.separateBuffers(bml.blocks());
+        if (failure != null) {
+            begin();
+            fail(failure);
+            complete();
+            return this;
+        }
+        call.separateBuffers(bml.blocks());
         rewind();
         begin();
         if (call.needsCallersThread()) {
             bml.progress().background().pauseDuring(this);
         }
         if (lane != null) {
-owner.startInLane(this, lane);
+            owner.startInLane(this, lane);
         } else {
             advance();
         }
@@ -198,11 +198,11 @@ owner.startInLane(this, lane);
     }
 
     /** For a communicator that has failed. */
-void planNothing(CallForm newForm) {
-form = newForm;
-}
+    void planNothing(CallForm newForm) {
+        form = newForm;
+    }
 
-private void place(CallForm newForm, long newNumber, long newTag) {
+    private void place(CallForm newForm, long newNumber, long newTag) {
         number = newNumber;
         context = scope.contextOf(newNumber);
         form = newForm;

@@ -77,12 +77,12 @@ public final class CollectiveState {
     }
 
     /** The contexts of the calls that may be in flight, here or at a rank that is ahead. */
-public LongStream contextsInUse() {
-long lap = 1L << CollectiveTag.SEQUENCE_BITS;
-return LongStream.of(Math.max(0, calls - lap / 2), calls + lap / 2).map(this::contextOf);
-}
+    public LongStream contextsInUse() {
+        long lap = 1L << CollectiveTag.SEQUENCE_BITS;
+        return LongStream.of(Math.max(0, calls - lap / 2), calls + lap / 2).map(this::contextOf);
+    }
 
-/** For reports: the number of the call that sends such a message, or -1 if it is another communicator's. */
+    /** For reports: the number of the call that sends such a message, or -1 if it is another communicator's. */
     public long numberOf(long messageContext, long tag) {
         long lap = (messageContext - context) * LAP_STRIDE_INVERSE >>> PURPOSE_BITS;
         return lap > (calls >>> CollectiveTag.SEQUENCE_BITS) + Integer.MAX_VALUE

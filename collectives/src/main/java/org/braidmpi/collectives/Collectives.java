@@ -1,6 +1,5 @@
 package org.braidmpi.collectives;
 
-import org.braidmpi.bml.progress.KnownFailures;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -10,6 +9,7 @@ import org.braidmpi.base.CollectiveKind;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.base.settings.CounterStart;
 import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.progress.KnownFailures;
 import org.braidmpi.bml.progress.Poller;
 import org.braidmpi.collectives.algorithm.AlgorithmTable;
 import org.braidmpi.collectives.algorithm.Family;
@@ -39,7 +39,7 @@ public final class Collectives {
     private final Pml pml;
     private final Bml bml;
     private final KnownFailures failures;
-private final AlgorithmTable table;
+    private final AlgorithmTable table;
     private final Workspace workspace;
     private final ArrayDeque<Collective> idle = new ArrayDeque<>();
     private final ArrayDeque<Collective> ready = new ArrayDeque<>();
@@ -67,7 +67,7 @@ private final AlgorithmTable table;
         this.pml = pml;
         this.bml = bml;
         this.failures = bml.progress().failures();
-this.table = new AlgorithmTable(bml.settings());
+        this.table = new AlgorithmTable(bml.settings());
         this.workspace = new Workspace(bml.blocks(), new Reducer());
         this.mostSharedSegmentRanks = bml.settings().get(SharedCollectiveSettings.MOST_RANKS);
         this.callsBeforeSharedSegment = bml.settings().get(SharedCollectiveSettings.AFTER_CALLS);
@@ -120,32 +120,33 @@ this.table = new AlgorithmTable(bml.settings());
     }
 
     /** Why no collective can succeed on the communicator any more, or null. */
-@Nullable MpiError failureOf(CollectiveState scope) {
-return failures.ofContext(scope.context());
-}
+    @Nullable
+    MpiError failureOf(CollectiveState scope) {
+        return failures.ofContext(scope.context());
+    }
 
-/** Some contexts have just failed. Collectives by messages end with those; this ends the ones in lanes. */
-public void sweepFailedContexts() {
-for (Lane lane : List.copyOf(busyLanes)) {
-for (Lane.User user : lane.users()) {
-if (user instanceof Collective collective) {
-failures.check(collective);
-}
-}
-}
-}
+    /** Some contexts have just failed. Collectives by messages end with those; this ends the ones in lanes. */
+    public void sweepFailedContexts() {
+        for (Lane lane : List.copyOf(busyLanes)) {
+            for (Lane.User user : lane.users()) {
+                if (user instanceof Collective collective) {
+                    failures.check(collective);
+                }
+            }
+        }
+    }
 
-/** A blocking call throws. Any other gets a request, which fails when it is started. */
-private Collective refuse(Collective collective, CallForm form) {
-if (form == CallForm.BLOCKING) {
-bml.progress().poll();
-end(collective, failureOf(collective.scope()));
-}
-collective.planNothing(form);
-return form == CallForm.NONBLOCKING ? collective.start() : collective;
-}
+    /** A blocking call throws. Any other gets a request, which fails when it is started. */
+    private Collective refuse(Collective collective, CallForm form) {
+        if (form == CallForm.BLOCKING) {
+            bml.progress().poll();
+            end(collective, failureOf(collective.scope()));
+        }
+        collective.planNothing(form);
+        return form == CallForm.NONBLOCKING ? collective.start() : collective;
+    }
 
-public void setListener(Listener newListener) {
+    public void setListener(Listener newListener) {
         listener = newListener;
     }
 
@@ -178,10 +179,10 @@ public void setListener(Listener newListener) {
             Confinement.refuse("recvbuf", call.receive().buffer());
         }
         CollectiveState scope = collective.scope();
-if (failureOf(scope) != null) {
-return refuse(collective, form);
-}
-boolean onSharedSegment = admit(collective, form);
+        if (failureOf(scope) != null) {
+            return refuse(collective, form);
+        }
+        boolean onSharedSegment = admit(collective, form);
         if (form == CallForm.BLOCKING) {
             call.separateBuffers(bml.blocks());
         }
@@ -231,7 +232,8 @@ boolean onSharedSegment = admit(collective, form);
         SharedCollectives shared = scope.shared;
         long number = scope.nextNumber();
         if (shared == null
-                || listener != null || failureOf(scope) != null
+                || listener != null
+                || failureOf(scope) != null
                 || !scope.teams().isOneHost()
                 || !isForSharedSegment(CollectiveKind.ALL_REDUCE)
                 || number % SharedCollectiveSegment.CALLS_IN_A_LIFE == 0
@@ -251,9 +253,9 @@ boolean onSharedSegment = admit(collective, form);
 
     /** This rank cannot make a call that the others may complete without it. Keeps it in step with them. */
     public void skip(Collective collective, CallForm form) {
-if (failureOf(collective.scope()) != null) {
-return;
-}
+        if (failureOf(collective.scope()) != null) {
+            return;
+        }
         admit(collective, form);
         history.markLatestSkipped();
         SharedCollectives shared = collective.scope().shared;

@@ -1,13 +1,13 @@
 package org.braidmpi.collectives;
 
-import org.braidmpi.base.error.MpiError;
-import org.braidmpi.bml.ExitedRanks;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.function.BooleanSupplier;
 import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.ExitedRanks;
 import org.braidmpi.bml.route.Route;
 import org.braidmpi.collectives.call.CollectiveTag;
 import org.braidmpi.collectives.call.Team;
@@ -72,14 +72,14 @@ final class SharedSegmentSetUp {
         bcast.call().setRoot(0, team.rank() == 0);
         bcast.call().receive().setRegular(offer.array(), 0, OFFER_BYTES, Type.BYTE, 1);
         try {
-collectives.runWithMessages(bcast, scope.nextNumber(), CollectiveTag.forSetUp(tag));
-} catch (MpiError e) {
-// No rank uses the segment without this one's vote.
-if (lease != null) {
-pool.give(lease, SegmentPool.Use.COLLECTIVES);
-}
-throw e;
-}
+            collectives.runWithMessages(bcast, scope.nextNumber(), CollectiveTag.forSetUp(tag));
+        } catch (MpiError e) {
+            // No rank uses the segment without this one's vote.
+            if (lease != null) {
+                pool.give(lease, SegmentPool.Use.COLLECTIVES);
+            }
+            throw e;
+        }
         int ringBytes = offer.rewind().getInt();
         if (ringBytes == 0) {
             return;
@@ -103,15 +103,15 @@ throw e;
     }
 
     /** Whether the memory may be cleared for another communicator. */
-private record Deserted(Region memory, CollectiveState scope, ExitedRanks exits) implements BooleanSupplier {
-@Override
-public boolean getAsBoolean() {
-for (int rank = 0; rank < scope.teams().all().size(); rank++) {
-if (!SharedCollectiveSegment.hasLeft(memory, rank) && !exits.isListed(scope.peer(rank))) {
-return false;
-}
-}
-return true;
+    private record Deserted(Region memory, CollectiveState scope, ExitedRanks exits) implements BooleanSupplier {
+        @Override
+        public boolean getAsBoolean() {
+            for (int rank = 0; rank < scope.teams().all().size(); rank++) {
+                if (!SharedCollectiveSegment.hasLeft(memory, rank) && !exits.isListed(scope.peer(rank))) {
+                    return false;
+                }
+            }
+            return true;
         }
     }
 

@@ -1,9 +1,9 @@
 package org.braidmpi.launcher;
 
-import org.braidmpi.launcher.agent.SpawnedJobMark;
 import java.util.List;
 import org.braidmpi.base.Warnings;
 import org.braidmpi.launcher.agent.RankServer;
+import org.braidmpi.launcher.agent.SpawnedJobMark;
 import org.braidmpi.launcher.job.Job;
 import org.braidmpi.launcher.job.JobPlan;
 import org.braidmpi.launcher.jvm.ClassArchive;
@@ -44,12 +44,13 @@ public final class Mpirun {
                 System.out.print(plan.preview());
                 return 0;
             }
-            SpawnedJobMark mark = plan.outlivesDeaths() && plan.isSpawned() ? SpawnedJobMark.make(System.getenv()) : null;
-Job job = new Job(plan);
+            SpawnedJobMark mark =
+                    plan.outlivesDeaths() && plan.isSpawned() ? SpawnedJobMark.make(System.getenv()) : null;
+            Job job = new Job(plan);
             int status = job.run();
-if (mark != null && status == 0) {
-mark.noteSuccess();
-}
+            if (mark != null && status == 0) {
+                mark.noteSuccess();
+            }
             ClassArchive archive = ClassArchive.find(plan.settings());
             if (status == 0 && job.usedMpi() && archive != null) {
                 archive.makeIfStale();

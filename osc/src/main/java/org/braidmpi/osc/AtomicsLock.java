@@ -13,14 +13,14 @@ public final class AtomicsLock {
     private final Region memory;
     private final int offset;
     private final int spins;
-private final Runnable whileWaiting;
+    private final Runnable whileWaiting;
 
     /**
-* The lock of a rank's part. With {@code yielding}, the holder may need this very core. {@code whileWaiting} throws if
-* the holder may have died.
-*/
-public AtomicsLock(Region locks, int rank, boolean yielding, Runnable whileWaiting) {
-this.whileWaiting = whileWaiting;
+     * The lock of a rank's part. With {@code yielding}, the holder may need this very core. {@code whileWaiting} throws
+     * if the holder may have died.
+     */
+    public AtomicsLock(Region locks, int rank, boolean yielding, Runnable whileWaiting) {
+        this.whileWaiting = whileWaiting;
         memory = locks;
         offset = SharedLocks.atomicsWord(rank);
         spins = yielding ? SPINS_BEFORE_YIELD / 10 : SPINS_BEFORE_YIELD;
@@ -38,7 +38,7 @@ this.whileWaiting = whileWaiting;
                 Thread.onSpinWait();
             } else {
                 whileWaiting.run();
-Thread.yield();
+                Thread.yield();
             }
         }
     }

@@ -1,10 +1,10 @@
 package org.braidmpi.osc;
 
-import org.braidmpi.bml.progress.KnownFailures;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.FragmentHandler;
 import org.braidmpi.bml.Protocol;
+import org.braidmpi.bml.progress.KnownFailures;
 import org.jspecify.annotations.Nullable;
 
 /** The synchronisation calls of one window, and the rule of which rank may be accessed when. */
@@ -19,7 +19,7 @@ public final class Epochs {
     private final Members members;
     private final Target[] targets;
     private final Locks locks;
-private final KnownFailures failures;
+    private final KnownFailures failures;
     private final Flavor flavor;
     private final ExposureEpoch exposure;
     private final Fence fence = new Fence();
@@ -42,7 +42,7 @@ private final KnownFailures failures;
         this.locks = locks;
         this.flavor = flavor;
         exposure = new ExposureEpoch(targets, members.context());
-failures = windows.progress.failures();
+        failures = windows.progress.failures();
         traffic = new PendingAccesses(windows, locks.needsTarget() && targets.length > 1);
     }
 
@@ -72,23 +72,26 @@ failures = windows.progress.failures();
     }
 
     private @Nullable MpiError death() {
-return failures.any() ? failures.ofContext(members.context()) : null;
-}
+        return failures.any() ? failures.ofContext(members.context()) : null;
+    }
 
-/** Once a member is dead, the window is good only for freeing: it may have held a lock, or been half way through a put. */
-private void requireAlive() {
-MpiError death = death();
-if (death != null) {
-// The program may take the error for the end of its epoch, and use its buffers again.
-traffic.flushAll(false);
-windows.progress.catchUpAfter(death);
-throw death;
-}
-}
+    /**
+     * Once a member is dead, the window is good only for freeing: it may have held a lock, or been half way through a
+     * put.
+     */
+    private void requireAlive() {
+        MpiError death = death();
+        if (death != null) {
+            // The program may take the error for the end of its epoch, and use its buffers again.
+            traffic.flushAll(false);
+            windows.progress.catchUpAfter(death);
+            throw death;
+        }
+    }
 
-/** Returns once the target may be accessed, which after {@link #start} is when it has posted. */
+    /** Returns once the target may be accessed, which after {@link #start} is when it has posted. */
     void admit(Target target) {
-requireAlive();
+        requireAlive();
         if (isHeld(target)) {
             return;
         }
@@ -107,7 +110,7 @@ requireAlive();
     }
 
     public void fence(int assertion) {
-requireAlive();
+        requireAlive();
         Assertions.require(
                 assertion, Assertions.NOPRECEDE | Assertions.NOSUCCEED | Assertions.NOPUT | Assertions.NOSTORE);
         requireAllClosed();
@@ -120,7 +123,7 @@ requireAlive();
 
     /** The group is in ranks of the window, and is kept. */
     public void post(int[] group, int assertion) {
-requireAlive();
+        requireAlive();
         Assertions.require(assertion, Assertions.NOCHECK | Assertions.NOPUT | Assertions.NOSTORE);
         if (exposure.isOpen()) {
             throw outOfTurn("the window is already exposed by post; call waitFor first");
@@ -137,7 +140,7 @@ requireAlive();
 
     /** Does not wait for the posts, unless the program may go on to store to a neighbour's memory by itself. */
     public void start(int[] group, int assertion) {
-requireAlive();
+        requireAlive();
         Assertions.require(assertion, Assertions.NOCHECK);
         requireNoLock();
         leaveActiveEpochs();
@@ -160,7 +163,7 @@ requireAlive();
     }
 
     public void complete() {
-requireAlive();
+        requireAlive();
         if (!accessOpen) {
             throw outOfTurn("no epoch was opened with start");
         }
@@ -183,7 +186,7 @@ requireAlive();
 
     /** MPI's wait, or with {@code blocking} false its test. Returns whether the exposure is over. */
     public boolean endExposure(boolean blocking) {
-requireAlive();
+        requireAlive();
         if (!exposure.isOpen()) {
             throw outOfTurn("the window was not exposed with post");
         }
@@ -198,7 +201,7 @@ requireAlive();
     }
 
     public void lock(int lockType, int rank, int assertion) {
-requireAlive();
+        requireAlive();
         if (lockType != LOCK_EXCLUSIVE && lockType != LOCK_SHARED) {
             throw new MpiError(
                     ErrorClass.LOCKTYPE, "lockType is " + lockType + ", but must be LOCK_EXCLUSIVE or LOCK_SHARED");
@@ -217,7 +220,7 @@ requireAlive();
 
     /** In the order of the ranks, so that it cannot deadlock with a program that locks in that order. */
     public void lockAll(int assertion) {
-requireAlive();
+        requireAlive();
         Assertions.require(assertion, Assertions.NOCHECK);
         requireNoLock();
         enterPassiveEpoch();
@@ -261,7 +264,7 @@ requireAlive();
     }
 
     public void unlockAll() {
-requireAlive();
+        requireAlive();
         if (!lockedAll || !isHeld(targets[0]) || !isHeld(targets[targets.length - 1])) {
             throw outOfTurn("the window was not locked with lockAll");
         }
@@ -293,7 +296,7 @@ requireAlive();
     }
 
     public void flushAll(boolean atTarget) {
-requireAlive();
+        requireAlive();
         if (held == 0) {
             throw outOfTurn("this rank holds no lock on the window; call lock or lockAll first");
         }
@@ -302,11 +305,11 @@ requireAlive();
 
     public void sync() {
         traffic.sync();
-requireAlive();
+        requireAlive();
     }
 
     private Target locked(int rank) {
-requireAlive();
+        requireAlive();
         Target target = target("rank", rank);
         if (!isHeld(target)) {
             throw outOfTurn("this rank has not locked rank " + rank + "; call lock or lockAll first");
@@ -317,12 +320,12 @@ requireAlive();
     /** The collective part of freeing. Accesses since the last fence are completed rather than lost. */
     @Nullable
     MpiError finish(Runnable release) {
-if (death() == null) {
-requireAllClosed();
-}
-MpiError failure = traffic.flushAll(death() == null);
-members.part(release);
-return death() == null ? failure : null;
+        if (death() == null) {
+            requireAllClosed();
+        }
+        MpiError failure = traffic.flushAll(death() == null);
+        members.part(release);
+        return death() == null ? failure : null;
     }
 
     private void leaveActiveEpochs() {
@@ -361,7 +364,7 @@ return death() == null ? failure : null;
     }
 
     private void throwIf(@Nullable MpiError failure) {
-requireAlive();
+        requireAlive();
         if (failure != null) {
             throw failure;
         }

@@ -7,12 +7,12 @@ import org.braidmpi.bml.progress.Needs;
 /** The target's side of post, start, complete and wait. As a condition, it is met when all origins have completed. */
 final class ExposureEpoch implements Condition {
     private final Target[] members;
-private final long context;
+    private final long context;
     private final BitSet originsLeft = new BitSet();
     private boolean open;
 
     ExposureEpoch(Target[] members, long context) {
-this.context = context;
+        this.context = context;
         this.members = members;
     }
 
@@ -46,7 +46,7 @@ this.context = context;
     @Override
     public void tellNeeds(Needs needs) {
         needs.communicator(context);
-originsLeft.stream().forEach(origin -> needs.peer(members[origin].peer));
+        originsLeft.stream().forEach(origin -> needs.peer(members[origin].peer));
     }
 
     @Override

@@ -10,15 +10,15 @@ public interface Members {
     int peer(int rank);
 
     /** The context that fails when a member dies. */
-long context();
+    long context();
 
-void barrier();
+    void barrier();
 
-/**
-* Collective: runs {@code release} once no living member uses the window any more. It returns after that, or as
-* soon as a member is known to be dead.
-*/
-void part(Runnable release);
+    /**
+     * Collective: runs {@code release} once no living member uses the window any more. It returns after that, or as
+     * soon as a member is known to be dead.
+     */
+    void part(Runnable release);
 
     /** Every member's bytes, by rank. */
     byte[][] allGather(byte[] own);

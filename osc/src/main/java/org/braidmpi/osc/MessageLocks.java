@@ -14,7 +14,7 @@ final class MessageLocks implements Locks {
     private final Windows windows;
     private final Target[] targets;
     private final int ownRank;
-private final long context;
+    private final long context;
     private final List<Target> queue = new ArrayList<>();
 
     /** What each rank has asked of this one, or holds here. */
@@ -34,7 +34,7 @@ private final long context;
     }
 
     MessageLocks(Windows windows, Target[] targets, int ownRank, long context) {
-this.context = context;
+        this.context = context;
         this.windows = windows;
         this.targets = targets;
         this.ownRank = ownRank;
@@ -134,7 +134,7 @@ this.context = context;
         @Override
         public void tellNeeds(Needs needs) {
             needs.communicator(context);
-needs.peer(target.peer);
+            needs.peer(target.peer);
             needs.anyRank();
         }
 

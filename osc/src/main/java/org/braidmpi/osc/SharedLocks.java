@@ -28,11 +28,11 @@ final class SharedLocks implements Locks {
     private final Windows windows;
     private final Target[] targets;
     private final Region memory;
-private final long context;
+    private final long context;
     private final ArrayDeque<Wait> idle = new ArrayDeque<>();
 
     SharedLocks(Windows windows, Target[] targets, Region memory, long context) {
-this.context = context;
+        this.context = context;
         this.windows = windows;
         this.targets = targets;
         this.memory = memory;
@@ -125,7 +125,7 @@ this.context = context;
         @Override
         public void tellNeeds(Needs needs) {
             needs.communicator(context);
-needs.anyRank();
+            needs.anyRank();
         }
 
         @Override

@@ -21,7 +21,7 @@ final class Target {
     final long unit;
 
     private final long context;
-private final boolean dynamic;
+    private final boolean dynamic;
     private final boolean inOtherOrder;
     private final long largestDisplacement;
 
@@ -58,7 +58,7 @@ private final boolean dynamic;
         @Override
         public void tellNeeds(Needs needs) {
             needs.communicator(context);
-needs.peer(peer);
+            needs.peer(peer);
         }
 
         @Override
@@ -79,7 +79,7 @@ needs.peer(peer);
     }
 
     Target(int rank, int peer, long context, PartDescription offer) {
-this.context = context;
+        this.context = context;
         this.rank = rank;
         this.peer = peer;
         area = offer.area();

@@ -350,7 +350,7 @@ public final class Window {
      */
     public @Nullable MpiError free() {
         MpiError failure = epochs.finish(resources::release);
-resources.closeArea();
+        resources.closeArea();
         return failure;
     }
 }

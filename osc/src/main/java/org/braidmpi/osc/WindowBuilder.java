@@ -1,6 +1,5 @@
 package org.braidmpi.osc;
 
-import org.braidmpi.bml.Bml;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -8,6 +7,7 @@ import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.JobFailed;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.bml.Bml;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.memory.Views;
 import org.braidmpi.datatype.pack.BufferCheck;
@@ -62,13 +62,13 @@ final class WindowBuilder {
             members.barrier();
             return window;
         } catch (MpiError e) {
-if (e.errorClass().isSurvivable()) {
-// Other members may have got their window, and use this one's memory until they hear of the death.
-resources.closeArea();
-members.part(resources::release);
-} else {
-resources.release();
-}
+            if (e.errorClass().isSurvivable()) {
+                // Other members may have got their window, and use this one's memory until they hear of the death.
+                resources.closeArea();
+                members.part(resources::release);
+            } else {
+                resources.release();
+            }
             throw e;
         }
     }
@@ -226,20 +226,20 @@ resources.release();
     }
 
     /** For a rank that spins on a lock, and so makes no progress by which it would hear that the holder is dead. */
-private record MemberCheck(Bml bml, Members members) implements Runnable {
-@Override
-public void run() {
-for (int rank = 0; rank < members.size() && bml.deaths().areTolerated(); rank++) {
-if (bml.exits().isListed(members.peer(rank))) {
-throw bml.deaths().errorFor(members.peer(rank));
-}
-}
-}
-}
+    private record MemberCheck(Bml bml, Members members) implements Runnable {
+        @Override
+        public void run() {
+            for (int rank = 0; rank < members.size() && bml.deaths().areTolerated(); rank++) {
+                if (bml.exits().isListed(members.peer(rank))) {
+                    throw bml.deaths().errorFor(members.peer(rank));
+                }
+            }
+        }
+    }
 
-private Window assemble(@Nullable Region sharedLocks) {
+    private Window assemble(@Nullable Region sharedLocks) {
         Runnable requireLivingMembers = new MemberCheck(windows.bml, members);
-int ownRank = members.ownRank();
+        int ownRank = members.ownRank();
         for (Target target : targets) {
             AtomicsLock lock = sharedLocks == null
                     ? null
@@ -253,7 +253,7 @@ int ownRank = members.ownRank();
         }
         Locks locks = sharedLocks == null
                 ? new MessageLocks(windows, targets, ownRank, members.context())
-: new SharedLocks(windows, targets, sharedLocks, members.context());
+                : new SharedLocks(windows, targets, sharedLocks, members.context());
         Epochs epochs = new Epochs(windows, members, targets, locks, request.flavor());
         resources.area.setOwner(epochs.inbox());
 

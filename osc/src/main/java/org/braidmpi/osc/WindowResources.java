@@ -16,7 +16,7 @@ final class WindowResources {
 
     private boolean areaClosed;
 
-WindowResources(Windows windows) {
+    WindowResources(Windows windows) {
         this.windows = windows;
         area = windows.remote.open();
     }
@@ -28,15 +28,15 @@ WindowResources(Windows windows) {
     }
 
     /** From now on no request of a peer reaches the program's memory. */
-void closeArea() {
-if (!areaClosed) {
-areaClosed = true;
-windows.remote.close(area);
-}
-}
+    void closeArea() {
+        if (!areaClosed) {
+            areaClosed = true;
+            windows.remote.close(area);
+        }
+    }
 
-void release() {
-closeArea();
+    void release() {
+        closeArea();
         segments.forEach((use, segment) -> windows.segments.give(segment, use));
         segments.clear();
     }

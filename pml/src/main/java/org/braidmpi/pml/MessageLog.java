@@ -1,7 +1,7 @@
 package org.braidmpi.pml;
 
-import org.braidmpi.base.error.MpiError;
 import java.util.Arrays;
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.FragmentHandler;
 import org.braidmpi.bml.Protocol;
 import org.braidmpi.bml.progress.Operation;
@@ -65,8 +65,8 @@ public final class MessageLog implements FragmentHandler, Pml.Observer {
         }
     }
 
-@Override
-public void onGone(int peer, MpiError cause, boolean died) {
-pml.failPeer(peer, cause);
-}
+    @Override
+    public void onGone(int peer, MpiError cause, boolean died) {
+        pml.failPeer(peer, cause);
+    }
 }

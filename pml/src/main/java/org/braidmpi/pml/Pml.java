@@ -1,6 +1,5 @@
 package org.braidmpi.pml;
 
-import org.braidmpi.bml.progress.KnownFailures;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -9,6 +8,7 @@ import org.braidmpi.base.settings.Settings;
 import org.braidmpi.bml.Bml;
 import org.braidmpi.bml.Protocol;
 import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.progress.KnownFailures;
 import org.braidmpi.bml.progress.Operation;
 import org.braidmpi.bml.route.Route;
 import org.braidmpi.datatype.pack.Cursor;
@@ -51,7 +51,7 @@ public final class Pml {
 
     final KnownFailures failures;
 
-private final PmlHandler inbound = new PmlHandler(this);
+    private final PmlHandler inbound = new PmlHandler(this);
     private final Pool<UnexpectedMessage> messages = new Pool<>();
     private final long[] words = new long[2];
     private final Cursor wordsCursor = new Cursor();
@@ -67,7 +67,7 @@ private final PmlHandler inbound = new PmlHandler(this);
     public Pml(Bml bml) {
         this.bml = bml;
         failures = bml.progress().failures();
-Settings settings = bml.settings();
+        Settings settings = bml.settings();
         int limit = settings.get(PmlSettings.EAGER_LIMIT).intValue();
         long share = settings.get(PmlSettings.UNEXPECTED_LIMIT)
                 / Math.max(1, bml.peers().count() - 1);
@@ -112,34 +112,39 @@ Settings settings = bml.settings();
         }
     }
 
-    /** Some contexts have just {@linkplain KnownFailures#addContext failed}. This ends all that is under way in them. */
-public void sweepFailedContexts() {
-unexpected.snapshot().forEach(this::dropIfFailed);
-for (RecvRequest receive : posted.snapshot()) {
-abortIfFailed(receive, receive.context());
-}
-for (SendRequest send : offered.snapshot()) {
-abortIfFailed(send, send.context());
-}
-}
+    /**
+     * Some contexts have just {@linkplain KnownFailures#addContext failed}. This ends all that is under way in them.
+     */
+    public void sweepFailedContexts() {
+        unexpected.snapshot().forEach(this::dropIfFailed);
+        for (RecvRequest receive : posted.snapshot()) {
+            abortIfFailed(receive, receive.context());
+        }
+        for (SendRequest send : offered.snapshot()) {
+            abortIfFailed(send, send.context());
+        }
+    }
 
-private void abortIfFailed(Operation transfer, long context) {
-MpiError cause = failures.ofContext(context);
-if (cause != null) {
-transfer.abort(cause);
-}
-}
+    private void abortIfFailed(Operation transfer, long context) {
+        MpiError cause = failures.ofContext(context);
+        if (cause != null) {
+            transfer.abort(cause);
+        }
+    }
 
-/** Nothing will receive it, so its credit goes back. An offer stays until its sender hears too, and cancels it. */
-void dropIfFailed(UnexpectedMessage message) {
-if (failures.ofContext(message.context()) != null && message.sendId == PmlHeaders.NO_ID && message.arrived == message.head && !message.claimed) {
-unexpected.remove(message);
-refund(peerState(message.peer()), message.head, message.sendId);
-discard(message);
-}
-}
+    /** Nothing will receive it, so its credit goes back. An offer stays until its sender hears too, and cancels it. */
+    void dropIfFailed(UnexpectedMessage message) {
+        if (failures.ofContext(message.context()) != null
+                && message.sendId == PmlHeaders.NO_ID
+                && message.arrived == message.head
+                && !message.claimed) {
+            unexpected.remove(message);
+            refund(peerState(message.peer()), message.head, message.sendId);
+            discard(message);
+        }
+    }
 
-/** From now on every message carries the stamp that its sender {@linkplain SendRequest#setStamp set}. */
+    /** From now on every message carries the stamp that its sender {@linkplain SendRequest#setStamp set}. */
     public void observe(Observer checker) {
         observer = checker;
     }
@@ -184,8 +189,11 @@ discard(message);
     public int trySend(int peer, long context, long key, Cursor data) {
         long length = data.length();
         PeerState peerState = peerState(peer);
-        if (length >= eagerBelow || peerState.credit < length + PmlHeaders.ENVELOPE_CREDIT || observer != null || failures.ofContext(context) != null) {
-return Endpoint.REFUSED;
+        if (length >= eagerBelow
+                || peerState.credit < length + PmlHeaders.ENVELOPE_CREDIT
+                || observer != null
+                || failures.ofContext(context) != null) {
+            return Endpoint.REFUSED;
         }
         Route route = bml.route(peer);
         int taken = route.trySend(PmlHeaders.EAGER, context, key, length, data, (int) length);
@@ -220,9 +228,9 @@ return Endpoint.REFUSED;
     public @Nullable UnexpectedMessage claim(long context, long wanted) {
         UnexpectedMessage message = unexpected.find(context, wanted);
         if (message != null) {
-unexpected.remove(message);
-message.claimed = true;
-}
+            unexpected.remove(message);
+            message.claimed = true;
+        }
         return message;
     }
 

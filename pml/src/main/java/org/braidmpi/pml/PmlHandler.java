@@ -1,7 +1,7 @@
 package org.braidmpi.pml;
 
-import org.braidmpi.base.error.MpiError;
 import java.util.Objects;
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.FragmentHandler;
 import org.braidmpi.bml.Protocol;
 import org.braidmpi.bml.btl.PartSink;
@@ -38,11 +38,11 @@ final class PmlHandler implements FragmentHandler, PartSink {
     }
 
     @Override
-public void onGone(int peer, MpiError cause, boolean died) {
-pml.failPeer(peer, cause);
-}
+    public void onGone(int peer, MpiError cause, boolean died) {
+        pml.failPeer(peer, cause);
+    }
 
-@Override
+    @Override
     public PartSink parts() {
         return this;
     }
@@ -144,9 +144,9 @@ pml.failPeer(peer, cause);
             message.append(data, offset, length);
             if (length < head) {
                 from.headMessage = message;
-}
-pml.dropIfFailed(message);
-return;
+            }
+            pml.dropIfFailed(message);
+            return;
         }
         request.match(from, key, total, head, sendId);
         if (length < head) {
@@ -188,7 +188,7 @@ return;
             request.completeIfWhole();
         } else if (message != null) {
             message.append(Objects.requireNonNull(data), offset, length);
-pml.dropIfFailed(message);
+            pml.dropIfFailed(message);
         }
     }
 

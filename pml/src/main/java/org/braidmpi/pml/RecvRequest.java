@@ -121,10 +121,10 @@ public final class RecvRequest extends Operation {
         accepted = 0;
         begin();
         UnexpectedMessage message = pml.unexpected.find(inContext, wanted);
-if (pml.failures.any() && failsAtOnce(message)) {
-return;
-}
-if (message == null) {
+        if (pml.failures.any() && failsAtOnce(message)) {
+            return;
+        }
+        if (message == null) {
             posted = true;
             pml.posted.add(this);
         } else {
@@ -134,19 +134,19 @@ if (message == null) {
     }
 
     /** What a dead peer has sent whole can still be received. */
-private boolean failsAtOnce(@Nullable UnexpectedMessage found) {
-MpiError cause = pml.failures.ofContext(context);
-if (cause == null && found == null && peer != ANY_PEER) {
-cause = pml.failures.ofPeer(peer);
-}
-if (cause != null) {
-fail(cause);
-complete();
-}
-return cause != null;
-}
+    private boolean failsAtOnce(@Nullable UnexpectedMessage found) {
+        MpiError cause = pml.failures.ofContext(context);
+        if (cause == null && found == null && peer != ANY_PEER) {
+            cause = pml.failures.ofPeer(peer);
+        }
+        if (cause != null) {
+            fail(cause);
+            complete();
+        }
+        return cause != null;
+    }
 
-/** Receives a message that {@link Pml#claim} returned. */
+    /** Receives a message that {@link Pml#claim} returned. */
     public void start(UnexpectedMessage message) {
         context = message.context();
         begin();
@@ -210,11 +210,11 @@ return cause != null;
             answer(sendId, message.head, message.exposed());
         }
         pml.discard(message);
-if (peerState.failure != null && missing > 0) {
-onPeerFailed(peerState.failure);
-} else {
-completeIfWhole();
-}
+        if (peerState.failure != null && missing > 0) {
+            onPeerFailed(peerState.failure);
+        } else {
+            completeIfWhole();
+        }
     }
 
     void match(PeerState from, long withKey, long length, int head, int sendId) {

@@ -115,10 +115,10 @@ public final class SendRequest extends Operation implements Rdma.Listener {
         context = inContext;
         key = withKey;
         data.seek(0);
-if (pml.failures.any() && failsAtOnce(peerState)) {
-return;
-}
-if (copying && (synchronous || length > Endpoint.WHOLE_BYTES)) {
+        if (pml.failures.any() && failsAtOnce(peerState)) {
+            return;
+        }
+        if (copying && (synchronous || length > Endpoint.WHOLE_BYTES)) {
             // Before anything is sent, as this can fail.
             reserveCopy();
         }
@@ -128,9 +128,9 @@ if (copying && (synchronous || length > Endpoint.WHOLE_BYTES)) {
         }
         if (synchronous || length >= pml.eagerBelow || !pml.spend(peerState, (int) length)) {
             // The wait for credit has polled, and may have brought news.
-if (pml.failures.any() && failsAtOnce(peerState)) {
-return;
-}
+            if (pml.failures.any() && failsAtOnce(peerState)) {
+                return;
+            }
             waitsByMode = synchronous;
             moveToCopy();
             offer(route, peerState);
@@ -147,17 +147,17 @@ return;
     }
 
     private boolean failsAtOnce(PeerState peerState) {
-MpiError ofContext = pml.failures.ofContext(context);
-MpiError cause = ofContext != null ? ofContext : peerState.failure;
-if (cause != null) {
-begin();
-fail(cause);
-finish();
-}
-return cause != null;
-}
+        MpiError ofContext = pml.failures.ofContext(context);
+        MpiError cause = ofContext != null ? ofContext : peerState.failure;
+        if (cause != null) {
+            begin();
+            fail(cause);
+            finish();
+        }
+        return cause != null;
+    }
 
-/** In place of {@link #start}, for a send of which {@link Pml#trySend} has sent so many bytes. */
+    /** In place of {@link #start}, for a send of which {@link Pml#trySend} has sent so many bytes. */
     public void resume(int toPeer, long inContext, long withKey, int sent) {
         peer = toPeer;
         context = inContext;
@@ -227,8 +227,7 @@ return cause != null;
     private void conclude() {
         if (!cancelGranted) {
 
-
-finish();
+            finish();
         } else if (!recallLoan()) {
             completeCancelled();
         }

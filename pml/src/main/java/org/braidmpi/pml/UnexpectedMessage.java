@@ -18,9 +18,9 @@ public final class UnexpectedMessage {
     int arrived;
     BlockPool.@Nullable Block payload;
     /** A matched probe has taken it out of the queue. */
-boolean claimed;
+    boolean claimed;
 
-private boolean isExposed;
+    private boolean isExposed;
     private @Nullable RdmaSource exposed;
 
     private MatchTable.@Nullable Entry<UnexpectedMessage> @Nullable [] entries;
@@ -37,7 +37,7 @@ private boolean isExposed;
         key = withKey;
         length = bytes;
         arrived = 0;
-claimed = false;
+        claimed = false;
         isExposed = false;
     }
 

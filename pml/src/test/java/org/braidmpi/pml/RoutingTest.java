@@ -59,7 +59,7 @@ class RoutingTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"open", "reach"})
-void bothEndsFallBackWhenOneRankFails(String step) {
+    void bothEndsFallBackWhenOneRankFails(String step) {
         assertEquals("-ts t-t st-", routes(InProcessJob.onOneHost(3), "", providers("rank=1," + step, "")));
     }
 
@@ -86,11 +86,13 @@ void bothEndsFallBackWhenOneRankFails(String step) {
 
     @Test
     void aLinkThatCannotBeRepairedEndsTheJobWithItsReason() {
-for (int seconds = 0; seconds <= 1; seconds++) {
-String message = failure("btl=tcp btl_repair_timeout=" + seconds, providers("", "rank=0,die=1"));
-assertTrue(message.contains("no way to it has come back\n  tcp: an injected death of the link (at rank 0)"), message);
-}
-}
+        for (int seconds = 0; seconds <= 1; seconds++) {
+            String message = failure("btl=tcp btl_repair_timeout=" + seconds, providers("", "rank=0,die=1"));
+            assertTrue(
+                    message.contains("no way to it has come back\n  tcp: an injected death of the link (at rank 0)"),
+                    message);
+        }
+    }
 
     @Test
     void ranksOpenAndCloseAgainAndAgain() {

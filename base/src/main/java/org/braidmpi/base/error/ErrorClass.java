@@ -60,7 +60,10 @@ public enum ErrorClass {
     RMA_ATTACH,
     RMA_FLAVOR,
     RMA_SHARED,
-    PROC_ABORTED, PROC_FAILED, PROC_FAILED_PENDING, REVOKED;
+    PROC_ABORTED,
+    PROC_FAILED,
+    PROC_FAILED_PENDING,
+    REVOKED;
 
     public int code() {
         return switch (this) {
@@ -69,19 +72,19 @@ public enum ErrorClass {
             case RMA_FLAVOR -> 70;
             case RMA_SHARED -> 71;
             case PROC_ABORTED -> 74;
-case PROC_FAILED -> 75;
-case PROC_FAILED_PENDING -> 76;
-case REVOKED -> 77;
+            case PROC_FAILED -> 75;
+            case PROC_FAILED_PENDING -> 76;
+            case REVOKED -> 77;
             default -> ordinal();
         };
     }
 
     /** Whether it tells of a dead rank or a revoked communicator, and not of a fault in the call. */
-public boolean isSurvivable() {
-return this == PROC_FAILED || this == PROC_FAILED_PENDING || this == REVOKED;
-}
+    public boolean isSurvivable() {
+        return this == PROC_FAILED || this == PROC_FAILED_PENDING || this == REVOKED;
+    }
 
-/** The name that the MPI standard gives it, such as {@code MPI_ERR_RANK}. */
+    /** The name that the MPI standard gives it, such as {@code MPI_ERR_RANK}. */
     public String standardName() {
         return this == SUCCESS ? "MPI_SUCCESS" : "MPI_ERR_" + name();
     }

@@ -38,12 +38,14 @@ public interface Btl extends AutoCloseable {
     List<Endpoint> reach(int peer, byte[] address) throws Unavailable;
 
     /**
-     * Closes the peer's endpoints at once. From now on they deliver nothing and touch no memory, of this rank or for the
-     * peer, and their transfers have failed. It is never called from inside another method of the transport.
+     * Closes the peer's endpoints at once. From now on they deliver nothing and touch no memory, of this rank or for
+     * the peer, and their transfers have failed. It is never called from inside another method of the transport.
      */
     default void release(int peer) {}
 
-    /** Finds out, without harm to any endpoint, whether a rail to the peer works. It tells the listener on any thread. */
+    /**
+     * Finds out, without harm to any endpoint, whether a rail to the peer works. It tells the listener on any thread.
+     */
     default void probe(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
         listener.accept(false);
     }

@@ -30,8 +30,8 @@ public interface BtlContext extends FragmentSink {
     void meet(int peer);
 
     /**
-     * From any thread: the endpoint carries nothing more. The BML soon calls {@link Btl#release} at both ends, and sends
-     * what was lost by another endpoint. Until then this one may refuse sends, or take them and lose them.
+     * From any thread: the endpoint carries nothing more. The BML soon calls {@link Btl#release} at both ends, and
+     * sends what was lost by another endpoint. Until then this one may refuse sends, or take them and lose them.
      */
     void linkFailed(int peer, Endpoint endpoint, LinkFailure how, String reason);
 
@@ -47,7 +47,9 @@ public interface BtlContext extends FragmentSink {
     /** From any thread: ends the present sleep, or the next one. */
     void wakeUp();
 
-    /** From any thread: runs the task during the rank's next progress, which comes soon even if the program computes. */
+    /**
+     * From any thread: runs the task during the rank's next progress, which comes soon even if the program computes.
+     */
     void post(Runnable task);
 
     /** From any thread: tells the user something that does not stop the job, after this rank's name. */

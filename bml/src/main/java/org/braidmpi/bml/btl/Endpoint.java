@@ -31,14 +31,16 @@ public abstract class Endpoint {
     public abstract int send(int kind, long h0, long h1, long h2, Cursor data, int length);
 
     /**
-     * Packed bytes of the payload that {@link #send} has just taken, for a caller that would rather not pack them again.
-     * Returns false, having copied nothing, if the transport has no such copy.
+     * Packed bytes of the payload that {@link #send} has just taken, for a caller that would rather not pack them
+     * again. Returns false, having copied nothing, if the transport has no such copy.
      */
     public boolean copyLastPayload(int from, Region to, int offset, int length) {
         return false;
     }
 
-    /** This endpoint, though perhaps not the first of its peer's, carries the ordered fragments, eager ones among them. */
+    /**
+     * This endpoint, though perhaps not the first of its peer's, carries the ordered fragments, eager ones among them.
+     */
     public void carryOrder() {}
 
     /** Whether all that was taken will reach the peer even if this rank makes no more calls. */

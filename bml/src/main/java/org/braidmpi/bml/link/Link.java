@@ -264,7 +264,7 @@ public final class Link {
     }
 
     /** The present endpoints carry fragments both ways, so the repair is over. */
-void onAnswered() {
+    void onAnswered() {
         if (!isUnderRepair()) {
             return;
         }

@@ -11,7 +11,8 @@ public final class LinkSettings implements SettingGroup {
             "64m",
             0,
             1L << 40,
-            "The copies that a rank keeps of what it has sent over networks, in case a link breaks. Beyond it, sends wait for their peers to acknowledge.");
+            "The copies that a rank keeps of what it has sent over networks, in case a link breaks. Beyond it,"
+                    + " sends wait for their peers to acknowledge.");
 
     @Override
     public List<Setting<?>> settings() {

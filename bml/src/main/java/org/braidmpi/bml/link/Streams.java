@@ -32,9 +32,9 @@ final class Streams implements Loan.Borrower {
     private static final int REPLAY = Protocol.LINK | 2 << Protocol.TYPE_SHIFT;
 
     private static final int GREET = Protocol.LINK | 3 << Protocol.TYPE_SHIFT;
-private static final int ANSWER = Protocol.LINK | 4 << Protocol.TYPE_SHIFT;
+    private static final int ANSWER = Protocol.LINK | 4 << Protocol.TYPE_SHIFT;
 
-/** How long a sender waits for its loan before the link copies it. The receiver may have gone to compute. */
+    /** How long a sender waits for its loan before the link copies it. The receiver may have gone to compute. */
     private static final long LOAN_NANOS = 1_000_000;
 
     /** Whether {@link #work} has anything to do. */
@@ -60,7 +60,7 @@ private static final int ANSWER = Protocol.LINK | 4 << Protocol.TYPE_SHIFT;
     private boolean ackMayWait;
     private boolean askDue;
     private boolean greetingDue;
-private boolean answerDue;
+    private boolean answerDue;
 
     Streams(Link link, int peer, LinkHost host, LogBudget budget) {
         this.link = link;
@@ -133,7 +133,7 @@ private boolean answerDue;
             outlet.asked = outlet.replayFrom;
         }
         greetingDue = true;
-answerDue = false;
+        answerDue = false;
     }
 
     /** Puts the first streams on these endpoints, and returns them as a route sees them. */
@@ -237,11 +237,11 @@ answerDue = false;
             throw host.brokenProtocol(peer, "a fragment for the stream " + stream);
         }
         if (kind == GREET) {
-answerDue = true;
-becomeBusy();
-} else if (kind == ANSWER) {
-link.onAnswered();
-} else if (kind == ASK) {
+            answerDue = true;
+            becomeBusy();
+        } else if (kind == ANSWER) {
+            link.onAnswered();
+        } else if (kind == ASK) {
             Inlet inlet = inlet((int) stream);
             inlet.wanted = position;
             onReceived(inlet, 0);
@@ -286,7 +286,7 @@ link.onAnswered();
             events++;
         }
         answerDue = answerDue && !sendOwn(carrier, ANSWER, 0, 0);
-boolean replayed = true;
+        boolean replayed = true;
         for (int stream = 0; stream < outlets.size() && replayed; stream++) {
             Outlet outlet = outlets.get(stream);
             if (!outlet.open) {

@@ -24,11 +24,11 @@ public interface Condition {
     }
 
     /** It waits for any sender, and one that could have sent has died. */
-default void onWildcardFailure(MpiError cause) {
-abort(cause);
-}
+    default void onWildcardFailure(MpiError cause) {
+        abort(cause);
+    }
 
-/** For a report, after "waits for": "the lock of rank 2's window". Empty if {@link #tellNeeds} says enough. */
+    /** For a report, after "waits for": "the lock of rank 2's window". Empty if {@link #tellNeeds} says enough. */
     default String awaited() {
         return "";
     }

@@ -12,7 +12,7 @@ public abstract class Operation implements Condition {
     private boolean cancelled;
     private @Nullable MpiError error;
     private @Nullable Listener listener;
-private boolean hasRequest;
+    private boolean hasRequest;
 
     /** Set while it counts this operation. */
     @Nullable
@@ -90,20 +90,20 @@ private boolean hasRequest;
     }
 
     /** The program holds a request for this run, and can wait for it again. */
-public final void setHasRequest() {
-hasRequest = true;
-}
+    public final void setHasRequest() {
+        hasRequest = true;
+    }
 
-/** The receive of a request stays posted, so that a living sender's message is not lost. */
-@Override
-public final void onWildcardFailure(MpiError cause) {
-if (hasRequest) {
-throw new StillPending(this, cause);
-}
-abort(cause);
-}
+    /** The receive of a request stays posted, so that a living sender's message is not lost. */
+    @Override
+    public final void onWildcardFailure(MpiError cause) {
+        if (hasRequest) {
+            throw new StillPending(this, cause);
+        }
+        abort(cause);
+    }
 
-/**
+    /**
      * Called once by the thread that finds the operation done and successful, before {@link #recycle}. It may run the
      * program's own code, such as deserialization, and may throw.
      */
@@ -114,7 +114,7 @@ abort(cause);
 
     protected final void begin() {
         done = false;
-hasRequest = false;
+        hasRequest = false;
         cancelled = false;
         error = null;
     }

@@ -37,8 +37,8 @@ public final class Progress implements RankLock.Engine {
 
     private static final int PASSES_PER_CLOCK_READ = 16;
 
-/** After a failure, how often a wait asks what it needs, which costs more than many passes. */
-private static final int BURSTS_PER_CHECK = 64;
+    /** After a failure, how often a wait asks what it needs, which costs more than many passes. */
+    private static final int BURSTS_PER_CHECK = 64;
 
     private final RankLock lock = new RankLock(this);
     private final Waiters waiters = new Waiters();
@@ -74,7 +74,7 @@ private static final int BURSTS_PER_CHECK = 64;
     private @Nullable Consumer<Condition> needsChecker;
     private boolean watchesNeeds;
     private boolean failuresChanged;
-private int burstsSinceCheck;
+    private int burstsSinceCheck;
     private @Nullable Runnable queuedCheck;
     private @Nullable ProgressHelper helper;
     private @Nullable Consumer<MpiError> helperFailureHandler;
@@ -257,16 +257,16 @@ private int burstsSinceCheck;
     }
 
     /**
-* A call is about to raise this error, or to return if it is null. A program that retries such calls never waits,
-* and must still hear of a revocation.
-*/
-public void catchUpAfter(@Nullable MpiError error) {
-if (error != null && error.errorClass().isSurvivable()) {
-poll();
-}
-}
+     * A call is about to raise this error, or to return if it is null. A program that retries such calls never waits,
+     * and must still hear of a revocation.
+     */
+    public void catchUpAfter(@Nullable MpiError error) {
+        if (error != null && error.errorClass().isSurvivable()) {
+            poll();
+        }
+    }
 
-/** For a caller that tests in a loop: one pass, after which an idle rank with no core of its own gives it up. */
+    /** For a caller that tests in a loop: one pass, after which an idle rank with no core of its own gives it up. */
     public void pollOrYield() {
         // A callback must keep the lock: a thread that came in would find a pass half done, and could not wait.
         if (poll() == 0 && core.isShared() && !polling) {
@@ -522,11 +522,11 @@ poll();
             lock.giveWay();
         }
         if (first || failuresChanged || ++burstsSinceCheck == BURSTS_PER_CHECK) {
-failuresChanged = false;
-burstsSinceCheck = 0;
-checkNeeds(condition);
-}
-return events > 0;
+            failuresChanged = false;
+            burstsSinceCheck = 0;
+            checkNeeds(condition);
+        }
+        return events > 0;
     }
 
     /** Announces the sleep and only then looks once more, so that news is either seen now or rings a bell. */
@@ -541,7 +541,7 @@ return events > 0;
             }
             quiet &= poll() == 0;
             checkNeeds(condition);
-waiters.signalSatisfied();
+            waiters.signalSatisfied();
             if (quiet && !condition.isDone()) {
                 if (idleListener != null) {
                     idleListener.beforeSleep(idleNanos);

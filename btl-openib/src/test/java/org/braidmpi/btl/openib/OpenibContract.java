@@ -186,9 +186,9 @@ public abstract class OpenibContract extends BtlContract {
             job.runUntil(() -> !outcomes.isEmpty());
             String message = outcomes.get(0).getMessage();
             assertTrue(
-                    message.matches(
-                            "the openib connection to rank 1 on \\S+ has ended: from \\w+:\\d+ to \\w+:\\d+, a write of 64 bytes "
-                                    + "failed: the peer's device denied access: the key is stale.*status 10, vendor error.*"),
+                    message.matches("the openib connection to rank 1 on \\S+ has ended: from \\w+:\\d+ to \\w+:\\d+,"
+                            + " a write of 64 bytes failed: the peer's device denied access: the key is stale"
+                            + ".*status 10, vendor error.*"),
                     message);
             assertEquals(1, job.rank(0).failures().size());
             assertEquals(ByteBuffer.allocate(64), window);

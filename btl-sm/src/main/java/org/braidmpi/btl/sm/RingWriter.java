@@ -170,12 +170,12 @@ public final class RingWriter {
     }
 
     /** The receiver is dead, so this end reports in its place that all is consumed. */
-public void dropUnread() {
-segment.putLongRelease(consumedOffset, sent);
-catchUp();
-}
+    public void dropUnread() {
+        segment.putLongRelease(consumedOffset, sent);
+        catchUp();
+    }
 
-void returnChunks() {
+    void returnChunks() {
         if (chunksInUse > 0) {
             catchUp();
         }

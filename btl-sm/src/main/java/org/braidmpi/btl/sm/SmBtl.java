@@ -88,16 +88,16 @@ final class SmBtl implements Btl {
     }
 
     /** A dead neighbour would keep its chunks for ever. */
-@Override
-public void release(int peer) {
-for (SmEndpoint endpoint : endpoints) {
-if (endpoint.neighbour() == peer) {
-endpoint.takeBackChunks();
-}
-}
-}
+    @Override
+    public void release(int peer) {
+        for (SmEndpoint endpoint : endpoints) {
+            if (endpoint.neighbour() == peer) {
+                endpoint.takeBackChunks();
+            }
+        }
+    }
 
-@Override
+    @Override
     public int progress() {
         int events = 0;
         for (SmEndpoint endpoint : endpoints) {

@@ -85,14 +85,14 @@ final class SmEndpoint extends Endpoint {
     }
 
     int neighbour() {
-return neighbour;
-}
+        return neighbour;
+    }
 
-void takeBackChunks() {
-out.dropUnread();
-}
+    void takeBackChunks() {
+        out.dropUnread();
+    }
 
-void close() {
+    void close() {
         closed = true;
     }
 }

@@ -36,7 +36,9 @@ final class TcpBtl implements Btl, TransportSockets.Handler {
 
     private volatile boolean closed;
 
-    /** The endpoints to one peer. Both ends count their generations alike, since they reach each other equally often. */
+    /**
+     * The endpoints to one peer. Both ends count their generations alike, since they reach each other equally often.
+     */
     private static final class Peer {
         final Map<Integer, TcpEndpoint> endpoints = new HashMap<>();
 

@@ -25,8 +25,8 @@ final class CallHistory {
 
     private static final long GONE = 2;
 
-/** As a rank's last digest: a death or a revocation has cut its calls short. */
-private static final long ANY_DIGEST = -1;
+    /** As a rank's last digest: a death or a revocation has cut its calls short. */
+    private static final long ANY_DIGEST = -1;
 
     private final Region memory;
     private final int rank;
@@ -69,8 +69,9 @@ private static final long ANY_DIGEST = -1;
         memory.putLongRelease(own + SegmentLayout.LEFT, LEAVING);
         VarHandle.fullFence();
         for (int other = 0; other < ranks && inStep; other++) {
-int theirs = SegmentLayout.control(other);
-if (memory.getLongAcquire(theirs + SegmentLayout.LEFT) != 0 && memory.getLong(theirs + SegmentLayout.LAST_DIGEST) != ANY_DIGEST
+            int theirs = SegmentLayout.control(other);
+            if (memory.getLongAcquire(theirs + SegmentLayout.LEFT) != 0
+                    && memory.getLong(theirs + SegmentLayout.LAST_DIGEST) != ANY_DIGEST
                     && memory.getLong(theirs + SegmentLayout.LAST_DIGEST) != digest) {
                 throw mismatchWith(other);
             }
@@ -83,8 +84,8 @@ if (memory.getLongAcquire(theirs + SegmentLayout.LEFT) != 0 && memory.getLong(th
     }
 
     static boolean hasGone(Region memory, int rank) {
-return memory.getLongAcquire(SegmentLayout.control(rank) + SegmentLayout.LEFT) == GONE;
-}
+        return memory.getLongAcquire(SegmentLayout.control(rank) + SegmentLayout.LEFT) == GONE;
+    }
 
     MpiError mismatchWith(int other) {
         conflict = false;

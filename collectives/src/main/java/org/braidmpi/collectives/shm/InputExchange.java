@@ -1,8 +1,8 @@
 package org.braidmpi.collectives.shm;
 
-import org.braidmpi.base.error.MpiError;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.collectives.call.Blocks;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.memory.Views;
@@ -26,7 +26,7 @@ final class InputExchange {
     private final ShownSegments shown;
     private final Cursor own = new Cursor();
     private boolean exposed;
-private boolean readsInPlace;
+    private boolean readsInPlace;
 
     /** For each writer: where its input lies if that is exposed in this call, or else the shared segment. */
     private final Region[] regions;
@@ -91,8 +91,9 @@ private boolean readsInPlace;
     /** Finds out where a writer's input lies. Call it when its first record has come. */
     void locate(int writer, long callBytes) {
         int note = SegmentLayout.control(writer) + SegmentLayout.NOTE;
-        if (callBytes >= SharedHeap.SMALLEST_BYTES && Math.abs(memory.getLongAcquire(note)) == sharedSegment.firstId()) {
-readsInPlace = true;
+        if (callBytes >= SharedHeap.SMALLEST_BYTES
+                && Math.abs(memory.getLongAcquire(note)) == sharedSegment.firstId()) {
+            readsInPlace = true;
             regions[writer] = shown.region(writer, memory.getInt(note + SegmentLayout.NOTE_SEGMENT));
             origins[writer] = memory.getInt(note + SegmentLayout.NOTE_ORIGIN);
         } else {
@@ -117,42 +118,44 @@ readsInPlace = true;
     }
 
     /** After the last read: throws unless every exposed input was still its writer's to keep unchanged. */
-void verify() {
-if (readsInPlace) {
-readsInPlace = false;
-VarHandle.fullFence();
-for (int writer = 0; writer < regions.length; writer++) {
-if (memory.getLongAcquire(SegmentLayout.control(writer) + SegmentLayout.NOTE) == -sharedSegment.firstId()) {
-sharedSegment.awaitFailure(writer);
-}
-}
-}
-}
+    void verify() {
+        if (readsInPlace) {
+            readsInPlace = false;
+            VarHandle.fullFence();
+            for (int writer = 0; writer < regions.length; writer++) {
+                if (memory.getLongAcquire(SegmentLayout.control(writer) + SegmentLayout.NOTE)
+                        == -sharedSegment.firstId()) {
+                    sharedSegment.awaitFailure(writer);
+                }
+            }
+        }
+    }
 
-/** A death or a revocation has ended the call here, so the program may change what others are still reading. */
-void withdraw(MpiError cause) {
-if (exposed && cause.errorClass().isSurvivable()) {
-memory.putLongVolatile(SegmentLayout.control(sharedSegment.rank()) + SegmentLayout.NOTE, -sharedSegment.firstId());
-VarHandle.fullFence();
-}
-}
+    /** A death or a revocation has ended the call here, so the program may change what others are still reading. */
+    void withdraw(MpiError cause) {
+        if (exposed && cause.errorClass().isSurvivable()) {
+            memory.putLongVolatile(
+                    SegmentLayout.control(sharedSegment.rank()) + SegmentLayout.NOTE, -sharedSegment.firstId());
+            VarHandle.fullFence();
+        }
+    }
 
-/** Ends the call. The user gets an exposed buffer back only when nobody reads it any more. */
-void release(boolean wait) {
-own.release();
-try {
-if (exposed && wait) {
-sharedSegment.awaitEnd();
-}
-} catch (MpiError e) {
-withdraw(e);
-throw e;
-} finally {
-exposed = false;
-}
-}
+    /** Ends the call. The user gets an exposed buffer back only when nobody reads it any more. */
+    void release(boolean wait) {
+        own.release();
+        try {
+            if (exposed && wait) {
+                sharedSegment.awaitEnd();
+            }
+        } catch (MpiError e) {
+            withdraw(e);
+            throw e;
+        } finally {
+            exposed = false;
+        }
+    }
 
-private void expose(int slot) {
+    private void expose(int slot) {
         int note = SegmentLayout.control(sharedSegment.rank()) + SegmentLayout.NOTE;
         memory.putInt(note + SegmentLayout.NOTE_ORIGIN, (int) own.origin());
         memory.putInt(note + SegmentLayout.NOTE_SEGMENT, slot);

@@ -1,7 +1,7 @@
 package org.braidmpi.collectives.shm;
 
-import java.util.List;
 import java.util.ArrayDeque;
+import java.util.List;
 import org.braidmpi.base.CollectiveKind;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.collectives.call.Call;
@@ -85,11 +85,11 @@ public final class Lane {
     }
 
     /** A copy. */
-public List<User> users() {
-return List.copyOf(users);
-}
+    public List<User> users() {
+        return List.copyOf(users);
+    }
 
-public boolean isIdle() {
+    public boolean isIdle() {
         return users.isEmpty();
     }
 

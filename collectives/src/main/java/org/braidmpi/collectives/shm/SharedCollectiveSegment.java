@@ -259,17 +259,17 @@ public final class SharedCollectiveSegment {
     }
 
     /** Another rank has given the call up, for a death or a revocation. This throws that once it is known here too. */
-void awaitFailure(int other) {
-await(other, SegmentLayout.control(rank) + SegmentLayout.DONE, lastId + 1);
-}
+    void awaitFailure(int other) {
+        await(other, SegmentLayout.control(rank) + SegmentLayout.DONE, lastId + 1);
+    }
 
-/**
-* This rank will begin no more calls. Throws if one that left earlier made other calls, unless either was not
-* {@code inStep} because the communicator had failed.
-*/
-public void leave(boolean inStep) {
-try {
-history.leave(inStep);
+    /**
+     * This rank will begin no more calls. Throws if one that left earlier made other calls, unless either was not
+     * {@code inStep} because the communicator had failed.
+     */
+    public void leave(boolean inStep) {
+        try {
+            history.leave(inStep);
         } finally {
             removeUser();
         }
@@ -286,8 +286,8 @@ history.leave(inStep);
     }
 
     /** From any thread: whether the rank has {@linkplain #leave left} the shared segment in this memory. */
-public static boolean hasLeft(Region memory, int rank) {
-return CallHistory.hasGone(memory, rank);
+    public static boolean hasLeft(Region memory, int rank) {
+        return CallHistory.hasGone(memory, rank);
     }
 
     /** For {@link Waiting#await}: whether the awaited word has come, or never will. */

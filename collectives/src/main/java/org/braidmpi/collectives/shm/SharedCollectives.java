@@ -1,7 +1,7 @@
 package org.braidmpi.collectives.shm;
 
-import org.braidmpi.base.error.MpiError;
 import org.braidmpi.base.CollectiveKind;
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.base.settings.Settings;
 import org.braidmpi.collectives.algorithm.Algorithm;
 import org.braidmpi.collectives.algorithm.AlgorithmTable;
@@ -134,11 +134,11 @@ public final class SharedCollectives {
                 default -> reduction.run(call, table);
             }
             inputs.verify();
-inStep = true;
-} catch (MpiError e) {
-inputs.withdraw(e);
-throw e;
-} finally {
+            inStep = true;
+        } catch (MpiError e) {
+            inputs.withdraw(e);
+            throw e;
+        } finally {
             sharedSegment.end();
             output.release();
             inputs.release(inStep);

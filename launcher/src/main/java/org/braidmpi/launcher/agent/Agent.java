@@ -1,6 +1,5 @@
 package org.braidmpi.launcher.agent;
 
-import org.braidmpi.rte.bootstrap.BootstrapSettings;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -19,6 +18,7 @@ import org.braidmpi.launcher.placement.HostFacts;
 import org.braidmpi.launcher.placement.Level;
 import org.braidmpi.rte.bootstrap.BootstrapFrame;
 import org.braidmpi.rte.bootstrap.BootstrapFrame.Kind;
+import org.braidmpi.rte.bootstrap.BootstrapSettings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -115,8 +115,8 @@ public final class Agent implements FrameSink {
                 if (order.kind() == Kind.SIGNAL) {
                     signalRanks(order.text());
                 } else if (order.kind() == Kind.KILL) {
-kill(order.rank());
-} else if (order.kind() == Kind.LAUNCH && !failed) {
+                    kill(order.rank());
+                } else if (order.kind() == Kind.LAUNCH && !failed) {
                     launch(HostPlan.decode(order.body()));
                 } else if (!failed) {
                     FieldReader piece = new FieldReader(order.body());
@@ -140,16 +140,16 @@ kill(order.rank());
     }
 
     /** With all that it has started, in case the rank is a script. */
-private void kill(int rank) {
-for (RankProcess process : ranks) {
-if (process.rank() == rank) {
-process.handle().descendants().forEach(ProcessHandle::destroyForcibly);
-process.handle().destroyForcibly();
-}
-}
-}
+    private void kill(int rank) {
+        for (RankProcess process : ranks) {
+            if (process.rank() == rank) {
+                process.handle().descendants().forEach(ProcessHandle::destroyForcibly);
+                process.handle().destroyForcibly();
+            }
+        }
+    }
 
-private void signalRanks(String name) throws InterruptedException {
+    private void signalRanks(String name) throws InterruptedException {
         Reaper started = reaper;
         if (started != null) {
             started.signal(name);
@@ -192,22 +192,22 @@ private void signalRanks(String name) throws InterruptedException {
             new InputFeeder(readers).start();
         }
         if (plan.settings().get(BootstrapSettings.FAULT_TOLERANCE)) {
-reportWhenIdle(home, List.copyOf(ranks));
-}
-home.removeAbandoned();
-}
+            reportWhenIdle(home, List.copyOf(ranks));
+        }
+        home.removeAbandoned();
+    }
 
-private void reportWhenIdle(JobFolder home, List<RankProcess> started) {
-new Worker("braid-idle") {
-@Override
-protected void work() throws InterruptedException {
-for (RankProcess rank : started) {
-rank.awaitExit();
-}
-launcher.send(BootstrapFrame.of(Kind.IDLE, 0, SpawnedJobMark.awaitAll(home.path()) ? 1 : 0));
-}
-}.start();
-}
+    private void reportWhenIdle(JobFolder home, List<RankProcess> started) {
+        new Worker("braid-idle") {
+            @Override
+            protected void work() throws InterruptedException {
+                for (RankProcess rank : started) {
+                    rank.awaitExit();
+                }
+                launcher.send(BootstrapFrame.of(Kind.IDLE, 0, SpawnedJobMark.awaitAll(home.path()) ? 1 : 0));
+            }
+        }.start();
+    }
 
     private void stop(int termMillis) throws InterruptedException {
         Reaper reaper = this.reaper;

@@ -48,14 +48,14 @@ final class RankProcess {
     }
 
     int rank() {
-return rank;
-}
+        return rank;
+    }
 
-void awaitExit() throws InterruptedException {
-process.waitFor();
-}
+    void awaitExit() throws InterruptedException {
+        process.waitFor();
+    }
 
-OutputStream input() {
+    OutputStream input() {
         return process.getOutputStream();
     }
 
@@ -99,12 +99,13 @@ OutputStream input() {
         @SuppressWarnings("NonAtomicVolatileUpdate") // Only this thread writes it.
         protected void work() throws IOException, InterruptedException {
             byte[] buffer = new byte[CHUNK];
-            // When the rank exits, the JDK takes this monitor to close the pipe, to which a spawned job may still write.
-synchronized (stream) {
-for (int count; (count = stream.read(buffer)) > 0; chunks++) {
-                forward(Arrays.copyOf(buffer, count));
+            // When the rank exits, the JDK takes this monitor to close the pipe, to which a spawned job may still
+            // write.
+            synchronized (stream) {
+                for (int count; (count = stream.read(buffer)) > 0; chunks++) {
+                    forward(Arrays.copyOf(buffer, count));
+                }
             }
-}
             if (chunks > 0) {
                 forward(new byte[0]);
             }

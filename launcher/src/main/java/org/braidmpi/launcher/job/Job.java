@@ -1,6 +1,5 @@
 package org.braidmpi.launcher.job;
 
-import java.util.function.Consumer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,6 +13,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.braidmpi.base.codec.FieldReader;
 import org.braidmpi.launcher.agent.Agent;
 import org.braidmpi.launcher.agent.HostPlan;
@@ -55,10 +55,10 @@ public final class Job implements AgentLink.Listener {
     private volatile @Nullable JobWatch watch;
     private @Nullable RemoteShell shell;
 
-/** Set in a job that outlives its ranks. It then also waits for the jobs that the hosts' ranks have spawned. */
-private @Nullable Casualties casualties;
+    /** Set in a job that outlives its ranks. It then also waits for the jobs that the hosts' ranks have spawned. */
+    private @Nullable Casualties casualties;
 
-private final Set<AgentLink> notIdle = new HashSet<>();
+    private final Set<AgentLink> notIdle = new HashSet<>();
     private boolean usedMpi;
 
     /** With no link, or with a frame of the kind STOP, the job is to end with the frame's status and message. */
@@ -92,7 +92,7 @@ private final Set<AgentLink> notIdle = new HashSet<>();
             outcome.impose(1, "mpirun cannot go on: " + e, now());
         }
         outcome.requireSurvivor(now());
-stopAgents();
+        stopAgents();
         output.finish(outcome.message());
         takeLateFailure();
         JobWatch watched = watch;
@@ -150,15 +150,16 @@ stopAgents();
         int seconds = plan.timeoutSeconds();
         long timeLimit = seconds == 0 ? JobOutcome.NEVER : now() + 1000L * seconds;
         while (!(outcome.allExited() && notIdle.isEmpty()) && now() < outcome.due()) {
-long until = Math.min(Math.min(timeLimit, outcome.due()), casualties == null ? JobOutcome.NEVER : casualties.due());
+            long until = Math.min(
+                    Math.min(timeLimit, outcome.due()), casualties == null ? JobOutcome.NEVER : casualties.due());
             Event event = until == JobOutcome.NEVER ? events.take() : events.poll(until - now(), TimeUnit.MILLISECONDS);
             if (event != null) {
                 handle(event, programs);
             }
             if (casualties != null && now() >= casualties.due()) {
-casualties.judge(now(), this::takeFromRank);
-}
-if (now() >= timeLimit) {
+                casualties.judge(now(), this::takeFromRank);
+            }
+            if (now() >= timeLimit) {
                 timeLimit = JobOutcome.NEVER;
                 if (!outcome.failed()) {
                     String waits = usedMpi ? Objects.requireNonNull(watch).waits() : "";
@@ -175,12 +176,12 @@ if (now() >= timeLimit) {
         AgentLink from = event.from();
         BootstrapFrame frame = event.frame();
         if (from == null) {
-outcome.impose(frame.number(), frame.text(), now());
-return;
-} else if (casualties != null && !running.contains(from)) {
-// The host has been given up.
-return;
-}
+            outcome.impose(frame.number(), frame.text(), now());
+            return;
+        } else if (casualties != null && !running.contains(from)) {
+            // The host has been given up.
+            return;
+        }
         switch (frame.kind()) {
             case HELLO -> {
                 FieldReader survey = new FieldReader(frame.body());
@@ -191,47 +192,52 @@ return;
                 }
             }
             case STOP -> {
-running.remove(from);
-if (casualties == null || !casualties.onHostLost(from, frame.text(), now())) {
-outcome.impose(frame.number(), frame.text(), now());
-} else {
-// An agent that can still hear mpirun must not go on.
-from.close();
-}
-}
-case ACCUSE -> Objects.requireNonNull(casualties).onAccusation(frame, now());
-case FILE -> shipOrLaunch(from);
+                running.remove(from);
+                if (casualties == null || !casualties.onHostLost(from, frame.text(), now())) {
+                    outcome.impose(frame.number(), frame.text(), now());
+                } else {
+                    // An agent that can still hear mpirun must not go on.
+                    from.close();
+                }
+            }
+            case ACCUSE -> Objects.requireNonNull(casualties).onAccusation(frame, now());
+            case FILE -> shipOrLaunch(from);
             case BARRIER, GET -> exchange.take(from, frame);
             case INPUT_WRITTEN -> Objects.requireNonNull(input).confirm(from, frame.number() > 0);
             default -> takeFromRank(from, frame);
-}
-}
+        }
+    }
 
-private void takeFromRank(AgentLink from, BootstrapFrame frame) {
-if (frame.kind() == Kind.IDLE) {
-notIdle.remove(from);
-if (frame.number() != 0) {
-outcome.noteSpawnedSuccess();
-}
-return;
-}
-usedMpi |= frame.kind() == Kind.BEGIN;
-outcome.take(frame, now());
-if (frame.kind() == Kind.VANISHED && outcome.isReady(frame.rank())) {
-exchange.take(from, frame);
-}
-}
+    private void takeFromRank(AgentLink from, BootstrapFrame frame) {
+        if (frame.kind() == Kind.IDLE) {
+            notIdle.remove(from);
+            if (frame.number() != 0) {
+                outcome.noteSpawnedSuccess();
+            }
+            return;
+        }
+        usedMpi |= frame.kind() == Kind.BEGIN;
+        outcome.take(frame, now());
+        if (frame.kind() == Kind.VANISHED && outcome.isReady(frame.rank())) {
+            exchange.take(from, frame);
+        }
+    }
 
-private void tolerateDeaths(List<String> hostOfRank, List<AgentLink> busy) {
-Map<String, AgentLink> byHost = new HashMap<>();
-busy.forEach(link -> byHost.put(link.host().name(), link));
-Consumer<String> notice = text -> output.take(busy.get(0), BootstrapFrame.of(Kind.NOTICE, 0, 0, text));
-outcome.tolerateDeaths(notice, plan.isSpawned());
-casualties = new Casualties(outcome, hostOfRank.stream().map(host -> Objects.requireNonNull(byHost.get(host))).toList(), notice);
-notIdle.addAll(busy);
-}
+    private void tolerateDeaths(List<String> hostOfRank, List<AgentLink> busy) {
+        Map<String, AgentLink> byHost = new HashMap<>();
+        busy.forEach(link -> byHost.put(link.host().name(), link));
+        Consumer<String> notice = text -> output.take(busy.get(0), BootstrapFrame.of(Kind.NOTICE, 0, 0, text));
+        outcome.tolerateDeaths(notice, plan.isSpawned());
+        casualties = new Casualties(
+                outcome,
+                hostOfRank.stream()
+                        .map(host -> Objects.requireNonNull(byHost.get(host)))
+                        .toList(),
+                notice);
+        notIdle.addAll(busy);
+    }
 
-private void launch(Programs programs) throws IOException {
+    private void launch(Programs programs) throws IOException {
         Placement placement = plan.place(surveys);
         System.out.print(plan.describe(placement, false));
         hostPlans = plan.hostPlans(placement, programs);
@@ -265,9 +271,9 @@ private void launch(Programs programs) throws IOException {
             shipOrLaunch(link);
         }
         exchange = new AddressExchange(hostOfRank.size(), busy);
-if (plan.outlivesDeaths()) {
-tolerateDeaths(hostOfRank, busy);
-}
+        if (plan.outlivesDeaths()) {
+            tolerateDeaths(hostOfRank, busy);
+        }
         if (!ranksHere) {
             watched.openDoor();
         }

@@ -1,13 +1,13 @@
 package org.braidmpi.launcher.job;
 
-import java.util.function.Consumer;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.HashMap;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.braidmpi.rte.bootstrap.BootstrapFrame;
 import org.braidmpi.rte.bootstrap.BootstrapSettings;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides whether and why a job has failed. One death makes its peers abort, and the reports race, so a failure stands
@@ -17,9 +17,9 @@ final class JobOutcome {
     static final long NEVER = Long.MAX_VALUE;
 
     /** In place of a status. */
-static final int LOST_WITH_HOST = -1;
+    static final int LOST_WITH_HOST = -1;
 
-private static final long FOR_DEEPER_CAUSE = 150;
+    private static final long FOR_DEEPER_CAUSE = 150;
 
     /** For the status of a rank that has gone, and for the last output of ranks that have finalized. */
     private static final long FOR_EXIT = 2000;
@@ -45,13 +45,13 @@ private static final long FOR_DEEPER_CAUSE = 150;
     private final BitSet vanished = new BitSet();
     private final Map<Integer, String> explanations = new HashMap<>();
 
-/** Set in a job that outlives its ranks. It takes a line for each death. */
-private @Nullable Consumer<String> obituaries;
+    /** Set in a job that outlives its ranks. It takes a line for each death. */
+    private @Nullable Consumer<String> obituaries;
 
-private String ofJob = "";
-private boolean someFinished;
-private int firstDeathStatus;
-private int mostInits;
+    private String ofJob = "";
+    private boolean someFinished;
+    private int firstDeathStatus;
+    private int mostInits;
     private int leastInitsOfExited = Integer.MAX_VALUE;
     private int leastExited;
     private Depth depth = Depth.NONE;
@@ -67,37 +67,37 @@ private int mostInits;
     }
 
     /** From now on the death of a rank that is through Init is only news. */
-void tolerateDeaths(Consumer<String> lines, boolean spawned) {
-obituaries = lines;
-ofJob = spawned ? " of a spawned job" : "";
-}
+    void tolerateDeaths(Consumer<String> lines, boolean spawned) {
+        obituaries = lines;
+        ofJob = spawned ? " of a spawned job" : "";
+    }
 
-/** What the line about the rank's death is to say in place of its status. */
-void explainDeath(int rank, String fate) {
-explanations.put(rank, fate);
-}
+    /** What the line about the rank's death is to say in place of its status. */
+    void explainDeath(int rank, String fate) {
+        explanations.put(rank, fate);
+    }
 
-/** The processes that took the places of dead ranks count too. */
-void noteSpawnedSuccess() {
-someFinished = true;
-}
+    /** The processes that took the places of dead ranks count too. */
+    void noteSpawnedSuccess() {
+        someFinished = true;
+    }
 
-/** At the end: a job in which nobody has finished has failed, as the lines about the deaths show. */
-void requireSurvivor(long now) {
-if (firstDeathStatus != 0 && !someFinished) {
-fail(Depth.ABORT, firstDeathStatus, "", now);
-}
-}
+    /** At the end: a job in which nobody has finished has failed, as the lines about the deaths show. */
+    void requireSurvivor(long now) {
+        if (firstDeathStatus != 0 && !someFinished) {
+            fail(Depth.ABORT, firstDeathStatus, "", now);
+        }
+    }
 
-boolean hasExited(int rank) {
-return exited.get(rank);
-}
+    boolean hasExited(int rank) {
+        return exited.get(rank);
+    }
 
-boolean hasVanished(int rank) {
-return vanished.get(rank);
-}
+    boolean hasVanished(int rank) {
+        return vanished.get(rank);
+    }
 
-/** When the job must be ended. */
+    /** When the job must be ended. */
     long due() {
         return due;
     }
@@ -172,15 +172,15 @@ return vanished.get(rank);
             leastExited = rank;
         }
         if (obituaries != null && ready.get(rank) && isDeath(rank, code)) {
-active.clear(rank);
-firstDeathStatus = firstDeathStatus != 0 ? firstDeathStatus : Math.max(code, 1);
-if (vanished.get(rank) || !failed()) {
-obituaries.accept(obituary(rank, code));
-}
-return;
-}
-someFinished |= code == 0;
-if (rank == diedInInit && depth == Depth.DEATH) {
+            active.clear(rank);
+            firstDeathStatus = firstDeathStatus != 0 ? firstDeathStatus : Math.max(code, 1);
+            if (vanished.get(rank) || !failed()) {
+                obituaries.accept(obituary(rank, code));
+            }
+            return;
+        }
+        someFinished |= code == 0;
+        if (rank == diedInInit && depth == Depth.DEATH) {
             depth = Depth.NONE;
         } else if (failed() && !(vanished.get(rank) && code != 0)) {
             return;
@@ -199,18 +199,20 @@ if (rank == diedInInit && depth == Depth.DEATH) {
     }
 
     private boolean isDeath(int rank, int code) {
-return code == LOST_WITH_HOST || isSignal(code) || (active.get(rank) && (code != 0 || !finalizeIsOptional.get(rank)));
-}
+        return code == LOST_WITH_HOST
+                || isSignal(code)
+                || (active.get(rank) && (code != 0 || !finalizeIsOptional.get(rank)));
+    }
 
-private String obituary(int rank, int code) {
-if (code == LOST_WITH_HOST) {
-return who(rank) + " was lost with its host";
-}
-String explanation = explanations.get(rank);
-return explanation == null ? withoutFinalize(rank, code) : who(rank) + " " + explanation;
-}
+    private String obituary(int rank, int code) {
+        if (code == LOST_WITH_HOST) {
+            return who(rank) + " was lost with its host";
+        }
+        String explanation = explanations.get(rank);
+        return explanation == null ? withoutFinalize(rank, code) : who(rank) + " " + explanation;
+    }
 
-/** Every rank has ended well, but some may have left Finalize out. */
+    /** Every rank has ended well, but some may have left Finalize out. */
     private void requireFinalize(long now) {
         BitSet atFault = (BitSet) active.clone();
         atFault.andNot(finalizeIsOptional);

@@ -1,6 +1,5 @@
 package org.braidmpi.launcher.job;
 
-import org.braidmpi.rte.bootstrap.BootstrapSettings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,6 +23,7 @@ import org.braidmpi.launcher.placement.HostList;
 import org.braidmpi.launcher.placement.Level;
 import org.braidmpi.launcher.placement.MapPolicy;
 import org.braidmpi.launcher.placement.Placement;
+import org.braidmpi.rte.bootstrap.BootstrapSettings;
 import org.braidmpi.rte.bootstrap.Bootstraps;
 import org.braidmpi.rte.bootstrap.ProcessMapping;
 
@@ -234,13 +234,13 @@ public final class JobPlan {
         };
     }
 
-/** Whether the job runs under {@code --with-ft ulfm}. */
-public boolean outlivesDeaths() {
-return settings().get(BootstrapSettings.FAULT_TOLERANCE);
-}
+    /** Whether the job runs under {@code --with-ft ulfm}. */
+    public boolean outlivesDeaths() {
+        return settings().get(BootstrapSettings.FAULT_TOLERANCE);
+    }
 
-/** Whether a rank of another job has started this mpirun. */
-public boolean isSpawned() {
-return !settings().given().getOrDefault("dpm_parent_port", "").isEmpty();
-}
+    /** Whether a rank of another job has started this mpirun. */
+    public boolean isSpawned() {
+        return !settings().given().getOrDefault("dpm_parent_port", "").isEmpty();
+    }
 }

@@ -212,14 +212,14 @@ public final class GivenSettings {
             }
         }
         for (Options.Given use : options.all(Option.WITH_FT)) {
-String kind = use.value().toLowerCase(Locale.ROOT);
-boolean on = List.of("ulfm", "mpi", "yes", "true", "1").contains(kind);
-if (!on && !List.of("no", "false", "0").contains(kind)) {
-throw use.invalid("ulfm or no");
-}
-given.put(Option.WITH_FT.setting(), Boolean.toString(on));
-}
-for (Options.Given use : options.all(Option.MCA)) {
+            String kind = use.value().toLowerCase(Locale.ROOT);
+            boolean on = List.of("ulfm", "mpi", "yes", "true", "1").contains(kind);
+            if (!on && !List.of("no", "false", "0").contains(kind)) {
+                throw use.invalid("ulfm or no");
+            }
+            given.put(Option.WITH_FT.setting(), Boolean.toString(on));
+        }
+        for (Options.Given use : options.all(Option.MCA)) {
             String name = normalName(use.value());
             if (!isName(name)) {
                 throw use.invalid("the name of a setting");

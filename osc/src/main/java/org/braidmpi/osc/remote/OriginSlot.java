@@ -178,7 +178,9 @@ final class OriginSlot extends Outgoing implements Rdma.Listener, Condition {
                 : rdma.get(remoteAddress, remoteKey, incoming, incoming.length(), this);
     }
 
-    /** Any part of it may have landed, so all is done again. The message leaves only once both ends have halted RDMA. */
+    /**
+     * Any part of it may have landed, so all is done again. The message leaves only once both ends have halted RDMA.
+     */
     private void redoByMessage() {
         rdmaFailed = false;
         requester.onRedone();
@@ -190,20 +192,20 @@ final class OriginSlot extends Outgoing implements Rdma.Listener, Condition {
 
     @Override
     protected void sent() {
-boolean awaitsAnswer = asking;
-onEvent();
-if (awaitsAnswer) {
-failIfUnanswerable();
-}
-}
+        boolean awaitsAnswer = asking;
+        onEvent();
+        if (awaitsAnswer) {
+            failIfUnanswerable();
+        }
+    }
 
-void failIfUnanswerable() {
-MpiError death = asking ? requester.death() : null;
-if (death != null) {
-fail(death);
-onAnswered();
-}
-}
+    void failIfUnanswerable() {
+        MpiError death = asking ? requester.death() : null;
+        if (death != null) {
+            fail(death);
+            onAnswered();
+        }
+    }
 
     void onData(long position, Region data, int offset, int length) {
         if (step != Step.MESSAGE || length > answerLeft || position < 0 || position > incoming.length() - length) {

@@ -1,11 +1,11 @@
 package org.braidmpi.osc.remote;
 
-import org.braidmpi.base.error.MpiError;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.braidmpi.base.error.JobFailed;
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.Protocol;
 import org.braidmpi.bml.progress.Condition;
 import org.braidmpi.bml.progress.Needs;
@@ -134,19 +134,20 @@ final class OriginState {
     }
 
     /** Why no answer will come, or null. */
-@Nullable MpiError death() {
-return progress.failures().ofPeer(route.peer());
-}
+    @Nullable
+    MpiError death() {
+        return progress.failures().ofPeer(route.peer());
+    }
 
-void onGone() {
-for (OriginSlot slot : ring) {
-if (slot != null) {
-slot.failIfUnanswerable();
-}
-}
-}
+    void onGone() {
+        for (OriginSlot slot : ring) {
+            if (slot != null) {
+                slot.failIfUnanswerable();
+            }
+        }
+    }
 
-/** A put by RDMA has become a write, which a flush under way has not counted. */
+    /** A put by RDMA has become a write, which a flush under way has not counted. */
     void onRedone() {
         redone++;
     }
@@ -223,10 +224,10 @@ slot.failIfUnanswerable();
         }
 
         /** A dead peer's transfers end by themselves, and then the window raises the error. */
-@Override
-public void abort(MpiError cause) {}
+        @Override
+        public void abort(MpiError cause) {}
 
-/** The card may be at work, with no fragment to show for it. */
+        /** The card may be at work, with no fragment to show for it. */
         @Override
         public void tellNeeds(Needs needs) {
             needs.peer(route.peer());

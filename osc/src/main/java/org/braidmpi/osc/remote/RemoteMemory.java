@@ -1,8 +1,8 @@
 package org.braidmpi.osc.remote;
 
-import org.braidmpi.base.error.MpiError;
 import java.util.ArrayDeque;
 import java.util.Arrays;
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.base.settings.CounterStart;
 import org.braidmpi.bml.Bml;
 import org.braidmpi.bml.FragmentHandler;
@@ -102,18 +102,18 @@ public final class RemoteMemory implements FragmentHandler {
     }
 
     @Override
-public void onGone(int peer, MpiError cause, boolean died) {
-OriginState requester = peer < requesters.length ? requesters[peer] : null;
-if (requester != null) {
-requester.onGone();
-}
-TargetState responder = peer < responders.length ? responders[peer] : null;
-if (responder != null) {
-responder.onGone();
-}
-}
+    public void onGone(int peer, MpiError cause, boolean died) {
+        OriginState requester = peer < requesters.length ? requesters[peer] : null;
+        if (requester != null) {
+            requester.onGone();
+        }
+        TargetState responder = peer < responders.length ? responders[peer] : null;
+        if (responder != null) {
+            responder.onGone();
+        }
+    }
 
-@Override
+    @Override
     public void forget(int peer) {
         if (peer < requesters.length) {
             requesters[peer] = null;

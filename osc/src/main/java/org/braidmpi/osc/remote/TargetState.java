@@ -85,24 +85,24 @@ final class TargetState {
     }
 
     /** The origin is dead, so what it was writing or had leased is free. */
-void onGone() {
-if (written != null) {
-written.users--;
-written = null;
-target.release();
-}
-if (gathered != null) {
-blocks.give(gathered);
-gathered = null;
-}
-for (Lease lease : leases) {
-Objects.requireNonNull(lease.exposure).close();
-Objects.requireNonNull(lease.stretch).users--;
-}
-leases.clear();
-}
+    void onGone() {
+        if (written != null) {
+            written.users--;
+            written = null;
+            target.release();
+        }
+        if (gathered != null) {
+            blocks.give(gathered);
+            gathered = null;
+        }
+        for (Lease lease : leases) {
+            Objects.requireNonNull(lease.exposure).close();
+            Objects.requireNonNull(lease.stretch).users--;
+        }
+        leases.clear();
+    }
 
-private void onPut(Region data, int offset, int length) {
+    private void onPut(Region data, int offset, int length) {
         ExposedMemory.Stretch stretch = bindTarget(false);
         if (stretch != null && length == bytes) {
             target.write(data, offset, length);

@@ -117,11 +117,11 @@ public final class AgentBootstrap extends ProcessBootstrap implements ReportLine
     }
 
     @Override
-public void accuse(int rank, String reason) {
-send(BootstrapFrame.of(Kind.ACCUSE, layout.rank(), rank, reason));
-}
+    public void accuse(int rank, String reason) {
+        send(BootstrapFrame.of(Kind.ACCUSE, layout.rank(), rank, reason));
+    }
 
-@Override
+    @Override
     public void ready(boolean finalizeIsOptional) {
         send(BootstrapFrame.of(Kind.READY, layout.rank(), finalizeIsOptional ? 1 : 0));
     }

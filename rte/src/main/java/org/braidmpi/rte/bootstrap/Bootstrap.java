@@ -24,10 +24,12 @@ public interface Bootstrap extends Membership {
         return false;
     }
 
-    /** No way joins this rank and that one. A launcher that tells of exits kills one of the two, unless one dies anyway. */
-default void accuse(int rank, String reason) {}
+    /**
+     * No way joins this rank and that one. A launcher that tells of exits kills one of the two, unless one dies anyway.
+     */
+    default void accuse(int rank, String reason) {}
 
-/** Init is complete. With {@code finalizeIsOptional}, an exit without Finalize leaves the job's status at 0. */
+    /** Init is complete. With {@code finalizeIsOptional}, an exit without Finalize leaves the job's status at 0. */
     default void ready(boolean finalizeIsOptional) {}
 
     /**

@@ -81,9 +81,12 @@ public record BootstrapFrame(Kind kind, int rank, int number, byte[] body) {
         /** The rank has no way left to the rank in the number, for the reason in the body. */
         ACCUSE,
         /** Tells an agent to kill the rank. */
-KILL,
-/** In a job that outlives its ranks: the host's ranks have ended, and the jobs that they spawned. 1 if one of those succeeded. */
-IDLE
+        KILL,
+        /**
+         * In a job that outlives its ranks: the host's ranks have ended, and the jobs that they spawned. 1 if one of
+         * those succeeded.
+         */
+        IDLE
     }
 
     public static BootstrapFrame of(Kind kind, int rank, int number) {

@@ -14,9 +14,9 @@ public final class BootstrapSettings implements SettingGroup {
             "Whether a job under mpirun succeeds when ranks exit with 0 and no Finalize. It is true in the MPJ"
                     + " dialect.");
     public static final Setting<Boolean> FAULT_TOLERANCE = Setting.flag(
-"mpi_ft_enable", false, "Whether the job goes on when a rank dies. It is what mpirun --with-ft ulfm sets.");
+            "mpi_ft_enable", false, "Whether the job goes on when a rank dies. It is what mpirun --with-ft ulfm sets.");
 
-static final Setting<Integer> PMI_TIMEOUT = Setting.integer(
+    static final Setting<Integer> PMI_TIMEOUT = Setting.integer(
             "bootstrap_pmi_timeout",
             300,
             1,

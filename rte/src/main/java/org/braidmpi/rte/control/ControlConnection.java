@@ -34,7 +34,7 @@ final class ControlConnection extends PairConnection implements MessageSocket.Re
     private boolean wasConnected;
     private boolean over;
     private @Nullable String failure;
-private boolean timedOut;
+    private boolean timedOut;
     private long failingSince;
 
     /** Before the next call; 0 while none has failed. */
@@ -149,7 +149,7 @@ private boolean timedOut;
         } else if (System.nanoTime() - failingSince >= TimeUnit.SECONDS.toNanos(patience)) {
             String setting = (wasConnected ? NetSettings.REPAIR_TIMEOUT : NetSettings.CONNECT_TIMEOUT).name();
             timedOut = true;
-fail(reason + ", for " + patience + " s (the setting " + setting + ")");
+            fail(reason + ", for " + patience + " s (the setting " + setting + ")");
         } else {
             pauseMillis = Math.min(Math.max(FIRST_PAUSE_MILLIS, 2 * pauseMillis), LONGEST_PAUSE_MILLIS);
             all.loop.later(pauseMillis, this::call);
@@ -180,10 +180,10 @@ fail(reason + ", for " + patience + " s (the setting " + setting + ")");
         if (failure == null) {
             handler.onFinished(peer);
         } else if (timedOut) {
-handler.onUnreachable(peer, failure);
-} else {
-handler.onGone(peer, failure);
-}
+            handler.onUnreachable(peer, failure);
+        } else {
+            handler.onGone(peer, failure);
+        }
     }
 
     private void dropSocket() {

@@ -24,12 +24,12 @@ public interface ControlPlane extends AutoCloseable {
         void onMessage(int peer, byte[] message);
 
         /** No call has reached the peer in the time allowed. This is final. */
-void onUnreachable(int peer, String reason);
+        void onUnreachable(int peer, String reason);
 
-/** As {@link #onUnreachable}, where the peer's host has said that its process is no longer there. */
-default void onGone(int peer, String reason) {
-onUnreachable(peer, reason);
-}
+        /** As {@link #onUnreachable}, where the peer's host has said that its process is no longer there. */
+        default void onGone(int peer, String reason) {
+            onUnreachable(peer, reason);
+        }
 
         /** The peer has closed its control plane in good order, and will read nothing more. */
         default void onFinished(int peer) {}
@@ -66,9 +66,9 @@ onUnreachable(peer, reason);
     PortChannel callPort(String name, Runnable onNews) throws Unavailable;
 
     /** As {@link #close}, with no goodbye, so that the peers take this rank for dead. */
-void drop();
+    void drop();
 
-/** Closes every socket and joins the thread, within a deadline. */
+    /** Closes every socket and joins the thread, within a deadline. */
     @Override
     void close();
 }

@@ -211,15 +211,15 @@ public final class SocketControlPlane implements ControlPlane {
 
     @Override
     public void close() {
-close(true);
-}
+        close(true);
+    }
 
-@Override
-public void drop() {
-close(false);
-}
+    @Override
+    public void drop() {
+        close(false);
+    }
 
-private void close(boolean sayingGoodbye) {
+    private void close(boolean sayingGoodbye) {
         ControlEventLoop running;
         PairConnections all;
         synchronized (this) {

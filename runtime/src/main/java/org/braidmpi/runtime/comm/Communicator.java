@@ -1,10 +1,10 @@
 package org.braidmpi.runtime.comm;
 
 import java.util.List;
-import org.braidmpi.bml.progress.KnownFailures;
 import java.util.Map;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
+import org.braidmpi.bml.progress.KnownFailures;
 import org.braidmpi.collectives.CollectiveState;
 import org.braidmpi.collectives.call.Neighbors;
 import org.braidmpi.rte.bootstrap.Peers;
@@ -31,8 +31,8 @@ public final class Communicator implements ErrorScope {
     private Map<String, String> hints = Map.of();
 
     private int acknowledgedDeaths;
-private boolean failsWhole;
-private volatile String name;
+    private boolean failsWhole;
+    private volatile String name;
     private volatile ErrorMode errorMode = ErrorMode.FATAL;
 
     /** For an intracommunicator, {@code remote} is the very object {@code local}. */
@@ -159,49 +159,49 @@ private volatile String name;
     }
 
     /** The error of every call but those of recovery, if it has been revoked. Call these inside the rank's lock. */
-public @Nullable MpiError failure() {
-return rank.progress().failures().ofContext(context);
-}
+    public @Nullable MpiError failure() {
+        return rank.progress().failures().ofContext(context);
+    }
 
-public boolean isRevoked() {
-MpiError failure = failure();
-return failure != null && failure.errorClass() == ErrorClass.REVOKED;
-}
+    public boolean isRevoked() {
+        MpiError failure = failure();
+        return failure != null && failure.errorClass() == ErrorClass.REVOKED;
+    }
 
-/** From now on its collectives fail; and if {@code whole}, its messages too. */
-public void fail(MpiError cause, boolean whole) {
-KnownFailures failures = rank.progress().failures();
-for (int purpose = 0; purpose < Rank.CONTEXT_STEP; purpose++) {
-if (whole || purpose % 2 == 1) {
-failures.addContext(context + purpose, cause);
-}
-}
-for (Communicator comm : everyone == null ? List.of(this) : List.of(this, everyone)) {
-if (comm.collectiveScope != null) {
-comm.collectiveScope.contextsInUse().forEach(lap -> failures.addContext(lap, cause));
-}
-}
-}
+    /** From now on its collectives fail; and if {@code whole}, its messages too. */
+    public void fail(MpiError cause, boolean whole) {
+        KnownFailures failures = rank.progress().failures();
+        for (int purpose = 0; purpose < Rank.CONTEXT_STEP; purpose++) {
+            if (whole || purpose % 2 == 1) {
+                failures.addContext(context + purpose, cause);
+            }
+        }
+        for (Communicator comm : everyone == null ? List.of(this) : List.of(this, everyone)) {
+            if (comm.collectiveScope != null) {
+                comm.collectiveScope.contextsInUse().forEach(lap -> failures.addContext(lap, cause));
+            }
+        }
+    }
 
-/** How many of the members' deaths the program has acknowledged. */
-public int acknowledgedDeaths() {
-return acknowledgedDeaths;
-}
+    /** How many of the members' deaths the program has acknowledged. */
+    public int acknowledgedDeaths() {
+        return acknowledgedDeaths;
+    }
 
-public void setAcknowledgedDeaths(int count) {
-acknowledgedDeaths = count;
-}
+    public void setAcknowledgedDeaths(int count) {
+        acknowledgedDeaths = count;
+    }
 
-/** Whether the death of any member fails even the messages between two others. */
-public boolean failsWhole() {
-return failsWhole;
-}
+    /** Whether the death of any member fails even the messages between two others. */
+    public boolean failsWhole() {
+        return failsWhole;
+    }
 
-public void setFailsWhole() {
-failsWhole = true;
-}
+    public void setFailsWhole() {
+        failsWhole = true;
+    }
 
-public Attributes attributes() {
+    public Attributes attributes() {
         if (attributes == null) {
             attributes = new Attributes(Keyvals.Kind.COMMUNICATOR);
         }

@@ -1,11 +1,11 @@
 package org.braidmpi.runtime.comm;
 
-import java.util.List;
-import java.util.Set;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -17,33 +17,38 @@ public final class CommunicatorTable {
     private final Map<Long, Communicator> live = new HashMap<>();
 
     /** Those that are freed, for as long as a request or a collective in flight has them. Null unless asked for. */
-private @Nullable Set<Communicator> freed;
+    private @Nullable Set<Communicator> freed;
 
-/** From now on a death can reach what is still under way on a freed communicator. */
-public void rememberFreed() {
-freed = Collections.newSetFromMap(new WeakHashMap<>());
-}
+    /** From now on a death can reach what is still under way on a freed communicator. */
+    public void rememberFreed() {
+        freed = Collections.newSetFromMap(new WeakHashMap<>());
+    }
 
-public List<Communicator> allEvenIfFreed() {
-List<Communicator> all = new ArrayList<>(live.values());
-all.addAll(freed == null ? Set.of() : freed);
-return all;
-}
+    public List<Communicator> allEvenIfFreed() {
+        List<Communicator> all = new ArrayList<>(live.values());
+        all.addAll(freed == null ? Set.of() : freed);
+        return all;
+    }
 
-public @Nullable Communicator findEvenIfFreed(long context) {
-Communicator comm = live.get(context);
-return comm != null || freed == null ? comm : freed.stream().filter(each -> each.context() == context).findAny().orElse(null);
-}
+    public @Nullable Communicator findEvenIfFreed(long context) {
+        Communicator comm = live.get(context);
+        return comm != null || freed == null
+                ? comm
+                : freed.stream()
+                        .filter(each -> each.context() == context)
+                        .findAny()
+                        .orElse(null);
+    }
 
-void add(Communicator comm) {
+    void add(Communicator comm) {
         live.put(comm.context(), comm);
     }
 
     /** Another communicator that has taken over its context stays. */
     void remove(Communicator comm) {
         if (live.remove(comm.context(), comm) && freed != null) {
-freed.add(comm);
-}
+            freed.add(comm);
+        }
     }
 
     /** Also by the context of its collectives. Null once it is freed. */

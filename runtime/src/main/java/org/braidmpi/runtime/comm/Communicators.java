@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Communicators {
     /** No communicator's context is odd. */
-private static final long NO_CONTEXT = 1;
+    private static final long NO_CONTEXT = 1;
 
-private Communicators() {}
+    private Communicators() {}
 
     /** The same members in a new context, with the parent's error handler but nothing else of it. */
     public static Communicator sibling(Communicator parent) {
@@ -93,34 +93,35 @@ private Communicators() {}
         Communicator side = parent.side();
         long[] context = {parent.rank().newContext()};
         MpiError failure = null;
-if (own > 0) {
-int source = parent.local().rankOf(group.peer(own - Integer.highestOneBit(own)));
-failure = survive(() -> messages.receive(side, context, 0, 1, Type.LONG, source, tag).recycle());
-}
-// Those below must hear of a death above, though their own sender is alive.
-context[0] = failure == null ? context[0] : NO_CONTEXT;
-for (int step = Math.max(1, 2 * Integer.highestOneBit(own)); own + step < group.size(); step *= 2) {
-int dest = parent.local().rankOf(group.peer(own + step));
-MpiError ofSend = survive(() -> messages.send(side, context, 0, 1, Type.LONG, dest, tag));
-failure = failure != null ? failure : ofSend;
-}
-if (failure != null || context[0] == NO_CONTEXT) {
-throw failure != null ? failure : new MpiError(ErrorClass.PROC_FAILED, "a member of the group has died");
-}
-return parent.child(context[0], group, group);
-}
+        if (own > 0) {
+            int source = parent.local().rankOf(group.peer(own - Integer.highestOneBit(own)));
+            failure = survive(() -> messages.receive(side, context, 0, 1, Type.LONG, source, tag)
+                    .recycle());
+        }
+        // Those below must hear of a death above, though their own sender is alive.
+        context[0] = failure == null ? context[0] : NO_CONTEXT;
+        for (int step = Math.max(1, 2 * Integer.highestOneBit(own)); own + step < group.size(); step *= 2) {
+            int dest = parent.local().rankOf(group.peer(own + step));
+            MpiError ofSend = survive(() -> messages.send(side, context, 0, 1, Type.LONG, dest, tag));
+            failure = failure != null ? failure : ofSend;
+        }
+        if (failure != null || context[0] == NO_CONTEXT) {
+            throw failure != null ? failure : new MpiError(ErrorClass.PROC_FAILED, "a member of the group has died");
+        }
+        return parent.child(context[0], group, group);
+    }
 
-/** Returns the error of a death or a revocation, and throws any other. */
-public static @Nullable MpiError survive(Runnable call) {
-try {
-call.run();
-return null;
-} catch (MpiError e) {
-if (!e.errorClass().isSurvivable()) {
-throw e;
-}
-return e;
-}
+    /** Returns the error of a death or a revocation, and throws any other. */
+    public static @Nullable MpiError survive(Runnable call) {
+        try {
+            call.run();
+            return null;
+        } catch (MpiError e) {
+            if (!e.errorClass().isSurvivable()) {
+                throw e;
+            }
+            return e;
+        }
     }
 
     /** Both groups of an intercommunicator as one, with the one that says {@code high} last. */

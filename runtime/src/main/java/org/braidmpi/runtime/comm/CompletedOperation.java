@@ -14,13 +14,13 @@ public final class CompletedOperation extends Operation {
     private final int source;
 
     /** One that has ended with this error. */
-static Operation failed(MpiError cause) {
-CompletedOperation failed = new CompletedOperation(ANY);
-failed.fail(cause);
-return failed;
-}
+    static Operation failed(MpiError cause) {
+        CompletedOperation failed = new CompletedOperation(ANY);
+        failed.fail(cause);
+        return failed;
+    }
 
-private CompletedOperation(int source) {
+    private CompletedOperation(int source) {
         this.source = source;
     }
 

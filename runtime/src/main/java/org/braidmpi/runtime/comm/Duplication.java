@@ -1,13 +1,10 @@
 package org.braidmpi.runtime.comm;
 
-import static org.junit.jupiter.api.Assertions.fail;
-import java.util.Objects;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.progress.Needs;
 import org.braidmpi.bml.progress.Operation;
 import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.datatype.type.Type;
-import org.jspecify.annotations.Nullable;
 
 /** A nonblocking dup. What the copy inherits is fixed when it starts. */
 public final class Duplication extends PendingCommunicator implements Operation.Listener {
@@ -16,7 +13,6 @@ public final class Duplication extends PendingCommunicator implements Operation.
 
     private final long[] context;
     private final Operation bcast;
-    
 
     public Duplication(Communicator parent) {
         context = new long[] {parent.rank().newContext()};
@@ -46,20 +42,20 @@ public final class Duplication extends PendingCommunicator implements Operation.
         if (failure != null) {
             fail(failure);
         } else {
-make(this::copyDraft);
-}
-draft.free();
+            make(this::copyDraft);
+        }
+        draft.free();
         complete();
     }
 
     private Communicator copyDraft() {
-Communicator copy = draft.child(context[0], draft.local(), draft.remote());
-copy.inherit(draft);
-return copy;
-}
+        Communicator copy = draft.child(context[0], draft.local(), draft.remote());
+        copy.inherit(draft);
+        return copy;
+    }
 
-@Override
-public ErrorScope scope() {
-return draft;
-}
+    @Override
+    public ErrorScope scope() {
+        return draft;
+    }
 }

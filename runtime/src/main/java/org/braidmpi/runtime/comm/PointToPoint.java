@@ -110,9 +110,9 @@ public final class PointToPoint {
             Buffering buffering) {
         checkSend("buf", comm, buffer, offset, count, type, dest, tag);
         MpiError revoked = comm.failure();
-if (revoked != null) {
-return CompletedOperation.failed(revoked);
-} else if (dest == Communicator.PROC_NULL) {
+        if (revoked != null) {
+            return CompletedOperation.failed(revoked);
+        } else if (dest == Communicator.PROC_NULL) {
             return CompletedOperation.EMPTY;
         }
         int peer = comm.remote().peer(dest);
@@ -188,9 +188,9 @@ return CompletedOperation.failed(revoked);
             boolean deferred) {
         checkReceive("buf", comm, buffer, offset, count, type, source, tag);
         MpiError revoked = comm.failure();
-if (revoked != null) {
-return CompletedOperation.failed(revoked);
-} else if (source == Communicator.PROC_NULL) {
+        if (revoked != null) {
+            return CompletedOperation.failed(revoked);
+        } else if (source == Communicator.PROC_NULL) {
             return CompletedOperation.FROM_PROC_NULL;
         }
         RecvRequest request = newReceive(buffer, offset, count, type, source, tag, deferred);
@@ -272,20 +272,20 @@ return CompletedOperation.failed(revoked);
         Operation receive =
                 startReceive(comm, receiveBuffer, receiveOffset, receiveCount, receiveType, source, receiveTag, false);
         return awaitBoth(send, receive);
-}
+    }
 
-/** Returns the finished receive. It waits for that even if the send fails, since its sender may be alive. */
-public Operation awaitBoth(Operation send, Operation receive) {
-try {
-await(send).recycle();
-} catch (MpiError e) {
-if (e.errorClass().isSurvivable()) {
-await(receive).recycle();
-}
-throw e;
-}
-return await(receive);
-}
+    /** Returns the finished receive. It waits for that even if the send fails, since its sender may be alive. */
+    public Operation awaitBoth(Operation send, Operation receive) {
+        try {
+            await(send).recycle();
+        } catch (MpiError e) {
+            if (e.errorClass().isSurvivable()) {
+                await(receive).recycle();
+            }
+            throw e;
+        }
+        return await(receive);
+    }
 
     /** Checks the arguments now, and sends each time it is started. */
     public PersistentOperation persistentSend(
@@ -324,8 +324,8 @@ return await(receive);
         MpiError error = operation.error();
         if (error != null) {
             operation.recycle();
-progress.catchUpAfter(error);
-throw error;
+            progress.catchUpAfter(error);
+            throw error;
         }
         return operation;
     }

@@ -61,10 +61,10 @@ public final class Probe implements Condition {
     }
 
     private Probe read(boolean claim) {
-MpiError revoked = comm.failure();
-if (revoked != null) {
-throw revoked;
-}
+        MpiError revoked = comm.failure();
+        if (revoked != null) {
+            throw revoked;
+        }
         if (wantedSource != Communicator.PROC_NULL) {
             Pml pml = comm.rank().pml();
             UnexpectedMessage message = Objects.requireNonNull(

@@ -250,11 +250,11 @@ public final class Rank implements AutoCloseable {
     }
 
     /** Whether the job runs under {@code mpirun --with-ft ulfm}. */
-public boolean outlivesDeaths() {
-return bml.deaths().areTolerated();
-}
+    public boolean outlivesDeaths() {
+        return bml.deaths().areTolerated();
+    }
 
-/** Whether the job runs under {@code mpirun --check}. */
+    /** Whether the job runs under {@code mpirun --check}. */
     public boolean isChecked() {
         return pointToPoint.checker != null;
     }

@@ -128,11 +128,11 @@ public final class Requests {
 
     private static void setActive(RequestHandle request, Operation operation) {
         request.operation = operation;
-if (operation.isDone()) {
-return;
-}
-operation.setHasRequest();
-if (operation.gainsByOverlap()) {
+        if (operation.isDone()) {
+            return;
+        }
+        operation.setHasRequest();
+        if (operation.gainsByOverlap()) {
             Objects.requireNonNull(request.scope).rank().progress().background().follow(operation);
         }
     }
@@ -175,11 +175,14 @@ if (operation.gainsByOverlap()) {
         return true;
     }
 
-    /** As {@link #await}, for all of them. In a job that outlives its ranks, it also returns when a death has failed one. */
-public static boolean awaitAll(Rank rank, @Nullable RequestHandle[] requests, long nanos) {
-if (rank.outlivesDeaths()) {
-return new AllOrFailure(rank.progress(), requests).await(nanos);
-}
+    /**
+     * As {@link #await}, for all of them. In a job that outlives its ranks, it also returns when a death has failed
+     * one.
+     */
+    public static boolean awaitAll(Rank rank, @Nullable RequestHandle[] requests, long nanos) {
+        if (rank.outlivesDeaths()) {
+            return new AllOrFailure(rank.progress(), requests).await(nanos);
+        }
         if (nanos != Progress.FOREVER) {
             return awaitAllWithin(rank, requests, nanos);
         }

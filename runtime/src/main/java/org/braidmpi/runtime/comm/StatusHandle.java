@@ -17,12 +17,12 @@ public abstract class StatusHandle {
     }
 
     /** For a request that is still active when a wait for several raises an error. */
-public static <S extends StatusHandle> S ofUnfinished(MpiError why, S status) {
-status.fill(Operation.ANY, Operation.ANY, 0, false, why);
-return status;
-}
+    public static <S extends StatusHandle> S ofUnfinished(MpiError why, S status) {
+        status.fill(Operation.ANY, Operation.ANY, 0, false, why);
+        return status;
+    }
 
-public static <S extends StatusHandle> S of(Operation done, S status) {
+    public static <S extends StatusHandle> S of(Operation done, S status) {
         tell(done, status);
         return status;
     }

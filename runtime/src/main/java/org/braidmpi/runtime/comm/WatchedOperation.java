@@ -29,7 +29,7 @@ public final class WatchedOperation extends Operation implements Operation.Liste
         watched.begin();
         if (request.operation != null) {
             request.operation = watched;
-watched.setHasRequest();
+            watched.setHasRequest();
         }
         operation.whenDone(watched);
         return watched;

@@ -66,10 +66,10 @@ public final class CollectiveAudit {
 
     /** At the end of Finalize, when everything has arrived: throws for a mismatch, and warns of a call left out. */
     void finish() {
-if (rank.progress().failures().any()) {
-// A death or a revocation leaves messages behind, in any program.
-return;
-}
+        if (rank.progress().failures().any()) {
+            // A death or a revocation leaves messages behind, in any program.
+            return;
+        }
         String mismatch = findMismatch();
         if (mismatch != null) {
             String advice = checker == null ? "; mpirun --check names the line of the call" : "";

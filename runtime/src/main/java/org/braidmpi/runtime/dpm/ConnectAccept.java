@@ -26,9 +26,9 @@ import org.braidmpi.runtime.comm.Group;
  */
 public final class ConnectAccept {
     /** How often the roots talk. */
-static final int EXCHANGES = 3;
+    static final int EXCHANGES = 3;
 
-private static final byte[] NOTHING = {};
+    private static final byte[] NOTHING = {};
 
     private final ConnectedPeers connected;
     private final Communicator comm;

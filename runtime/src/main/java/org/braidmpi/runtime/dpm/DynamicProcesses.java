@@ -1,6 +1,5 @@
 package org.braidmpi.runtime.dpm;
 
-import org.braidmpi.runtime.comm.Communicators;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -23,6 +22,7 @@ import org.braidmpi.rte.control.JobPort;
 import org.braidmpi.rte.control.PortChannel;
 import org.braidmpi.rte.control.Sockets;
 import org.braidmpi.runtime.comm.Communicator;
+import org.braidmpi.runtime.comm.Communicators;
 import org.braidmpi.runtime.comm.Group;
 import org.braidmpi.runtime.comm.Rank;
 import org.braidmpi.runtime.comm.RankPart;
@@ -192,11 +192,11 @@ public final class DynamicProcesses implements RankPart {
 
     /** Waits until what was sent on the communicator has been received, at every member. The caller then frees it. */
     public void disconnect(Communicator comm) {
-// After a death or a revocation there is nothing left to wait for.
-Communicators.survive(() -> settle(comm));
-}
+        // After a death or a revocation there is nothing left to wait for.
+        Communicators.survive(() -> settle(comm));
+    }
 
-private void settle(Communicator comm) {
+    private void settle(Communicator comm) {
         bml.progress()
                 .await(() -> rank.pml().unansweredSends().stream().noneMatch(send -> send.context() == comm.context()));
         rank.collectives().barrier(CallForm.BLOCKING, comm);

@@ -1,9 +1,9 @@
 package org.braidmpi.runtime.dpm;
 
-import java.util.function.UnaryOperator;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.JobFailed;
 import org.braidmpi.base.error.MpiError;
@@ -54,24 +54,26 @@ public final class Intercommunicators {
             }
         }
         boolean leads = local.ownRank() == localLeader;
-LeaderExchange leaders = new LeaderExchange(bridge, remoteLeader, tag);
-try {
-return finish(local, localLeader, head, members, leaders);
-} catch (MpiError e) {
-if (leads && e.errorClass().isSurvivable() && !isOfOneJob(local, members)) {
-leaders.breakOff();
-}
-throw e;
-}
-}
+        LeaderExchange leaders = new LeaderExchange(bridge, remoteLeader, tag);
+        try {
+            return finish(local, localLeader, head, members, leaders);
+        } catch (MpiError e) {
+            if (leads && e.errorClass().isSurvivable() && !isOfOneJob(local, members)) {
+                leaders.breakOff();
+            }
+            throw e;
+        }
+    }
 
-private static boolean isOfOneJob(Communicator local, long[] remote) {
-return GroupCodec.isOfOwnJob(local.rank(), remote) && GroupCodec.isOfOwnJob(local.rank(), GroupCodec.encode(local.rank(), local.local()));
-}
+    private static boolean isOfOneJob(Communicator local, long[] remote) {
+        return GroupCodec.isOfOwnJob(local.rank(), remote)
+                && GroupCodec.isOfOwnJob(local.rank(), GroupCodec.encode(local.rank(), local.local()));
+    }
 
-/** The leader tells its group what it has learned. */
-private Communicator finish(Communicator local, int localLeader, long[] head, long[] atLeader, LeaderExchange leaders) {
-Communicators.bcast(local, head, localLeader);
+    /** The leader tells its group what it has learned. */
+    private Communicator finish(
+            Communicator local, int localLeader, long[] head, long[] atLeader, LeaderExchange leaders) {
+        Communicators.bcast(local, head, localLeader);
         if (head[1] == 0) {
             throw new MpiError(
                     ErrorClass.of((int) head[0]), "the call failed at the local leader, rank " + localLeader);
@@ -79,7 +81,9 @@ Communicators.bcast(local, head, localLeader);
         long[] members = Arrays.copyOf(atLeader, (int) head[1]);
         Communicators.bcast(local, members, localLeader);
         // Members of different jobs may never have heard of each other.
-        Group remote = isOfOneJob(local, members) ? GroupCodec.decode(local.rank(), members) : dynamic.get().meet(local, localLeader, leaders).remote();
+        Group remote = isOfOneJob(local, members)
+                ? GroupCodec.decode(local.rank(), members)
+                : dynamic.get().meet(local, localLeader, leaders).remote();
         if (Groups.intersection(local.local(), remote).size() > 0) {
             throw new MpiError(ErrorClass.COMM, "the local and the remote group have ranks in common");
         }
@@ -109,42 +113,46 @@ Communicators.bcast(local, head, localLeader);
     }
 
     /** The leaders' way to each other when processes of several jobs must be introduced. */
-private static final class LeaderExchange implements UnaryOperator<byte[]> {
-/** In place of a length: a death in the sender's group has ended the call there. */
-private static final long BROKEN_OFF = -1;
+    private static final class LeaderExchange implements UnaryOperator<byte[]> {
+        /** In place of a length: a death in the sender's group has ended the call there. */
+        private static final long BROKEN_OFF = -1;
 
-private final @Nullable Communicator bridge;
-private final int other;
-private final int tag;
-private int left = ConnectAccept.EXCHANGES;
+        private final @Nullable Communicator bridge;
+        private final int other;
+        private final int tag;
+        private int left = ConnectAccept.EXCHANGES;
 
-LeaderExchange(@Nullable Communicator bridge, int other, int tag) {
-this.bridge = bridge;
-this.other = other;
-this.tag = tag;
-}
+        LeaderExchange(@Nullable Communicator bridge, int other, int tag) {
+            this.bridge = bridge;
+            this.other = other;
+            this.tag = tag;
+        }
 
-@Override
-public byte[] apply(byte[] out) {
-Communicator side = Objects.requireNonNull(bridge).side();
-long[] length = new long[1];
-left--;
-exchange(side, new long[] {out.length}, length, other, tag);
-if (length[0] == BROKEN_OFF) {
-left = 0;
-throw new MpiError(ErrorClass.PROC_FAILED, "a member of the remote group has died");
-}
-byte[] in = new byte[(int) length[0]];
-side.rank().pointToPoint().sendReceive(side, out, 0, out.length, Type.BYTE, other, tag, in, 0, in.length, Type.BYTE, other, tag).recycle();
-return in;
-}
+        @Override
+        public byte[] apply(byte[] out) {
+            Communicator side = Objects.requireNonNull(bridge).side();
+            long[] length = new long[1];
+            left--;
+            exchange(side, new long[] {out.length}, length, other, tag);
+            if (length[0] == BROKEN_OFF) {
+                left = 0;
+                throw new MpiError(ErrorClass.PROC_FAILED, "a member of the remote group has died");
+            }
+            byte[] in = new byte[(int) length[0]];
+            side.rank()
+                    .pointToPoint()
+                    .sendReceive(
+                            side, out, 0, out.length, Type.BYTE, other, tag, in, 0, in.length, Type.BYTE, other, tag)
+                    .recycle();
+            return in;
+        }
 
-/** It is an exchange like the others, so that no message is left over for a later call with the same tag. */
-void breakOff() {
-if (left > 0) {
-Communicator side = Objects.requireNonNull(bridge).side();
-Communicators.survive(() -> exchange(side, new long[] {BROKEN_OFF}, new long[1], other, tag));
-}
-}
-}
+        /** It is an exchange like the others, so that no message is left over for a later call with the same tag. */
+        void breakOff() {
+            if (left > 0) {
+                Communicator side = Objects.requireNonNull(bridge).side();
+                Communicators.survive(() -> exchange(side, new long[] {BROKEN_OFF}, new long[1], other, tag));
+            }
+        }
+    }
 }

@@ -1,15 +1,15 @@
 package org.braidmpi.runtime.dpm;
 
-import org.braidmpi.runtime.comm.Communicator;
-import org.braidmpi.bml.progress.Needs;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.progress.Condition;
+import org.braidmpi.bml.progress.Needs;
 import org.braidmpi.bml.progress.Progress;
 import org.braidmpi.rte.control.JobPort;
 import org.braidmpi.rte.control.PortChannel;
+import org.braidmpi.runtime.comm.Communicator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,14 +18,14 @@ import org.jspecify.annotations.Nullable;
 abstract class RootConnection implements UnaryOperator<byte[]> {
     final Progress progress;
     private final long collectives;
-private final ErrorClass errorClass;
+    private final ErrorClass errorClass;
     private long start;
     private long limit = Progress.FOREVER;
     private @Nullable PortChannel channel;
 
     RootConnection(Communicator comm, ErrorClass errorClass) {
-progress = comm.rank().progress();
-collectives = comm.collectiveScope().context();
+        progress = comm.rank().progress();
+        collectives = comm.collectiveScope().context();
         this.errorClass = errorClass;
     }
 
@@ -62,18 +62,18 @@ collectives = comm.collectiveScope().context();
     final void await(Condition condition) {
         long left = limit == Progress.FOREVER ? limit : Math.max(0, limit - (System.nanoTime() - start));
         Condition unlessGroupFails = new Condition() {
-@Override
-public boolean isDone() {
-return condition.isDone();
-}
+            @Override
+            public boolean isDone() {
+                return condition.isDone();
+            }
 
-@Override
-public void tellNeeds(Needs needs) {
-needs.communicator(collectives);
-needs.unknown();
-}
-};
-if (!progress.await(unlessGroupFails, left)) {
+            @Override
+            public void tellNeeds(Needs needs) {
+                needs.communicator(collectives);
+                needs.unknown();
+            }
+        };
+        if (!progress.await(unlessGroupFails, left)) {
             throw new MpiError(errorClass, "the other side did not come within the timeout of " + limit / 1e9 + " s");
         }
     }

@@ -1,6 +1,5 @@
 package org.braidmpi.runtime.instance;
 
-import org.braidmpi.runtime.survival.Survival;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.braidmpi.base.error.JobFailed;
@@ -28,6 +27,7 @@ import org.braidmpi.runtime.dpm.Intercommunicators;
 import org.braidmpi.runtime.futures.Futures;
 import org.braidmpi.runtime.io.OpenFiles;
 import org.braidmpi.runtime.recording.Recorder;
+import org.braidmpi.runtime.survival.Survival;
 import org.braidmpi.runtime.window.OpenWindows;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +39,7 @@ public final class Instance implements RankPart {
     private final Rank rank;
     private final Bml bml;
     private final Survival survival;
-private @Nullable OpenFiles files;
+    private @Nullable OpenFiles files;
     private @Nullable DynamicProcesses dynamic;
     private @Nullable OpenWindows windows;
     private @Nullable Futures futures;
@@ -47,7 +47,7 @@ private @Nullable OpenFiles files;
     private Instance(Rank rank, Bml bml) {
         this.rank = rank;
         this.bml = bml;
-survival = new Survival(rank, bml);
+        survival = new Survival(rank, bml);
     }
 
     public static Instance of(Rank rank) {
@@ -75,7 +75,7 @@ survival = new Survival(rank, bml);
 
     private void start(@Nullable ReportLine reports, Settings settings) {
         rank.add(survival);
-Progress progress = bml.progress();
+        Progress progress = bml.progress();
         progress.setHelperFailureHandler(rank.failures());
         progress.setQueuedCheck(rank.failures());
         Checker checker = settings.get(DiagnosisSettings.CHECK) ? rank.add(new Checker(rank, bml.blocks())) : null;
@@ -100,10 +100,10 @@ Progress progress = bml.progress();
     }
 
     public Survival survival() {
-return survival;
-}
+        return survival;
+    }
 
-public OpenFiles files() {
+    public OpenFiles files() {
         if (files == null) {
             files = rank.add(new OpenFiles(bml.blocks(), survival));
         }

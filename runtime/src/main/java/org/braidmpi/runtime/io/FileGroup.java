@@ -1,7 +1,5 @@
 package org.braidmpi.runtime.io;
 
-import org.braidmpi.bml.progress.Progress;
-import org.braidmpi.runtime.survival.Survival;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -12,6 +10,7 @@ import org.braidmpi.base.CollectiveKind;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.progress.Operation;
+import org.braidmpi.bml.progress.Progress;
 import org.braidmpi.bml.progress.RankLock;
 import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.datatype.memory.BlockPool;
@@ -27,6 +26,7 @@ import org.braidmpi.runtime.comm.Communicator;
 import org.braidmpi.runtime.comm.Communicators;
 import org.braidmpi.runtime.comm.Group;
 import org.braidmpi.runtime.comm.Rank;
+import org.braidmpi.runtime.survival.Survival;
 import org.jspecify.annotations.Nullable;
 
 /** How the ranks that have a file open talk to each other, on a communicator that the user never sees. */
@@ -48,7 +48,7 @@ final class FileGroup {
         comm = Communicators.sibling(parent);
         comm.setName("the file \"" + path + "\"");
         survival.failWholeOnDeath(comm);
-Set<Integer> nodes = new HashSet<>();
+        Set<Integer> nodes = new HashSet<>();
         for (int member = 0; member < size(); member++) {
             nodes.add(rank.peers().node(comm.local().peer(member)));
         }
@@ -218,14 +218,14 @@ Set<Integer> nodes = new HashSet<>();
     }
 
     void requireAlive() {
-Progress progress = rank.progress();
-MpiError death = progress.failures().ofContext(comm.context());
-if (death != null) {
-throw death;
-}
-}
+        Progress progress = rank.progress();
+        MpiError death = progress.failures().ofContext(comm.context());
+        if (death != null) {
+            throw death;
+        }
+    }
 
-/** Waits for nobody. */
+    /** Waits for nobody. */
     void free() {
         comm.free();
     }

@@ -126,10 +126,10 @@ public final class OpenFile {
 
     /** Checks the call, and moves the individual pointer past what it asks for. */
     private FileAccess prepare(FileCall call) {
-if (call.pointer() == Pointer.SHARED) {
-// A member that has heard of a death may have closed the file, and taken the pointer with it.
-group.requireAlive();
-}
+        if (call.pointer() == Pointer.SHARED) {
+            // A member that has heard of a death may have closed the file, and taken the pointer with it.
+            group.requireAlive();
+        }
         if (call.pointer() != Pointer.SHARED) {
             refuseSequential();
         }
@@ -229,7 +229,7 @@ group.requireAlive();
     /** In etypes. */
     public long sharedPosition() {
         group.requireAlive();
-return group.outsideLock(() -> shared.getAndAdd(0)) / view.etype().size();
+        return group.outsideLock(() -> shared.getAndAdd(0)) / view.etype().size();
     }
 
     /** The byte of the file at which an etype of the view starts. */
@@ -296,34 +296,34 @@ return group.outsideLock(() -> shared.getAndAdd(0)) / view.etype().size();
         sequencer.drain();
         MpiError own = group.attemptAlone(disk::close);
         try {
-group.part();
-owner.onClosed(this);
-MpiError removal = group.attemptAlone(() -> removeFiles(group.rank() == 0));
-group.agree(own != null ? own : removal);
-} catch (MpiError e) {
-if (!e.errorClass().isSurvivable()) {
-throw e;
-}
-closeAlone(own);
-} finally {
-group.free();
-}
-}
+            group.part();
+            owner.onClosed(this);
+            MpiError removal = group.attemptAlone(() -> removeFiles(group.rank() == 0));
+            group.agree(own != null ? own : removal);
+        } catch (MpiError e) {
+            if (!e.errorClass().isSurvivable()) {
+                throw e;
+            }
+            closeAlone(own);
+        } finally {
+            group.free();
+        }
+    }
 
-/** A member has died, perhaps the one that would have removed the files. */
-private void closeAlone(@Nullable MpiError own) {
-owner.onClosed(this);
-MpiError removal = group.attemptAlone(() -> removeFiles(true));
-MpiError failure = own != null ? own : removal;
-if (failure != null) {
-throw failure;
-}
-}
+    /** A member has died, perhaps the one that would have removed the files. */
+    private void closeAlone(@Nullable MpiError own) {
+        owner.onClosed(this);
+        MpiError removal = group.attemptAlone(() -> removeFiles(true));
+        MpiError failure = own != null ? own : removal;
+        if (failure != null) {
+            throw failure;
+        }
+    }
 
     /** Comes after every rank has closed the file, since a file server lets nobody use one that is deleted. */
     private void removeFiles(boolean here) {
-shared.close(here);
-if (here && mode.has(AccessMode.DELETE_ON_CLOSE)) {
+        shared.close(here);
+        if (here && mode.has(AccessMode.DELETE_ON_CLOSE)) {
             try {
                 Files.deleteIfExists(path);
             } catch (IOException e) {

@@ -1,6 +1,5 @@
 package org.braidmpi.runtime.io;
 
-import org.braidmpi.runtime.survival.Survival;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,12 +15,13 @@ import org.braidmpi.base.error.MpiError;
 import org.braidmpi.datatype.memory.BlockPool;
 import org.braidmpi.runtime.comm.Communicator;
 import org.braidmpi.runtime.comm.RankPart;
+import org.braidmpi.runtime.survival.Survival;
 import org.jspecify.annotations.Nullable;
 
 /** The files of one rank. Call it inside the rank's lock. */
 public final class OpenFiles implements RankPart {
     private final BlockPool blocks;
-private final Survival survival;
+    private final Survival survival;
     private final Set<OpenFile> open = ConcurrentHashMap.newKeySet();
 
     /** The directories that have been searched for abandoned side files, which is worth it once in a job. */
@@ -30,7 +30,7 @@ private final Survival survival;
     long accessedBytes;
 
     public OpenFiles(BlockPool blocks, Survival survival) {
-this.survival = survival;
+        this.survival = survival;
         this.blocks = blocks;
     }
 

@@ -1,7 +1,7 @@
 package org.braidmpi.runtime.io;
 
-import org.braidmpi.base.error.MpiError;
 import java.util.ArrayDeque;
+import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.progress.Condition;
 import org.braidmpi.bml.progress.Needs;
 import org.braidmpi.bml.progress.Poller;
@@ -54,9 +54,9 @@ final class Sequencer implements Poller {
             return operation.isReady();
         }
 
-/** What the operation awaits fails by itself, and must be over before its buffers are. */
-@Override
-public void abort(MpiError cause) {}
+        /** What the operation awaits fails by itself, and must be over before its buffers are. */
+        @Override
+        public void abort(MpiError cause) {}
 
         @Override
         public void tellNeeds(Needs needs) {

@@ -13,8 +13,8 @@ abstract class StepSequence extends Operation {
     private Runnable next = this::first;
     private @Nullable RankLock mayLeave;
 
-/** A member has died, so what the next step would work on has not come. */
-private boolean brokenOff;
+    /** A member has died, so what the next step would work on has not come. */
+    private boolean brokenOff;
 
     StepSequence() {
         begin();
@@ -27,10 +27,10 @@ private boolean brokenOff;
         for (Operation first = awaited.peek(); first != null && first.isDone(); first = awaited.peek()) {
             MpiError failure = first.error();
             if (failure != null) {
-fail(failure);
-brokenOff |= failure.errorClass().isSurvivable();
-}
-awaited.remove().recycle();
+                fail(failure);
+                brokenOff |= failure.errorClass().isSurvivable();
+            }
+            awaited.remove().recycle();
         }
         return awaited.isEmpty();
     }
@@ -49,10 +49,10 @@ awaited.remove().recycle();
     final void step(@Nullable RankLock lock) {
         mayLeave = lock;
         if (brokenOff) {
-complete();
-} else {
-next.run();
-}
+            complete();
+        } else {
+            next.run();
+        }
     }
 
     final void expect(Operation started) {

@@ -1,6 +1,5 @@
 package org.braidmpi.runtime.objects;
 
-import org.braidmpi.runtime.comm.Communicators;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -11,6 +10,7 @@ import org.braidmpi.base.error.JobFailed;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.runtime.comm.Arguments;
 import org.braidmpi.runtime.comm.Communicator;
+import org.braidmpi.runtime.comm.Communicators;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -173,9 +173,9 @@ public final class ObjectCollectives {
 
     private void send(ObjectMessage message, int dest) {
         // Every member hears of a death or a revocation by itself, and should raise that and nothing else.
-if (failure == null || !failure.errorClass().isSurvivable()) {
-sends.add(ObjectTransfer.send(comm, message, dest, kind));
-}
+        if (failure == null || !failure.errorClass().isSurvivable()) {
+            sends.add(ObjectTransfer.send(comm, message, dest, kind));
+        }
     }
 
     private ObjectMessage receive(int count, int source) {
@@ -201,11 +201,12 @@ sends.add(ObjectTransfer.send(comm, message, dest, kind));
 
     private void finish() {
         for (ObjectTransfer send : sends) {
-            MpiError lost = Communicators.survive(() -> comm.rank().pointToPoint().await(send));
-failure = failure != null ? failure : lost;
+            MpiError lost =
+                    Communicators.survive(() -> comm.rank().pointToPoint().await(send));
+            failure = failure != null ? failure : lost;
         }
         if (failure != null) {
-throw failure;
+            throw failure;
         }
     }
 }

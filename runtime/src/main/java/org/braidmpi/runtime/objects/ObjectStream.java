@@ -1,8 +1,5 @@
 package org.braidmpi.runtime.objects;
 
-import org.braidmpi.bml.progress.Needs;
-import org.braidmpi.bml.progress.Condition;
-import org.braidmpi.bml.route.Route;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -11,7 +8,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.braidmpi.base.error.JobFailed;
 import org.braidmpi.base.error.MpiError;
+import org.braidmpi.bml.progress.Condition;
+import org.braidmpi.bml.progress.Needs;
 import org.braidmpi.bml.progress.Operation;
+import org.braidmpi.bml.route.Route;
 import org.braidmpi.pml.RecvRequest;
 import org.braidmpi.pml.SendRequest;
 import org.braidmpi.runtime.comm.Rank;
@@ -27,17 +27,17 @@ final class ObjectStream {
 
     private final Rank rank;
     private final long context;
-private final int[] peers;
+    private final int[] peers;
     private final Consumer<ObjectMessage> announce;
     private final SerializedParts written = new SerializedParts(LARGEST_HELD, this::send);
     private @Nullable ObjectMessage announcement;
 
     /**
-* @param context that of the call, whose failure ends the stream
-* @param announce sends a message to the peers by the call's usual way, and waits until it has left
-*/
+     * @param context that of the call, whose failure ends the stream
+     * @param announce sends a message to the peers by the call's usual way, and waits until it has left
+     */
     ObjectStream(Rank rank, long context, int[] peers, Consumer<ObjectMessage> announce) {
-this.context = context;
+        this.context = context;
         this.rank = rank;
         this.peers = peers;
         this.announce = announce;
@@ -84,46 +84,46 @@ this.context = context;
                 sends.add(send);
             }
             sends.forEach(send -> rank.progress().await(new InCall(send, context)));
-sends.forEach(send -> rank.pointToPoint().await(send).recycle());
+            sends.forEach(send -> rank.pointToPoint().await(send).recycle());
         });
     }
 
     /** A part's send or receive. Its context is its own, so it must be told when that of its call fails. */
-private record InCall(Operation part, long context) implements Condition {
-@Override
-public boolean isDone() {
-return part.isDone();
-}
+    private record InCall(Operation part, long context) implements Condition {
+        @Override
+        public boolean isDone() {
+            return part.isDone();
+        }
 
-@Override
-public @Nullable Route awaitedRoute() {
-return part.awaitedRoute();
-}
+        @Override
+        public @Nullable Route awaitedRoute() {
+            return part.awaitedRoute();
+        }
 
-@Override
-public void tellNeeds(Needs needs) {
-needs.communicator(context);
-part.tellNeeds(needs);
-}
+        @Override
+        public void tellNeeds(Needs needs) {
+            needs.communicator(context);
+            part.tellNeeds(needs);
+        }
 
-@Override
-public void abort(MpiError cause) {
-part.abort(cause);
-}
-}
+        @Override
+        public void abort(MpiError cause) {
+            part.abort(cause);
+        }
+    }
 
-/** What the peer streams in this context. */
+    /** What the peer streams in this context. */
     @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing else.
     static final class Reader implements Enumeration<InputStream> {
         private final Rank rank;
         private final long ofCall;
-private final int peer;
+        private final int peer;
         private final long context;
         private final byte[] part = new byte[SerializedParts.PART_BYTES];
         private int length = -1;
 
         Reader(Rank rank, long ofCall, int peer, long context) {
-this.ofCall = ofCall;
+            this.ofCall = ofCall;
             this.rank = rank;
             this.peer = peer;
             this.context = context;
@@ -141,7 +141,7 @@ this.ofCall = ofCall;
                 receive.data().bindBytes(part, 0, part.length);
                 receive.start(peer, context, ObjectTransfer.partKey(rank, peer));
                 rank.progress().await(new InCall(receive, ofCall));
-length = (int) rank.pointToPoint().await(receive).bytes();
+                length = (int) rank.pointToPoint().await(receive).bytes();
                 receive.recycle();
             });
             return new ByteArrayInputStream(part, 0, length);

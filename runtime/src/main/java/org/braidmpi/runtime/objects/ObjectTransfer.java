@@ -147,7 +147,7 @@ public final class ObjectTransfer extends Operation implements Operation.Listene
         first.start(peer, manifestContext(), MatchKey.of(comm.ownRank(), withTag), synchronous);
         followManifest(first);
         for (Slice slice : error() == null ? slices : List.<Slice>of()) {
-SendRequest send = rank().pml().newSend();
+            SendRequest send = rank().pml().newSend();
             send.data().bindBytes(slice.part(), slice.offset(), slice.bytes());
             send.start(
                     peer, partContext(manifest), partKey(rank(), rank().layout().rank()), false);
@@ -207,17 +207,18 @@ SendRequest send = rank().pml().newSend();
             if (step.isCancelled()) {
                 withdrawn = true;
                 List.copyOf(running).forEach(Operation::cancel);
-            } else if (incoming != null && (failure == null || !failure.errorClass().isSurvivable())) {
-receiveParts(incoming, step);
+            } else if (incoming != null
+                    && (failure == null || !failure.errorClass().isSurvivable())) {
+                receiveParts(incoming, step);
             }
         }
         if (failure != null && !discarding) {
             fail(failure);
         }
-if (failure != null && failure.errorClass().isSurvivable()) {
-// The parts have a context of their own, which no revocation names.
-List.copyOf(running).forEach(part -> part.abort(failure));
-}
+        if (failure != null && failure.errorClass().isSurvivable()) {
+            // The parts have a context of their own, which no revocation names.
+            List.copyOf(running).forEach(part -> part.abort(failure));
+        }
         step.recycle();
         starting = wasStarting;
         completeIfIdle();
@@ -321,9 +322,9 @@ List.copyOf(running).forEach(part -> part.abort(failure));
     @Override
     public void abort(MpiError cause) {
         if (!isDone()) {
-fail(cause);
-}
-List.copyOf(running).forEach(step -> step.abort(cause));
+            fail(cause);
+        }
+        List.copyOf(running).forEach(step -> step.abort(cause));
     }
 
     /** The oldest send or receive that is in flight. */
@@ -342,7 +343,7 @@ List.copyOf(running).forEach(step -> step.abort(cause));
     @Override
     public void tellNeeds(Needs needs) {
         needs.communicator(collective == null ? comm.context() : comm.context() + 1);
-step().tellNeeds(needs);
+        step().tellNeeds(needs);
     }
 
     @Override

@@ -23,7 +23,9 @@ public final class SingleObjects {
         }
         int[] peer = {comm.peer("dest", dest)};
         PointToPoint messages = comm.rank().pointToPoint();
-        new ObjectStream(comm.rank(), comm.context(),
+        new ObjectStream(
+                        comm.rank(),
+                        comm.context(),
                         peer,
                         message -> messages.await(ObjectTransfer.send(comm, message, dest, tag, false)))
                 .send("object", value, TOLD_FROM_BYTES);

@@ -38,17 +38,17 @@ public abstract class Api<E extends Exception> {
     protected abstract StatusHandle newStatus();
 
     /**
-* What a wait for several requests throws when the one at {@code index} has failed with {@code cause}. Those that
-* were not active, or that a wait for some left alone, have no status.
-*/
-protected E inStatus(E cause, int index, @Nullable StatusHandle[] statuses) {
-return cause;
-}
+     * What a wait for several requests throws when the one at {@code index} has failed with {@code cause}. Those that
+     * were not active, or that a wait for some left alone, have no status.
+     */
+    protected E inStatus(E cause, int index, @Nullable StatusHandle[] statuses) {
+        return cause;
+    }
 
-/** What a wait for any of several requests throws when the one at {@code index} has failed with {@code cause}. */
-protected E atIndex(E cause, int index) {
-return cause;
-}
+    /** What a wait for any of several requests throws when the one at {@code index} has failed with {@code cause}. */
+    protected E atIndex(E cause, int index) {
+        return cause;
+    }
 
     /** The calling thread's rank. */
     public final Rank rank(String call) throws E {

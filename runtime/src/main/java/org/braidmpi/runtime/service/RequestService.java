@@ -1,9 +1,9 @@
 package org.braidmpi.runtime.service;
 
-import org.braidmpi.bml.progress.StillPending;
-import org.braidmpi.bml.progress.Operation;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
+import org.braidmpi.bml.progress.Operation;
+import org.braidmpi.bml.progress.StillPending;
 import org.braidmpi.pml.RecvRequest;
 import org.braidmpi.runtime.comm.ErrorScope;
 import org.braidmpi.runtime.comm.Rank;
@@ -67,10 +67,10 @@ public final class RequestService<E extends Exception> {
                 return false;
             }
             MpiError error = consume(rank, request, status);
-if (error != null) {
-throw error;
-}
-return true;
+            if (error != null) {
+                throw error;
+            }
+            return true;
         } catch (MpiError e) {
             throw api.raise(scope, call, e);
         } catch (Error e) {
@@ -98,15 +98,15 @@ return true;
         Rank rank = api.enter(scope, call);
         try {
             int index = Requests.awaitAny(rank, requests, nanos);
-MpiError error = index < 0 ? null : consume(rank, requests[index], status);
-if (error != null) {
-throw api.atIndex(api.raise(scope(call, requests[index]), call, error), index);
-}
-return index;
-} catch (StillPending e) {
-int index = indexOf(requests, e);
-throw api.atIndex(api.raise(scope(call, requests[index]), call, e), index);
-} catch (MpiError e) {
+            MpiError error = index < 0 ? null : consume(rank, requests[index], status);
+            if (error != null) {
+                throw api.atIndex(api.raise(scope(call, requests[index]), call, error), index);
+            }
+            return index;
+        } catch (StillPending e) {
+            int index = indexOf(requests, e);
+            throw api.atIndex(api.raise(scope(call, requests[index]), call, e), index);
+        } catch (MpiError e) {
             throw api.raise(scope, call, e);
         } catch (Error e) {
             rank.escaped = e;
@@ -127,10 +127,10 @@ throw api.atIndex(api.raise(scope(call, requests[index]), call, e), index);
                 return false;
             }
             complete(call, rank, requests, null, statuses, null);
-return true;
-} catch (StillPending e) {
-complete(call, rank, requests, null, statuses, e);
-throw api.raise(scope, call, e);
+            return true;
+        } catch (StillPending e) {
+            complete(call, rank, requests, null, statuses, e);
+            throw api.raise(scope, call, e);
         } catch (MpiError e) {
             throw api.raise(scope, call, e);
         } catch (Error e) {
@@ -154,11 +154,11 @@ throw api.raise(scope, call, e);
             int[] indices = Requests.some(rank, requests, waiting);
             if (indices != null) {
                 complete(call, rank, requests, indices, statuses, null);
-}
-return indices;
-} catch (StillPending e) {
-complete(call, rank, requests, new int[] {indexOf(requests, e)}, statuses, e);
-throw api.raise(scope, call, e);
+            }
+            return indices;
+        } catch (StillPending e) {
+            complete(call, rank, requests, new int[] {indexOf(requests, e)}, statuses, e);
+            throw api.raise(scope, call, e);
         } catch (MpiError e) {
             throw api.raise(scope, call, e);
         } catch (Error e) {
@@ -169,62 +169,77 @@ throw api.raise(scope, call, e);
         }
     }
 
-    private static @Nullable MpiError consume(Rank rank, @Nullable RequestHandle request, @Nullable StatusHandle status) {
-StatusHandle.tell(Requests.operation(request), status);
-MpiError error = Requests.consume(request);
-if (error != null) {
-rank.progress().catchUpAfter(error);
-}
-return error;
-}
+    private static @Nullable MpiError consume(
+            Rank rank, @Nullable RequestHandle request, @Nullable StatusHandle status) {
+        StatusHandle.tell(Requests.operation(request), status);
+        MpiError error = Requests.consume(request);
+        if (error != null) {
+            rank.progress().catchUpAfter(error);
+        }
+        return error;
+    }
 
-@SuppressWarnings("ReferenceEquality")
-private static int indexOf(@Nullable RequestHandle[] requests, StillPending failure) {
-int index = 0;
-while (Requests.operation(requests[index]) != failure.receive()) {
-index++;
-}
-return index;
-}
+    @SuppressWarnings("ReferenceEquality")
+    private static int indexOf(@Nullable RequestHandle[] requests, StillPending failure) {
+        int index = 0;
+        while (Requests.operation(requests[index]) != failure.receive()) {
+            index++;
+        }
+        return index;
+    }
 
-/**
-* Completes the done ones of those at the indices, or with null of all, and then raises the error of the first that
-* failed.
-*/
-private void complete(String call, Rank rank, @Nullable RequestHandle[] requests, int @Nullable [] indices,
-@Nullable StatusHandle @Nullable [] wanted, @Nullable StillPending pending) throws E {
-int count = indices == null ? requests.length : indices.length;
-@Nullable StatusHandle[] statuses = wanted != null || !(pending != null || anyFailed(requests, indices)) ? wanted : new StatusHandle[requests.length];
-int pendingAt = pending == null ? -1 : indexOf(requests, pending);
-MpiError first = null;
-int failed = 0;
-for (int i = 0; i < count; i++) {
-int index = indices == null ? i : indices[i];
-Operation operation = Requests.operation(requests[index]);
-boolean done = operation.isDone();
-if (statuses != null && Requests.isActive(requests[index])) {
-statuses[index] = done ? StatusHandle.of(operation, api.newStatus())
-: StatusHandle.ofUnfinished(index == pendingAt && pending != null ? pending : new MpiError(ErrorClass.PENDING, "it is still active"), api.newStatus());
-}
-MpiError error = done ? Requests.consume(requests[index]) : index == pendingAt ? pending : null;
-if (first == null && error != null) {
-first = error;
-failed = index;
-}
-}
-if (first != null) {
-rank.progress().catchUpAfter(first);
-E cause = api.raise(scope(call, requests[failed]), call + ": requests[" + failed + "]", first);
-throw api.inStatus(cause, failed, statuses != null ? statuses : new StatusHandle[requests.length]);
-}
-}
+    /**
+     * Completes the done ones of those at the indices, or with null of all, and then raises the error of the first that
+     * failed.
+     */
+    private void complete(
+            String call,
+            Rank rank,
+            @Nullable RequestHandle[] requests,
+            int @Nullable [] indices,
+            @Nullable StatusHandle @Nullable [] wanted,
+            @Nullable StillPending pending)
+            throws E {
+        int count = indices == null ? requests.length : indices.length;
+        @Nullable
+        StatusHandle[] statuses = wanted != null || !(pending != null || anyFailed(requests, indices))
+                ? wanted
+                : new StatusHandle[requests.length];
+        int pendingAt = pending == null ? -1 : indexOf(requests, pending);
+        MpiError first = null;
+        int failed = 0;
+        for (int i = 0; i < count; i++) {
+            int index = indices == null ? i : indices[i];
+            Operation operation = Requests.operation(requests[index]);
+            boolean done = operation.isDone();
+            if (statuses != null && Requests.isActive(requests[index])) {
+                statuses[index] = done
+                        ? StatusHandle.of(operation, api.newStatus())
+                        : StatusHandle.ofUnfinished(
+                                index == pendingAt && pending != null
+                                        ? pending
+                                        : new MpiError(ErrorClass.PENDING, "it is still active"),
+                                api.newStatus());
+            }
+            MpiError error = done ? Requests.consume(requests[index]) : index == pendingAt ? pending : null;
+            if (first == null && error != null) {
+                first = error;
+                failed = index;
+            }
+        }
+        if (first != null) {
+            rank.progress().catchUpAfter(first);
+            E cause = api.raise(scope(call, requests[failed]), call + ": requests[" + failed + "]", first);
+            throw api.inStatus(cause, failed, statuses != null ? statuses : new StatusHandle[requests.length]);
+        }
+    }
 
-private static boolean anyFailed(@Nullable RequestHandle[] requests, int @Nullable [] indices) {
-for (int i = 0; i < (indices == null ? requests.length : indices.length); i++) {
-if (Requests.operation(requests[indices == null ? i : indices[i]]).error() != null) {
-return true;
-}
-}
-return false;
-}
+    private static boolean anyFailed(@Nullable RequestHandle[] requests, int @Nullable [] indices) {
+        for (int i = 0; i < (indices == null ? requests.length : indices.length); i++) {
+            if (Requests.operation(requests[indices == null ? i : indices[i]]).error() != null) {
+                return true;
+            }
+        }
+        return false;
+    }
 }

@@ -1,6 +1,5 @@
 package org.braidmpi.runtime.window;
 
-import org.braidmpi.runtime.survival.Survival;
 import java.util.Map;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
@@ -9,15 +8,16 @@ import org.braidmpi.osc.WindowRequest;
 import org.braidmpi.osc.Windows;
 import org.braidmpi.runtime.comm.Communicator;
 import org.braidmpi.runtime.comm.RankPart;
+import org.braidmpi.runtime.survival.Survival;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the windows of one rank. */
 public final class OpenWindows implements RankPart {
     private final Windows windows;
-private final Survival survival;
+    private final Survival survival;
 
     public OpenWindows(Windows windows, Survival survival) {
-this.survival = survival;
+        this.survival = survival;
         this.windows = windows;
     }
 

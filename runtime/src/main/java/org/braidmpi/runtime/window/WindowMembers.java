@@ -1,30 +1,30 @@
 package org.braidmpi.runtime.window;
 
-import org.braidmpi.bml.progress.Operation;
-import org.braidmpi.bml.progress.Needs;
 import org.braidmpi.bml.progress.Condition;
+import org.braidmpi.bml.progress.Needs;
+import org.braidmpi.bml.progress.Operation;
 import org.braidmpi.bml.progress.Progress;
-import org.braidmpi.runtime.survival.Survival;
 import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.osc.Members;
 import org.braidmpi.runtime.comm.CollectiveCalls;
 import org.braidmpi.runtime.comm.Communicator;
 import org.braidmpi.runtime.comm.Communicators;
 import org.braidmpi.runtime.comm.Group;
+import org.braidmpi.runtime.survival.Survival;
 
 /** The ranks of a window, with a communicator of their own so that its fences never meet the user's collectives. */
 final class WindowMembers implements Members {
     private final Communicator communicator;
     private final CollectiveCalls collectives;
-private final Survival survival;
+    private final Survival survival;
 
     /** Collective. */
     WindowMembers(Communicator parent, Survival survival) {
-this.survival = survival;
+        this.survival = survival;
         collectives = parent.rank().collectives();
         communicator = Communicators.sibling(parent);
         communicator.setName("a window");
-survival.failWholeOnDeath(communicator);
+        survival.failWholeOnDeath(communicator);
     }
 
     Group group() {
@@ -52,40 +52,40 @@ survival.failWholeOnDeath(communicator);
     }
 
     @Override
-public long context() {
-return communicator.context();
-}
+    public long context() {
+        return communicator.context();
+    }
 
-/** A barrier could succeed at some members and fail at others, and those would not know when to release. */
-@Override
-public void part(Runnable release) {
-if (!survival.outlivesDeaths()) {
-barrier();
-release.run();
-return;
-}
-Operation agreement = survival.meet(communicator);
-agreement.whenDone(done -> release.run());
-Progress progress = communicator.rank().progress();
-progress.await(new Condition() {
-@Override
-public boolean isDone() {
-return agreement.isDone() || progress.failures().ofContext(context()) != null;
-}
+    /** A barrier could succeed at some members and fail at others, and those would not know when to release. */
+    @Override
+    public void part(Runnable release) {
+        if (!survival.outlivesDeaths()) {
+            barrier();
+            release.run();
+            return;
+        }
+        Operation agreement = survival.meet(communicator);
+        agreement.whenDone(done -> release.run());
+        Progress progress = communicator.rank().progress();
+        progress.await(new Condition() {
+            @Override
+            public boolean isDone() {
+                return agreement.isDone() || progress.failures().ofContext(context()) != null;
+            }
 
-@Override
-public void tellNeeds(Needs needs) {
-agreement.tellNeeds(needs);
-}
+            @Override
+            public void tellNeeds(Needs needs) {
+                agreement.tellNeeds(needs);
+            }
 
-@Override
-public String awaited() {
-return "the other members to free the window";
-}
-});
-}
+            @Override
+            public String awaited() {
+                return "the other members to free the window";
+            }
+        });
+    }
 
-@Override
+    @Override
     public byte[][] allGather(byte[] own) {
         return Communicators.allGatherBytes(communicator, own);
     }

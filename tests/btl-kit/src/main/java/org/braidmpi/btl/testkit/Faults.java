@@ -15,9 +15,10 @@ import org.jspecify.annotations.Nullable;
  *   <li>{@code delay=P}, {@code refuse=P}, {@code short=P}: the chance that arrivals are held up for a moment, that a
  *       send is refused, and that a payload is cut short
  *   <li>{@code reset=P}: the chance that a send finds its connection reset
- *   <li>{@code die=N}, {@code halt=N}: after N fragments sent, the transport stops for good, or the process ends as if killed
+ *   <li>{@code die=N}, {@code halt=N}: after N fragments sent, the transport stops for good, or the process ends as if
+ *       killed
  *   <li>{@code oom=N}, {@code overflow=N}: the Nth fragment to arrive meets an OutOfMemoryError, or a
- * StackOverflowError
+ *       StackOverflowError
  *   <li>{@code seed=N}
  * </ul>
  */

@@ -3,11 +3,20 @@ package org.braidmpi.system.rdma;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.IOException;
+import java.nio.LongBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
+import mpi.MPI;
+import mpi.Win;
 import org.braidmpi.system.harness.Launch;
 import org.braidmpi.system.harness.Outcome;
+import org.braidmpi.system.harness.Running;
+import org.braidmpi.testing.Seed;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 
 /** Whole jobs, as processes. Each costs half a minute in the guest, so each shows several things. */
@@ -60,6 +69,68 @@ class JobsOnRdma {
         assertTrue(
                 warnings.get(0).matches(".*large direct buffers are copied.*limit is 8192 KiB.*ulimit -l unlimited.*"),
                 job::toString);
+    }
+
+    /** It takes the guest's network from under the device, which must never be done to a real host's. */
+    @Test
+    void aQueuePairFailsInMidTransferAndTheJobFinishesOnTcp() throws IOException {
+        Assumptions.assumeTrue(System.getenv("SOFT_ROCE_GUEST") != null, "needs the Soft-RoCE guest");
+        Launch launch = RdmaSuite.mpirun("-n", "2", "--mca", "btl", "openib,tcp", "--report-transports");
+        try (Running job = launch.java(Transfers.class).stdin(null).start()) {
+            job.awaitLines("flowing", 1);
+            Launch.command("sh", "-c", "ip link set dummy0 down; ip addr del 192.0.2.1/24 dev dummy0")
+                    .run()
+                    .assertSucceeded();
+            for (long end = System.nanoTime() + 120_000_000_000L;
+                    !job.err().contains("carries it now");
+                    LockSupport.parkNanos(100_000_000)) {
+                assertTrue(job.isAlive() && System.nanoTime() < end, job::err);
+            }
+            job.input().write('e');
+            job.input().flush();
+            Outcome outcome =
+                    job.finish().assertSucceeded().assertErrHas("broke on openib: from rxe0", "tcp carries it now");
+            assertEquals(List.of("0 tcp 1", "1 tcp 0"), routes(outcome));
+            System.out.println(outcome.err());
+        } finally {
+            Launch.command("sh", "-c", "ip addr replace 192.0.2.1/24 dev dummy0; ip link set dummy0 up; sleep 3")
+                    .run();
+        }
+    }
+
+    /** Long messages, puts and gets by RDMA, and accumulates, all checked, until rank 0 gets input. */
+    static final class Transfers {
+        private static final int LONGS = 1 << 17;
+
+        public static void main(String[] arguments) throws Exception {
+            MPI.Init(arguments);
+            int other = 1 - MPI.COMM_WORLD.getRank();
+            LongBuffer out = MPI.newLongBuffer(LONGS);
+            LongBuffer in = MPI.newLongBuffer(LONGS);
+            LongBuffer memory = MPI.newLongBuffer(LONGS + 1);
+            Win window = new Win(memory, LONGS + 1, 1, MPI.INFO_NULL, MPI.COMM_WORLD);
+            long round = 0;
+            do {
+                out.put(0, new SplittableRandom(Seed.VALUE + round).longs(LONGS).toArray());
+                window.lock(MPI.LOCK_EXCLUSIVE, other, 0);
+                window.put(out, LONGS, MPI.LONG, other, 0, LONGS, MPI.LONG);
+                window.accumulate(new long[] {1}, 1, MPI.LONG, other, LONGS, 1, MPI.LONG, MPI.SUM);
+                window.flush(other);
+                window.get(in, LONGS, MPI.LONG, other, 0, LONGS, MPI.LONG);
+                window.unlock(other);
+                assertEquals(-1, out.mismatch(in));
+                in.put(0, new long[LONGS]);
+                MPI.COMM_WORLD.sendRecv(out, LONGS, MPI.LONG, other, 0, in, LONGS, MPI.LONG, other, 0);
+                assertEquals(-1, out.mismatch(in));
+                if (++round == 3 && other == 1) {
+                    assertEquals("rdma", window.getPath(other));
+                    System.out.println("flowing");
+                }
+            } while (MPI.COMM_WORLD.bcast(other == 1 && System.in.available() == 0, 0));
+            window.free();
+            assertEquals(round, memory.get(LONGS));
+            MPI.Finalize();
+        }
     }
 
     @Test

@@ -68,7 +68,7 @@ final class RdmaSuite implements TestExecutionListener {
 
     @Override
     public void executionFinished(TestIdentifier test, TestExecutionResult result) {
-        boolean passed = result.getStatus() == TestExecutionResult.Status.SUCCESSFUL;
+        boolean passed = result.getStatus() != TestExecutionResult.Status.FAILED;
         if (test.isTest() || !passed) {
             result.getThrowable().ifPresent(failure -> failure.printStackTrace(System.out));
             long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - started);

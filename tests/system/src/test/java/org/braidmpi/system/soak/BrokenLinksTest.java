@@ -1,6 +1,5 @@
 package org.braidmpi.system.soak;
 
-import java.util.stream.LongStream;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -8,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.time.Duration;
 import java.util.Random;
+import java.util.stream.LongStream;
 import mpi.MPI;
 import org.braidmpi.system.harness.Cluster;
 import org.braidmpi.system.harness.Outcome;

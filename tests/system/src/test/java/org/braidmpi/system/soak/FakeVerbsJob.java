@@ -1,13 +1,14 @@
 package org.braidmpi.system.soak;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import org.braidmpi.btl.openib.verbs.Codes;
+
 import java.util.List;
 import java.util.stream.IntStream;
 import org.braidmpi.base.settings.Settings;
 import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.btl.openib.fake.Card;
 import org.braidmpi.btl.openib.fake.Fabric;
+import org.braidmpi.btl.openib.verbs.Codes;
 import org.braidmpi.btl.testkit.FaultyProvider;
 import org.braidmpi.rte.bootstrap.InProcessJob;
 import org.braidmpi.runtime.instance.ThreadRanks;
@@ -29,8 +30,12 @@ public final class FakeVerbsJob {
         try {
             ThreadRanks.run(new InProcessJob(hosts), settings, List.of(verbs), () -> SoakProgram.main(arguments));
             fabric.assertReleased();
-// That is what a send meets whose far end a repair has closed.
-assertEquals(List.of(), fabric.errors().stream().filter(error -> !error.equals("completion status " + Codes.WC_RETRY_EXC_ERR)).toList());
+            // That is what a send meets whose far end a repair has closed.
+            assertEquals(
+                    List.of(),
+                    fabric.errors().stream()
+                            .filter(error -> !error.equals("completion status " + Codes.WC_RETRY_EXC_ERR))
+                            .toList());
         } catch (RuntimeException | AssertionError e) {
             e.printStackTrace();
             Watchdog.reportRounds();

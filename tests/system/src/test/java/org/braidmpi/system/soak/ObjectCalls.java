@@ -40,9 +40,9 @@ final class ObjectCalls {
                     expect(value.apply(rank), comm.recvObject(rank, MPI.ANY_TAG));
                 } else if (step.rank == rank && rank != root) {
                     comm.sendObject(value.apply(rank), root, rank);
-}
-}
-});
+                }
+            }
+        });
     }
 
     /** Only the root's code throws. Every rank must come out of each call, and in step with the others. */
@@ -59,9 +59,9 @@ final class ObjectCalls {
             comm.allReduce(new long[length], length, MPI.LONG, failing);
         } catch (MPIException e) {
             if (Recovery.isInterruption(e)) {
-throw e;
-}
-WrongResult.unlessEqual(MPI.ERR_OP, e.getErrorClass(), "the class of " + e.getMessage());
+                throw e;
+            }
+            WrongResult.unlessEqual(MPI.ERR_OP, e.getErrorClass(), "the class of " + e.getMessage());
         }
         failing.free();
     }

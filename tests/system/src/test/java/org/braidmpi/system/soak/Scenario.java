@@ -22,8 +22,8 @@ final class Scenario {
         /** In the middle of a message a link breaks for good, a process dies, or the JVM throws an Error. */
         BREAK,
         /** Ranks are killed again and again. The others shrink, start new ones and go on. */
-SHRINK,
-/** It lasts for the whole soak, and reports what it holds. */
+        SHRINK,
+        /** It lasts for the whole soak, and reports what it holds. */
         LONG,
         /** It runs the same few rounds again and again, so that whatever it holds more of is a leak. */
         REPEAT,
@@ -61,7 +61,8 @@ SHRINK,
         random = new SplittableRandom(seed);
         boolean rough = purpose != Purpose.CYCLE && purpose != Purpose.LONG && purpose != Purpose.REPEAT;
         int fewest = network == Network.MIXED ? 3 : 2;
-        ranks = (purpose == Purpose.SHRINK ? 4 : fewest) + random.nextInt(rough && network != Network.VERBS && purpose != Purpose.SHRINK ? 4 : 2);
+        ranks = (purpose == Purpose.SHRINK ? 4 : fewest)
+                + random.nextInt(rough && network != Network.VERBS && purpose != Purpose.SHRINK ? 4 : 2);
         victim = random.nextInt(ranks);
         threads = random.nextBoolean() || purpose == Purpose.LONG || purpose == Purpose.REPEAT;
         garbage = random.nextBoolean() && rough;
@@ -80,20 +81,25 @@ SHRINK,
                     "delay=" + pick("0", "0.02", "0.2"), "refuse=" + pick("0", "0.3"), "short=" + pick("0.1", "0.7")));
         }
         boolean onlyResets = words.isEmpty();
-if (network != Network.SM) {
-words.add("reset=" + (rough ? pick("0.0003", "0.002", "0.01") : "0.0003"));
-}
-if (purpose == Purpose.BREAK) {
-settings.put("btl_repair_timeout", "2");
-settings.put("btl_tcp_connect_timeout", "2");
+        if (network != Network.SM) {
+            words.add("reset=" + (rough ? pick("0.0003", "0.002", "0.01") : "0.0003"));
+        }
+        if (purpose == Purpose.BREAK) {
+            settings.put("btl_repair_timeout", "2");
+            settings.put("btl_tcp_connect_timeout", "2");
             // The words have one rank, so it alone gets the other faults too.
             words.addAll(
                     List.of("rank=" + victim, pick("die=", "halt=", "oom=", "overflow=") + random.nextInt(1, 2000)));
         }
         faults = words.isEmpty() ? "" : String.join(",", words) + ",seed=" + seed;
         mpj = rough && network != Network.FAKE_VERBS && purpose != Purpose.SHRINK && random.nextInt(5) == 0;
-// Children are reached over the network, and inherit the faults.
-spawns = !mpj && !mustFail() && onlyResets && purpose != Purpose.SHRINK && network != Network.SM && network != Network.FAKE_VERBS;
+        // Children are reached over the network, and inherit the faults.
+        spawns = !mpj
+                && !mustFail()
+                && onlyResets
+                && purpose != Purpose.SHRINK
+                && network != Network.SM
+                && network != Network.FAKE_VERBS;
     }
 
     static Scenario named(String name) {
@@ -135,7 +141,7 @@ spawns = !mpj && !mustFail() && onlyResets && purpose != Purpose.SHRINK && netwo
         maybe("btl_sm_segment_size", "1", "32k");
         maybe("btl_sm_chunk_size", "1k");
         maybe("btl_repair_log_limit", "0", "200k");
-maybe("btl_tcp_max_send_size", "256", "5k");
+        maybe("btl_tcp_max_send_size", "256", "5k");
         maybe("btl_tcp_sndbuf", "16k");
         maybe("btl_tcp_rcvbuf", "16k");
         maybe("btl_openib_send_buffers", "4");

@@ -20,8 +20,8 @@ public final class Soak {
                    .ci/soak --cycles N [--seed N] [--btl ...]
                    .ci/soak --replay JOB [--time 10s] [--rounds N]""";
     private static final Pattern TIME = Pattern.compile("(\\d{1,9})(ms|s|m|h)");
-    private static final List<Purpose> TURNS =
-            List.of(Purpose.RUN, Purpose.STOP, Purpose.KILL, Purpose.SHRINK, Purpose.RUN, Purpose.BREAK, Purpose.SHRINK);
+    private static final List<Purpose> TURNS = List.of(
+            Purpose.RUN, Purpose.STOP, Purpose.KILL, Purpose.SHRINK, Purpose.RUN, Purpose.BREAK, Purpose.SHRINK);
 
     private final long seed;
     private final List<Network> networks;
@@ -29,8 +29,8 @@ public final class Soak {
     private final long start = System.nanoTime();
     private long rounds;
     private long checkedBytes;
-private long repairs;
-private long deaths;
+    private long repairs;
+    private long deaths;
 
     Soak(long seed, List<Network> networks) {
         this.seed = seed;
@@ -106,8 +106,9 @@ private long deaths;
                 int place = turn % networks.size();
                 Purpose purpose = TURNS.get((lap + place) % TURNS.size());
                 // Ranks that are threads cannot die alone.
-purpose = purpose == Purpose.SHRINK && networks.get(place) == Network.FAKE_VERBS ? Purpose.RUN : purpose;
-run(new Scenario(networks.get(place), purpose, seeds.nextInt(Integer.MAX_VALUE)), each);
+                purpose =
+                        purpose == Purpose.SHRINK && networks.get(place) == Network.FAKE_VERBS ? Purpose.RUN : purpose;
+                run(new Scenario(networks.get(place), purpose, seeds.nextInt(Integer.MAX_VALUE)), each);
             }
             note(lasting, background.finish());
         }
@@ -139,9 +140,11 @@ run(new Scenario(networks.get(place), purpose, seeds.nextInt(Integer.MAX_VALUE))
         jobs.merge(scenario.purpose, 1, Integer::sum);
         rounds += result.rounds();
         checkedBytes += result.checkedBytes();
-repairs += result.repairs();
-deaths += result.deaths();
-        String how = scenario.mustFail() ? "ended as it should" : result.rounds() + " rounds, " + result.repairs() + " repairs, " + result.deaths() + " deaths";
+        repairs += result.repairs();
+        deaths += result.deaths();
+        String how = scenario.mustFail()
+                ? "ended as it should"
+                : result.rounds() + " rounds, " + result.repairs() + " repairs, " + result.deaths() + " deaths";
         System.out.printf("%6d s  %-30s %s%n", seconds(), scenario.name(), how);
         if (!result.usage().isEmpty()) {
             System.out.println(Usage.table(result.usage()));
@@ -154,6 +157,7 @@ deaths += result.deaths();
 
     String summary() {
         return "PASSED in " + seconds() + " s: jobs " + jobs + ", " + rounds + " rounds, " + (checkedBytes >> 20)
-                + " MiB checked, " + repairs + " links repaired, " + deaths + " deaths survived; no wrong byte, no hang, no leftover";
+                + " MiB checked, " + repairs + " links repaired, " + deaths
+                + " deaths survived; no wrong byte, no hang, no leftover";
     }
 }

@@ -1,19 +1,19 @@
 package org.braidmpi.system.soak;
 
-import java.util.stream.Collectors;
-import java.util.HashSet;
-import java.util.Set;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.braidmpi.btl.testkit.FaultyProvider;
 import org.braidmpi.system.harness.Launch;
 import org.braidmpi.system.harness.Outcome;
@@ -85,7 +85,7 @@ final class SoakJob implements AutoCloseable {
         List<String> btls = new ArrayList<>(
                 switch (scenario.network) {
                     // A replacement is reached over a network.
-case SM -> scenario.purpose == Purpose.SHRINK ? List.of("sm", "tcp") : List.of("sm");
+                    case SM -> scenario.purpose == Purpose.SHRINK ? List.of("sm", "tcp") : List.of("sm");
                     case TCP -> List.of("tcp");
                     case MIXED -> List.of("tcp", "sm");
                     default -> List.of("openib");
@@ -95,12 +95,12 @@ case SM -> scenario.purpose == Purpose.SHRINK ? List.of("sm", "tcp") : List.of("
         }
         if (!scenario.faults.isEmpty()) {
             // Every rank uses the first, as a link that is to break must be used.
-launch.with("--mca", "btl_faulty", "btl=" + btls.set(0, "faulty") + "," + scenario.faults);
-launch.classPathOf(FaultyProvider.class);
-}
-if (scenario.purpose == Purpose.SHRINK) {
-launch.with("--with-ft", "ulfm");
-}
+            launch.with("--mca", "btl_faulty", "btl=" + btls.set(0, "faulty") + "," + scenario.faults);
+            launch.classPathOf(FaultyProvider.class);
+        }
+        if (scenario.purpose == Purpose.SHRINK) {
+            launch.with("--with-ft", "ulfm");
+        }
         scenario.settings.forEach((name, value) -> launch.with("--mca", name, value));
         return launch.with("--mca", "btl", String.join(",", btls));
     }
@@ -128,27 +128,31 @@ launch.with("--with-ft", "ulfm");
     }
 
     /** Any process may be the victim, in a recovery too, as long as two others are at work. */
-private void killAgainAndAgain() {
-SplittableRandom random = new SplittableRandom(scenario.seed).split();
-Set<Long> killed = new HashSet<>();
-running.awaitLines(SoakProgram.READY, scenario.ranks);
-for (long end = System.nanoTime() + time.toNanos(); end - System.nanoTime() > 0 && running.isAlive(); ) {
-pause(random.nextInt(random.nextBoolean() ? 20 : 1200));
-Set<Long> ready = running.awaitLines(SoakProgram.READY, 1).stream().map(line -> Long.parseLong(line.split(" ")[1]))
-.filter(pid -> !killed.contains(pid)).collect(Collectors.toSet());
-List<ProcessHandle> working = running.processes().stream().filter(process -> ready.contains(process.pid())).toList();
-if (working.size() > 2) {
-ProcessHandle victim = working.get(random.nextInt(working.size()));
-killed.add(victim.pid());
-victim.destroyForcibly();
-}
-}
-}
+    private void killAgainAndAgain() {
+        SplittableRandom random = new SplittableRandom(scenario.seed).split();
+        Set<Long> killed = new HashSet<>();
+        running.awaitLines(SoakProgram.READY, scenario.ranks);
+        for (long end = System.nanoTime() + time.toNanos(); end - System.nanoTime() > 0 && running.isAlive(); ) {
+            pause(random.nextInt(random.nextBoolean() ? 20 : 1200));
+            Set<Long> ready = running.awaitLines(SoakProgram.READY, 1).stream()
+                    .map(line -> Long.parseLong(line.split(" ")[1]))
+                    .filter(pid -> !killed.contains(pid))
+                    .collect(Collectors.toSet());
+            List<ProcessHandle> working = running.processes().stream()
+                    .filter(process -> ready.contains(process.pid()))
+                    .toList();
+            if (working.size() > 2) {
+                ProcessHandle victim = working.get(random.nextInt(working.size()));
+                killed.add(victim.pid());
+                victim.destroyForcibly();
+            }
+        }
+    }
 
-private void disturb() {
-if (scenario.purpose == Purpose.SHRINK) {
-killAgainAndAgain();
-}
+    private void disturb() {
+        if (scenario.purpose == Purpose.SHRINK) {
+            killAgainAndAgain();
+        }
         if (scenario.purpose != Purpose.STOP && scenario.purpose != Purpose.KILL) {
             return;
         }
@@ -197,7 +201,8 @@ killAgainAndAgain();
     /** A job that is made to fail leaves the files that its program had open, as any program would. */
     private Outcome withoutOpenFiles(Outcome outcome) {
         List<String> left = outcome.leftovers().stream()
-                .filter(leftover -> !(scenario.mustFail() || scenario.purpose == Purpose.SHRINK) || !leftover.contains("/work/" + FileLife.PREFIX))
+                .filter(leftover -> !(scenario.mustFail() || scenario.purpose == Purpose.SHRINK)
+                        || !leftover.contains("/work/" + FileLife.PREFIX))
                 .toList();
         return new Outcome(outcome.command(), outcome.status(), outcome.outBytes(), outcome.err(), left);
     }
@@ -205,8 +210,11 @@ killAgainAndAgain();
     private Result judge(Outcome outcome) {
         assertFalse(
                 outcome.err().contains(WrongResult.MARK) || outcome.err().contains(Watchdog.MARK), outcome::toString);
-        long repairs = outcome.err().lines().filter(line -> line.endsWith("carries it now")).count();
-if (scenario.mustFail()) {
+        long repairs = outcome.err()
+                .lines()
+                .filter(line -> line.endsWith("carries it now"))
+                .count();
+        if (scenario.mustFail()) {
             boolean link = scenario.faults.contains("die=");
             boolean error = scenario.faults.contains("oom=") || scenario.faults.contains("overflow=");
             outcome.assertEnded(link || error ? 1 : KILLED);
@@ -225,8 +233,10 @@ if (scenario.mustFail()) {
             assertEquals(List.of(), Usage.growth(usage, repeats), () -> Usage.table(usage) + "\n");
         }
         assertFalse(outcome.err().contains("killed by mpirun"), outcome::toString);
-long deaths = outcome.messages().stream().filter(line -> line.contains("was killed by signal")).count();
-return new Result(Long.parseLong(done[0]), Long.parseLong(done[1]), repairs, deaths, usage);
+        long deaths = outcome.messages().stream()
+                .filter(line -> line.contains("was killed by signal"))
+                .count();
+        return new Result(Long.parseLong(done[0]), Long.parseLong(done[1]), repairs, deaths, usage);
     }
 
     @Override

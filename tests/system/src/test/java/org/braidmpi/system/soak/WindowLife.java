@@ -47,18 +47,18 @@ final class WindowLife {
 
     static void run(Step step) throws MPIException {
         WindowLife life = new WindowLife(step);
-life.win.setErrhandler(MPI.ERRORS_RETURN);
-try {
-for (int left = step.plan.nextInt(1, 3); left > 0; left--) {
-life.writeAndRead();
-}
-} catch (MPIException e) {
-if (Recovery.isInterruption(e)) {
-life.win.free();
-}
-throw e;
-}
-life.win.free();
+        life.win.setErrhandler(MPI.ERRORS_RETURN);
+        try {
+            for (int left = step.plan.nextInt(1, 3); left > 0; left--) {
+                life.writeAndRead();
+            }
+        } catch (MPIException e) {
+            if (Recovery.isInterruption(e)) {
+                life.win.free();
+            }
+            throw e;
+        }
+        life.win.free();
     }
 
     /** Where the slot of an origin starts; that of -1 is the one that all add to. */
