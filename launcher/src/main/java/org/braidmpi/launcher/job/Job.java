@@ -17,6 +17,7 @@ import java.util.function.Consumer;
 import org.braidmpi.base.codec.FieldReader;
 import org.braidmpi.launcher.agent.Agent;
 import org.braidmpi.launcher.agent.HostPlan;
+import org.braidmpi.launcher.agent.SparePaths;
 import org.braidmpi.launcher.agent.Worker;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.LaunchSettings;
@@ -320,7 +321,8 @@ public final class Job implements AgentLink.Listener {
             link.close();
         }
         if (shell != null) {
-            shell.closeSparePaths();
+            // Their thread would delay the exit.
+            shell.withSparePaths(SparePaths::close);
         }
     }
 

@@ -131,9 +131,9 @@ final class RemoteLink extends FramePipe implements AgentLink {
             }
             answered.countDown();
             startWriting(Objects.requireNonNull(process).getOutputStream(), shell.silenceSeconds());
-            shell.sparePaths().thenAccept(paths -> send(paths.invite(number)));
+            shell.withSparePaths(paths -> send(paths.invite(number)));
         } else if (frame.kind() == Kind.SPARE_PATH) {
-            shell.sparePaths().thenAccept(paths -> paths.connect(number, frame, this));
+            shell.withSparePaths(paths -> paths.connect(number, frame, this));
             return;
         } else if (frame.kind() == Kind.STOPPED) {
             stopped = true;

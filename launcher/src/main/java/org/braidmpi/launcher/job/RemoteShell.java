@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.braidmpi.base.settings.Settings;
 import org.braidmpi.launcher.agent.RemoteAgent;
 import org.braidmpi.launcher.agent.SparePaths;
@@ -21,6 +21,7 @@ import org.braidmpi.launcher.options.Option;
 import org.braidmpi.launcher.options.Words;
 import org.braidmpi.launcher.placement.Allocation;
 import org.braidmpi.launcher.placement.Host;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How an agent is started on another host. The only remote command is {@code sh}, which reads its script from standard
@@ -31,7 +32,8 @@ final class RemoteShell {
     private final Settings settings;
     private final String method;
     private final byte[] script;
-    private final CompletableFuture<SparePaths> sparePaths = new CompletableFuture<>();
+    private final List<Consumer<SparePaths>> waitingForSparePaths = new ArrayList<>();
+    private @Nullable SparePaths sparePaths;
 
     RemoteShell(JobPlan plan) {
         this.plan = plan;
@@ -48,23 +50,27 @@ final class RemoteShell {
             new Worker("braid-spare-path") {
                 @Override
                 protected void work() {
-                    SparePaths opened = SparePaths.open(agents, settings);
-                    if (opened != null) {
-                        sparePaths.complete(opened);
-                    }
+                    onOpened(SparePaths.open(agents, settings));
                 }
             }.start();
         }
     }
 
-    /** It never completes in a job that has none. */
-    CompletableFuture<SparePaths> sparePaths() {
-        return sparePaths;
+    private synchronized void onOpened(@Nullable SparePaths opened) {
+        sparePaths = opened;
+        if (opened != null) {
+            waitingForSparePaths.forEach(use -> use.accept(opened));
+        }
+        waitingForSparePaths.clear();
     }
 
-    /** Its thread would delay the exit. */
-    void closeSparePaths() {
-        sparePaths.thenAccept(SparePaths::close);
+    /** Runs it once they are open, which in a job that has none is never. */
+    synchronized void withSparePaths(Consumer<SparePaths> use) {
+        if (sparePaths != null) {
+            use.accept(sparePaths);
+        } else {
+            waitingForSparePaths.add(use);
+        }
     }
 
     int startSeconds() {
