@@ -280,7 +280,7 @@ final class Router implements ControlPlane.Handler, Links.Owner {
         if (pair == null) {
             return;
         }
-        if (repairsAreOver) {
+        if (repairsAreOver || (pair.finished && pair.link != null && how == LinkFailure.CUT)) {
             cutOff(peer);
         } else if (pair.link == null || pair.finished) {
             bml.peerFailed(peer, transport, reason);
@@ -324,10 +324,10 @@ final class Router implements ControlPlane.Handler, Links.Owner {
             bml.route(peer);
             Link link = existingLink(peer);
             try {
-                if (link != null && !repairsAreOver) {
-                    link.onControl(message);
-                } else if (link != null && Link.isStop(message)) {
+                if (link != null && repairsAreOver && Link.isStop(message)) {
                     cutOff(peer);
+                } else if (link != null) {
+                    link.onControl(message);
                 }
             } catch (IllegalArgumentException e) {
                 throw brokenProtocol(peer, "a damaged message about its link: " + e.getMessage());

@@ -351,6 +351,8 @@ public final class Window {
     public @Nullable MpiError free() {
         MpiError failure = epochs.finish(resources::release);
         resources.closeArea();
+        // After a death nobody has waited for the accesses that other members had begun.
+        resources.awaitAccesses();
         return failure;
     }
 }

@@ -131,7 +131,8 @@ final class WindowBuilder {
     private void adopt(Object base) {
         Views.View place = windows.bml.segments().heap().locate(base);
         memory = base;
-        if (place != null) {
+        // After a death, free waits for nobody, and a neighbour could not be kept from memory that it has mapped.
+        if (place != null && !windows.bml.deaths().areTolerated()) {
             segment = SharedHeap.segmentOf(place).name();
             offset = (int) place.offset();
         }

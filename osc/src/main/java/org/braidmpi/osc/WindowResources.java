@@ -35,6 +35,10 @@ final class WindowResources {
         }
     }
 
+    void awaitAccesses() {
+        area.stretches().forEach(windows.progress::await);
+    }
+
     void release() {
         closeArea();
         segments.forEach((use, segment) -> windows.segments.give(segment, use));

@@ -28,7 +28,7 @@ final class RdmaGet extends Outgoing implements Rdma.Listener {
     private boolean awaitsHelp;
     private boolean failed;
 
-    /** The get leaves its queue, the get ends, and the sender's put ends, in any order. */
+    /** The get leaves its queue and ends; and so do the call for help and the sender's put, in any order. */
     private int steps;
 
     RdmaGet(Pml pml, RecvRequest receive) {
@@ -52,7 +52,7 @@ final class RdmaGet extends Outgoing implements Rdma.Listener {
         boolean halve = source.senderWaits && rdma.usesProcessor() && receive.bytes() >= SMALLEST_HALVED;
         target = halve ? rdma.expose(receive.data(), true) : null;
         awaitsHelp = target != null;
-        steps = awaitsHelp ? 3 : 2;
+        steps = awaitsHelp ? 4 : 2;
         if (awaitsHelp) {
             route.submit(askForHelp);
         }
@@ -113,6 +113,8 @@ final class RdmaGet extends Outgoing implements Rdma.Listener {
         }
 
         @Override
-        protected void sent() {}
+        protected void sent() {
+            stepDone(true);
+        }
     }
 }

@@ -39,6 +39,9 @@ public final class Link {
 
     private static final long LONGEST_PAUSE_MILLIS = 1000;
 
+    /** How long a pair that is out of time waits to hear that the peer caused a reset on purpose. */
+    private static final long ECHO_MILLIS = 500;
+
     private final int peer;
     private final LinkHost host;
     private final Patience patience;
@@ -57,6 +60,8 @@ public final class Link {
     private @Nullable Stop ownStop;
 
     private boolean stopSent;
+    private long stopSentAt;
+    private boolean outOfTime;
 
     /** The generations that the present repair has begun. */
     private int attempts;
@@ -131,10 +136,11 @@ public final class Link {
     /** See {@link BtlContext#linkFailed}. An endpoint of an earlier generation is ignored. */
     public void onFailure(Endpoint endpoint, LinkFailure how, String reason) {
         int rail = endpoints.indexOf(endpoint);
-        if (rail >= 0 && over) {
+        if (rail >= 0 && !over) {
+            stop(how == LinkFailure.RESET && attempts >= MOST_RESETS ? Cause.RESET_AGAIN : Cause.of(how), rail, reason);
+        } else if (rail >= 0 && how != LinkFailure.RESET) {
+            // After a reset of one rail, the others may still hold the peer's last words.
             release();
-        } else if (rail >= 0) {
-            stop(how == LinkFailure.RESET && attempts >= MOST_RESETS ? Cause.CUT : Cause.of(how), rail, reason);
         }
     }
 
@@ -142,14 +148,23 @@ public final class Link {
         stop(new Stop(Cause.BACK, transport, rail, rails, "", streams.received()), 0);
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private void stop(Cause cause, int rail, String reason) {
         Stop stop = new Stop(cause, ways.current(), rail, rails, host.atThisRank(reason), streams.received());
-        note(stop);
+        wasConnected |= cause.isBreak();
         int seconds = wasConnected ? patience.toRepair() : patience.toConnect();
         // Every way gets its try, even if this process was paused for longer than the time allowed.
-        boolean timeIsUp = seconds == 0
+        outOfTime = (seconds == 0 && cause.isBreak())
                 || (attempts >= ways.count() && host.now() - failingSince >= TimeUnit.SECONDS.toNanos(seconds));
-        if (timeIsUp || (cause == Cause.UNUSABLE && ways.isLastHope())) {
+        if (outOfTime && cause.isReset()) {
+            stop(stop, 0);
+            host.later(ECHO_MILLIS, () -> {
+                if (ownStop == stop && !over) {
+                    giveUp("");
+                }
+            });
+        } else if (outOfTime || (cause == Cause.UNUSABLE && ways.isLastHope())) {
+            ways.note(stop);
             giveUp("");
         } else {
             stop(stop, attempts <= ways.count() ? 0 : Math.min(LONGEST_PAUSE_MILLIS, 20L * attempts * attempts));
@@ -189,6 +204,7 @@ public final class Link {
     private void sendStop(Stop stop) {
         if (!stopSent && !over) {
             stopSent = true;
+            stopSentAt = host.now();
             host.tell(
                     peer,
                     stop.writeTo(new FieldWriter().integer(STOP).integer(generation))
@@ -198,7 +214,7 @@ public final class Link {
 
     private void note(Stop stop) {
         ways.note(stop);
-        boolean broke = stop.cause() == Cause.RESET || stop.cause() == Cause.CUT;
+        boolean broke = stop.cause().isBreak();
         wasConnected |= broke;
         if (broke && (news == null || news.cause() == Cause.BACK)) {
             news = stop;
@@ -245,14 +261,25 @@ public final class Link {
         }
     }
 
-    private void onStop(Stop theirs) {
-        note(theirs);
+    private void onStop(Stop told) {
+        wasConnected |= told.cause().isBreak();
         if (ownStop == null) {
             stop(new Stop(Cause.ANSWER, ways.current(), 0, rails, "", streams.received()), 0);
         }
-        Stop own = Objects.requireNonNull(ownStop);
-        sendStop(own);
+        Stop stated = Objects.requireNonNull(ownStop);
+        sendStop(stated);
+        // A peer that was paused must not use up the time for the tries.
+        failingSince += host.now() - stopSentAt;
+        Stop own = stated.beside(told);
+        Stop theirs = told.beside(stated);
+        note(own);
+        note(theirs);
         ownStop = null;
+        if (outOfTime && own.cause() != Cause.ANSWER) {
+            giveUp("");
+            return;
+        }
+        outOfTime = false;
         generation++;
         if (wayBack != null) {
             wayBack.onStopped(own, theirs);
@@ -305,6 +332,9 @@ public final class Link {
     }
 
     private void giveUp(String ofControl) {
+        if (ownStop != null) {
+            ways.note(ownStop);
+        }
         Map<String, String> reasons = new LinkedHashMap<>(ways.reasons());
         if (!ofControl.isEmpty()) {
             reasons.put("the control connection", ofControl);

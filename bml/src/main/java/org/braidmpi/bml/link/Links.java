@@ -73,7 +73,7 @@ public final class Links implements LinkHost, Poller {
         for (Link link : links.values()) {
             if (ofPeer.test(link.peer()) && !link.streams().isSettled()) {
                 unsettled.add(link);
-                link.streams().askForAcknowledgement();
+                link.streams().settle();
                 if (nudging) {
                     link.nudge();
                 }

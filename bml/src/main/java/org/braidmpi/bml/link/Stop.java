@@ -19,6 +19,8 @@ record Stop(Cause cause, int transport, int rail, int rails, String reason, long
         /** A better way works again. */
         BACK,
         RESET,
+        /** A reset that has followed several others, so that the rail is not worth another try. */
+        RESET_AGAIN,
         CUT,
         NO_CONNECTION,
         /** The transport can never reach the peer. */
@@ -32,9 +34,28 @@ record Stop(Cause cause, int transport, int rail, int rails, String reason, long
             };
         }
 
+        boolean isReset() {
+            return this == RESET || this == RESET_AGAIN;
+        }
+
+        boolean isBreak() {
+            return isReset() || this == CUT;
+        }
+
         boolean isFailure() {
             return compareTo(RESET) >= 0;
         }
+    }
+
+    /**
+     * What this means beside the other end's stop. An end that closes its endpoints on purpose resets them at the other,
+     * and that may be noticed before its word arrives.
+     */
+    Stop beside(Stop other) {
+        boolean echo = cause.isReset() && !other.cause.isReset() && other.cause != Cause.ANSWER;
+        return echo || cause == Cause.RESET_AGAIN
+                ? new Stop(echo ? Cause.ANSWER : Cause.CUT, transport, rail, rails, reason, received)
+                : this;
     }
 
     FieldWriter writeTo(FieldWriter out) {

@@ -59,6 +59,7 @@ final class Streams implements Loan.Borrower {
     private boolean ackDue;
     private boolean ackMayWait;
     private boolean askDue;
+    private boolean settling;
     private boolean greetingDue;
     private boolean answerDue;
 
@@ -165,6 +166,15 @@ final class Streams implements Loan.Borrower {
     void count(long logged) {
         held += logged;
         budget.count(logged);
+        if (settling && logged > 0) {
+            askForAcknowledgement();
+        }
+    }
+
+    /** From now on it asks for the acknowledgement of all that it sends. */
+    void settle() {
+        settling = true;
+        askForAcknowledgement();
     }
 
     void askForAcknowledgement() {

@@ -60,6 +60,10 @@ final class LinkSimulation implements Runnable {
             end.link.close();
         }
         assertEquals(List.of(), ends.get(1).announced, "only one end tells the user");
+        long breaks = ends.get(0).announced.stream()
+                .filter(line -> line.startsWith("broke"))
+                .count();
+        assertTrue(breaks <= cutsAt.length, "moving back is no break");
         return steps;
     }
 

@@ -8,12 +8,15 @@ import java.util.function.Consumer;
 import org.braidmpi.bml.btl.Btl;
 import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.bml.btl.FragmentSink;
+import org.braidmpi.bml.btl.LinkFailure;
 import org.braidmpi.bml.btl.PartSink;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.pack.Cursor;
 
 /** One end of a transport whose connections are queues that a test moves, and breaks, step by step. */
 final class SimulatedTransport implements Btl {
+    static final String ECHO = "the other end closed it";
+
     private final int rails;
     private final int fragmentBytes;
     private final boolean deliversInParts;
@@ -55,7 +58,14 @@ final class SimulatedTransport implements Btl {
 
     @Override
     public void release(int peer) {
-        wires.forEach(wire -> wire.released = true);
+        for (Wire wire : openWires()) {
+            wire.released = true;
+            Wire far = wire.farEnd();
+            // As with a socket, the far end may see the close before it hears why.
+            if (far != null && random.nextBoolean()) {
+                owner.other.timers.add(() -> owner.other.link.onFailure(far, LinkFailure.RESET, ECHO));
+            }
+        }
     }
 
     @Override

@@ -114,15 +114,24 @@ final class Channel {
                 int buffer = buffers.take();
                 lastBuffer = buffer;
                 fill(buffers.slab().region(), buffers.slab().offset(buffer), kind, h0, h1, h2, data, taken);
-                sends.postBuffer(buffers, buffer, HEADER_BYTES + taken);
+                post(buffer, taken);
             }
         } catch (VerbsFailure e) {
             // The fragment counts as taken, and lost.
-            connection.fail(e.getMessage());
+            connection.failWhileSending(e.getMessage());
         }
         credits--;
         owed = 0;
         return taken;
+    }
+
+    private void post(int buffer, int payload) throws VerbsFailure {
+        try {
+            sends.postBuffer(buffers, buffer, HEADER_BYTES + payload);
+        } catch (VerbsFailure e) {
+            buffers.give(buffer);
+            throw e;
+        }
     }
 
     boolean copyLastPayload(int from, Region to, int offset, int length) {

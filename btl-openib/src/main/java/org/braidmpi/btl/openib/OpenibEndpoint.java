@@ -40,6 +40,8 @@ final class OpenibEndpoint extends Endpoint {
     /** The peer's word that its end has broken, until this end acts on it. */
     private @Nullable String refusal;
 
+    private boolean sending;
+
     /**
      * @param number its place among the connections to this peer
      * @param trialListener set if it is to carry nothing, and only to find out whether it connects
@@ -158,6 +160,14 @@ final class OpenibEndpoint extends Endpoint {
         end(refusal == null ? reason : reason + "; " + refusal);
     }
 
+    /** Failed transfers are done again by messages, which must not overtake the rest of the one being sent. */
+    void failWhileSending(String cause) {
+        sending = true;
+        fail(cause);
+        sending = false;
+        rail.context().post(this::failTransfers);
+    }
+
     void onRefused(String reason) {
         refusal = rail.context().peers().describe(peer) + " could not connect: " + reason;
         endIfRefused();
@@ -222,7 +232,7 @@ final class OpenibEndpoint extends Endpoint {
     }
 
     private void failTransfers() {
-        if (transfers != null && !transfers.isIdle()) {
+        if (transfers != null && !transfers.isIdle() && !sending) {
             transfers.failAll(error());
         }
     }

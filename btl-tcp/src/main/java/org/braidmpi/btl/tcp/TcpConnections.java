@@ -59,6 +59,12 @@ final class TcpConnections implements Consumer<SelectionKey> {
     void remove(TcpConnection connection) {
         open.remove(connection);
         connection.close();
+        SelectionKey key = connection.wakeKey;
+        if (key != null && sleepers == 0 && key.selector().isOpen()) {
+            // The JDK keeps the descriptor until that selector's next select, and this rank may never sleep.
+            select(key.selector());
+            context.wakeUp();
+        }
     }
 
     void markBusy(TcpConnection connection) {

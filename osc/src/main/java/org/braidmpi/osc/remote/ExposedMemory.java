@@ -70,6 +70,10 @@ public final class ExposedMemory {
         return id;
     }
 
+    public List<Stretch> stretches() {
+        return stretches;
+    }
+
     /** The bytes of all stretches. */
     public long size() {
         return size;

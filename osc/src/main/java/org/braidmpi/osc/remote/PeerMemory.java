@@ -1,5 +1,6 @@
 package org.braidmpi.osc.remote;
 
+import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.btl.Rdma;
 import org.braidmpi.bml.route.Route;
@@ -185,6 +186,12 @@ public final class PeerMemory implements MemoryAccess {
     }
 
     MpiError explain(RangeFault fault) {
+        if (fault.size() == RangeFault.FREED) {
+            boolean afterDeath = requester.memory.bml.deaths().areTolerated();
+            return new MpiError(
+                    afterDeath ? ErrorClass.PROC_FAILED : ErrorClass.RMA_RANGE,
+                    "rank " + rank + " has freed the window");
+        }
         return fault.size() == RangeFault.AMBIGUOUS_ORDER
                 ? ExposedMemory.ambiguousOrder(rank)
                 : ExposedMemory.notAttached(rank, fault.low(), fault.high(), fault.size());

@@ -287,7 +287,7 @@ final class TargetState {
         boolean ambiguous =
                 stretch != null && Protocol.type(kind) == RmaHeaders.ACCUMULATE && stretch.isAmbiguousFor(reduction());
         if (stretch == null || ambiguous) {
-            long size = ambiguous ? RangeFault.AMBIGUOUS_ORDER : area == null ? 0 : area.size();
+            long size = ambiguous ? RangeFault.AMBIGUOUS_ORDER : area == null ? RangeFault.FREED : area.size();
             RangeFault fault = new RangeFault(Protocol.spare(kind), low, high, size);
             if (hasSlot) {
                 answers.next().sendFault(RmaHeaders.slot(control), fault);

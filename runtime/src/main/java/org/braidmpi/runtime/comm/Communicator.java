@@ -30,6 +30,7 @@ public final class Communicator implements ErrorScope {
     private @Nullable Topology topology;
     private Map<String, String> hints = Map.of();
 
+    private @Nullable Communicator unfinishedChild;
     private int acknowledgedDeaths;
     private boolean failsWhole;
     private volatile String name;
@@ -199,6 +200,15 @@ public final class Communicator implements ErrorScope {
 
     public void setFailsWhole() {
         failsWhole = true;
+    }
+
+    /** That of a window or a file which is being made from this one, and so must be revoked with it. */
+    public @Nullable Communicator unfinishedChild() {
+        return unfinishedChild;
+    }
+
+    public void setUnfinishedChild(@Nullable Communicator child) {
+        unfinishedChild = child;
     }
 
     public Attributes attributes() {

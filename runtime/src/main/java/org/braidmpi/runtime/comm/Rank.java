@@ -71,7 +71,8 @@ public final class Rank implements AutoCloseable {
         pml = new Pml(bml);
         lock = bml.progress().lock();
         failures = new Failures(this, bootstrap);
-        objectMessagesSent = CounterStart.below(1L << Integer.SIZE, bml.settings());
+        // An id names a context, and the first two would name those of the world and of self.
+        objectMessagesSent = Math.max(2, CounterStart.below(1L << Integer.SIZE, bml.settings()));
         pointToPoint = new PointToPoint(pml, bml.progress());
         collectiveEngine = new Collectives(pml, bml);
         collectives = new CollectiveCalls(collectiveEngine);

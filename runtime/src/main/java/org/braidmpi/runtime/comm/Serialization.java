@@ -48,7 +48,8 @@ public final class Serialization {
 
     /** No message is under way while objects are written or read, so the rank is whole whatever was thrown. */
     private static MpiError failure(ErrorClass usual, String what, Throwable thrown) {
-        return thrown instanceof JobFailed failed
+        return thrown instanceof MpiError failed
+                        && (failed instanceof JobFailed || failed.errorClass().isSurvivable())
                 ? failed
                 : new MpiError(thrown instanceof OutOfMemoryError ? ErrorClass.NO_MEM : usual, what + thrown, thrown);
     }

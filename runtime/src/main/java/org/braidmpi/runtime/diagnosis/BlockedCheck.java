@@ -124,6 +124,16 @@ final class BlockedCheck implements Needs {
         }
     }
 
+    /** In a job that outlives its ranks, any member may yet end the wait by a revocation. */
+    @Override
+    public void communicator(long context) {
+        Communicator comm = rank.outlivesDeaths() ? rank.communicatorTable().find(context & -Rank.CONTEXT_STEP) : null;
+        if (comm != null) {
+            addAll(comm.local());
+            addAll(comm.remote());
+        }
+    }
+
     @Override
     public void anyOf(List<? extends Condition> choices) {
         choices.forEach(this::add);

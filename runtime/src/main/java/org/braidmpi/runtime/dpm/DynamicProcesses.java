@@ -17,6 +17,8 @@ import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.bml.Bml;
+import org.braidmpi.bml.progress.Condition;
+import org.braidmpi.bml.progress.Needs;
 import org.braidmpi.collectives.call.CallForm;
 import org.braidmpi.rte.control.JobPort;
 import org.braidmpi.rte.control.PortChannel;
@@ -197,8 +199,18 @@ public final class DynamicProcesses implements RankPart {
     }
 
     private void settle(Communicator comm) {
-        bml.progress()
-                .await(() -> rank.pml().unansweredSends().stream().noneMatch(send -> send.context() == comm.context()));
+        bml.progress().await(new Condition() {
+            @Override
+            public boolean isDone() {
+                return rank.pml().unansweredSends().stream().noneMatch(send -> send.context() == comm.context());
+            }
+
+            @Override
+            public void tellNeeds(Needs needs) {
+                needs.communicator(comm.context() + 1);
+                needs.unknown();
+            }
+        });
         rank.collectives().barrier(CallForm.BLOCKING, comm);
         release(comm, true);
         // The other job may fail as soon as it returns, so no member returns until all have let go. Until then the

@@ -23,7 +23,6 @@ import org.braidmpi.pml.RecvRequest;
 import org.braidmpi.pml.SendRequest;
 import org.braidmpi.runtime.comm.CollectiveCalls;
 import org.braidmpi.runtime.comm.Communicator;
-import org.braidmpi.runtime.comm.Communicators;
 import org.braidmpi.runtime.comm.Group;
 import org.braidmpi.runtime.comm.Rank;
 import org.braidmpi.runtime.survival.Survival;
@@ -45,9 +44,7 @@ final class FileGroup {
         this.blocks = blocks;
         this.path = path;
         rank = parent.rank();
-        comm = Communicators.sibling(parent);
-        comm.setName("the file \"" + path + "\"");
-        survival.failWholeOnDeath(comm);
+        comm = survival.beginChild(parent, "the file \"" + path + "\"");
         Set<Integer> nodes = new HashSet<>();
         for (int member = 0; member < size(); member++) {
             nodes.add(rank.peers().node(comm.local().peer(member)));

@@ -74,6 +74,8 @@ public final class OpenFiles implements RankPart {
             }
             group.free();
             throw e;
+        } finally {
+            comm.setUnfinishedChild(null);
         }
     }
 

@@ -42,6 +42,11 @@ public final class ObjectCollectives {
     }
 
     public ObjectCollectives(Communicator comm, CollectiveKind kind) {
+        // After a call has failed, its late messages could pass for those of the next.
+        MpiError failed = comm.rank().progress().failures().ofContext(comm.context() + 1);
+        if (failed != null) {
+            throw failed;
+        }
         this.comm = comm;
         this.kind = kind;
         size = comm.local().size();
@@ -148,7 +153,7 @@ public final class ObjectCollectives {
     /** Never fails: the error is kept for the end of the call. */
     private void deliver(ObjectMessage message, int sender, Delivery delivery) {
         try {
-            delivery.accept(sender, message.open(comm, sender));
+            delivery.accept(sender, message.open(comm, comm.context() + 1, sender));
         } catch (MpiError e) {
             note(e);
         }

@@ -143,10 +143,16 @@ public final class ObjectMessage {
 
     /** The objects. Long rows are the parts themselves. */
     public @Nullable Object[] open(Communicator comm, int sender) {
+        return open(comm, comm.context(), sender);
+    }
+
+    /** A stream ends when the context {@code ofCall} fails. */
+    @Nullable
+    Object[] open(Communicator comm, long ofCall, int sender) {
         Rank rank = comm.rank();
         if (kind() == STREAMED) {
             ObjectStream.Reader parts =
-                    new ObjectStream.Reader(rank, comm.context(), comm.remote().peer(sender), streamContext());
+                    new ObjectStream.Reader(rank, ofCall, comm.remote().peer(sender), streamContext());
             try {
                 return rank.outsideLock(
                         () -> Serialization.read("an object from rank " + sender, new SequenceInputStream(parts), 1));

@@ -51,7 +51,10 @@ final class ObjectStream {
         } catch (JobFailed e) {
             throw e;
         } catch (MpiError e) {
-            if (announcement != null) {
+            if (e.errorClass().isSurvivable()) {
+                // The readers hear of the same death or revocation, and must not take the stream for complete.
+                throw e;
+            } else if (announcement != null) {
                 send(END);
             } else if (written.size() >= toldFromBytes) {
                 announce.accept(ObjectMessage.failed());

@@ -48,6 +48,10 @@ final class Revocations {
         }
         revocation.spread();
         comm.fail(new MpiError(ErrorClass.REVOKED, comm + " has been revoked"), true);
+        Communicator child = comm.unfinishedChild();
+        if (child != null) {
+            revoke(child);
+        }
         survival.sweep();
     }
 

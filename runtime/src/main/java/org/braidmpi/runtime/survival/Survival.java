@@ -14,6 +14,7 @@ import org.braidmpi.bml.progress.Operation;
 import org.braidmpi.datatype.memory.BlockPool;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.runtime.comm.Communicator;
+import org.braidmpi.runtime.comm.Communicators;
 import org.braidmpi.runtime.comm.Group;
 import org.braidmpi.runtime.comm.PendingCommunicator;
 import org.braidmpi.runtime.comm.Rank;
@@ -111,10 +112,20 @@ public final class Survival implements RankPart, FragmentHandler {
         return made().agreements.start(comm, 0);
     }
 
-    /** For a communicator of the library's own, in which a message between two ranks is part of the work of all. */
-    public void failWholeOnDeath(Communicator comm) {
-        comm.setFailsWhole();
-        applyDeaths(comm);
+    /**
+     * Collective: the communicator of a new window or file. A message between two of its ranks is part of the work of
+     * all, so any death fails it whole. It is the parent's {@link Communicator#unfinishedChild} until the caller is done.
+     */
+    public Communicator beginChild(Communicator parent, String name) {
+        Communicator child = Communicators.sibling(parent);
+        child.setName(name);
+        child.setFailsWhole();
+        applyDeaths(child);
+        parent.setUnfinishedChild(child);
+        if (parent.isRevoked()) {
+            revoke(child);
+        }
+        return child;
     }
 
     @Override

@@ -53,6 +53,8 @@ public final class OpenWindows implements RankPart {
         } catch (MpiError e) {
             members.release();
             throw e;
+        } finally {
+            comm.setUnfinishedChild(null);
         }
     }
 

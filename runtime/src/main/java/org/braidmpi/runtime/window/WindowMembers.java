@@ -22,9 +22,7 @@ final class WindowMembers implements Members {
     WindowMembers(Communicator parent, Survival survival) {
         this.survival = survival;
         collectives = parent.rank().collectives();
-        communicator = Communicators.sibling(parent);
-        communicator.setName("a window");
-        survival.failWholeOnDeath(communicator);
+        communicator = survival.beginChild(parent, "a window");
     }
 
     Group group() {
@@ -60,8 +58,10 @@ final class WindowMembers implements Members {
     @Override
     public void part(Runnable release) {
         if (!survival.outlivesDeaths()) {
-            barrier();
-            release.run();
+            // If it was revoked while it was made, a member may never come, and its memory stays until Finalize.
+            if (Communicators.survive(this::barrier) == null) {
+                release.run();
+            }
             return;
         }
         Operation agreement = survival.meet(communicator);

@@ -14,6 +14,8 @@ import static org.braidmpi.system.survival.Scenarios.spawn;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import mpi.File;
 import mpi.Group;
@@ -186,6 +188,75 @@ final class DeathsInCalls {
             alive.agree(0);
         }
         alive.recv(null, 0, MPI.INT, 0, 0);
+    }
+
+    static void objectsTravelAfterTheWorldIsRevoked() throws Exception {
+        dieIf(3);
+        WORLD.revoke();
+        MPI.COMM_SELF.revoke();
+        awaitDeaths(WORLD, 1);
+        Intracomm alive = shrinkTo(3, WORLD);
+        for (int message = 0; message < 3; message++) {
+            assertEquals(List.of("0", "1", "2"), alive.allGatherObjects(Integer.toString(rank())));
+        }
+    }
+
+    static void aRevocationEndsTheMakingOfAWindowAndOfAFile() throws Exception {
+        for (boolean ofFile : new boolean[] {false, true}) {
+            Intracomm parent = WORLD.dup();
+            WORLD.agree(0);
+            if (rank() == 3) {
+                Thread.sleep(200);
+                parent.revoke();
+            } else if (ofFile) {
+                assertRaises(MPI.ERR_REVOKED, () -> new File(parent, "never-opened", MPI.MODE_RDONLY));
+            } else {
+                assertRaises(MPI.ERR_REVOKED, () -> Win.allocate(8, 1, MPI.INFO_NULL, parent));
+            }
+            WORLD.agree(0);
+        }
+    }
+
+    static void aRankThatComputesMayYetRevoke() throws Exception {
+        if (rank() == 3) {
+            // Longer than a deadlock takes to be reported.
+            Thread.sleep(5000);
+            WORLD.revoke();
+        } else {
+            assertRaises(MPI.ERR_REVOKED, () -> WORLD.recv(null, 0, MPI.INT, (rank() + 1) % 3, 0));
+        }
+    }
+
+    static void nothingReachesTheMemoryOfAFreedWindow() throws Exception {
+        int length = 4 << 20;
+        ByteBuffer memory = MPI.newByteBuffer(length);
+        Win window = new Win(memory, length, 1, MPI.INFO_NULL, WORLD);
+        window.setErrhandler(MPI.ERRORS_RETURN);
+        byte[] ones = new byte[length];
+        Arrays.fill(ones, (byte) 1);
+        WORLD.agree(0);
+        dieSoonIf(1);
+        assertRaises(MPI.ERR_PROC_FAILED, () -> {
+            while (true) {
+                window.fence(0);
+                window.put(ones, length, MPI.BYTE, rank() == 0 ? 2 : 0, 0, length, MPI.BYTE);
+            }
+        });
+        window.free();
+        memory.put(0, new byte[length]);
+        shrinkTo(3, WORLD);
+        assertEquals(ByteBuffer.allocate(length), memory);
+    }
+
+    static void aDisconnectDoesNotWaitForAMessageThatNobodyWillReceive() throws Exception {
+        Intracomm comm = WORLD.dup();
+        if (rank() == 0) {
+            comm.iSend(new byte[1 << 20], 1 << 20, MPI.BYTE, 1, 0);
+        }
+        WORLD.agree(0);
+        dieSoonIf(3);
+        comm.disconnect();
+        shrinkTo(3, WORLD);
     }
 
     /** Until the test has cut a host off, or a network. Each survivor prints how many are left. */

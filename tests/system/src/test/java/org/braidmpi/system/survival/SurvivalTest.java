@@ -82,6 +82,11 @@ class SurvivalTest {
         childrenOutliveTheRootThatSpawnedThem                     | 5 | 1
         theJobSucceedsIfOnlyASpawnedRankFinishes                  | 1 | 4
         aWaitInAcceptEndsWithAMember                              | 3 | 1
+        objectsTravelAfterTheWorldIsRevoked                       | 3 | 1
+        aRevocationEndsTheMakingOfAWindowAndOfAFile               | 4 | 0
+        aRankThatComputesMayYetRevoke                             | 4 | 0
+        nothingReachesTheMemoryOfAFreedWindow                     | 3 | 1
+        aDisconnectDoesNotWaitForAMessageThatNobodyWillReceive    | 3 | 1
         """)
     void noCallWaitsForTheDead(String scenario, int finished, int deaths) {
         PLACES.forEach(place -> assertSurvived(run(place, DeathsInCalls.class, scenario), finished, deaths));
