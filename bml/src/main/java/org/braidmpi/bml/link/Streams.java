@@ -258,7 +258,9 @@ final class Streams implements Loan.Borrower {
         } else if (kind == ACK) {
             if (!link.isOver()) {
                 acknowledge(outlet((int) stream), position);
-                returnLoans();
+// The receiver is at work, so the rest will soon be acknowledged too.
+recalledAt = recalled.isEmpty() ? recalledAt : host.now();
+returnLoans();
             }
         } else if (kind != REPLAY || !inlet((int) stream).onReplay(peer, data, offset, length)) {
             throw host.brokenProtocol(peer, "a malformed fragment of the kind " + kind);
