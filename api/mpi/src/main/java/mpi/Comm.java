@@ -329,12 +329,7 @@ public class Comm implements Freeable, Cloneable {
      */
     public final int agree(int flag) throws MPIException {
         int[] value = {flag};
-        run(
-                "agree",
-                comm -> comm.rank()
-                        .pointToPoint()
-                        .await(survival(comm).agree(comm, value))
-                        .recycle());
+        run("agree", comm -> survival(comm).awaitAgreement(comm, value));
         return value[0];
     }
 

@@ -189,4 +189,16 @@ class CommunicatorTest {
                 expected,
                 Group.translateRanks(group, IntData.ints(group.getSize(), i -> i), MPI.COMM_WORLD.getGroup()));
     }
+
+    @MpiTest(ranks = 3, errorsReturn = true)
+    void aRevokedCommunicatorShrinksToAWorkingOneWithoutAnyDeath(Intracomm world) throws Exception {
+        Intracomm revoked = world.dup();
+        world.agree(0);
+        revoked.revoke();
+        Comm plain = revoked;
+        for (Comm fresh : List.of(plain.shrink(), plain.iShrink(), revoked.iShrink())) {
+            assertEquals(MPI.CONGRUENT, Comm.compare(world, assertInstanceOf(Intracomm.class, fresh)));
+            assertEquals(3, fresh.allReduce(1, MPI.SUM));
+        }
+    }
 }

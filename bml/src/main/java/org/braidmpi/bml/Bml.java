@@ -17,6 +17,7 @@ import org.braidmpi.base.settings.Settings;
 import org.braidmpi.bml.btl.Btl;
 import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.bml.btl.PartSink;
+import org.braidmpi.bml.btl.Protocol;
 import org.braidmpi.bml.progress.Condition;
 import org.braidmpi.bml.progress.Progress;
 import org.braidmpi.bml.route.Route;

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.btl.Protocol;
 import org.braidmpi.bml.route.Outgoing;
 import org.braidmpi.bml.route.Route;
 import org.braidmpi.datatype.memory.Region;

@@ -3,7 +3,7 @@ package org.braidmpi.osc;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.FragmentHandler;
-import org.braidmpi.bml.Protocol;
+import org.braidmpi.bml.btl.Protocol;
 import org.braidmpi.bml.progress.KnownFailures;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package org.braidmpi.pml;
 import java.util.Arrays;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.FragmentHandler;
-import org.braidmpi.bml.Protocol;
+import org.braidmpi.bml.btl.Protocol;
 import org.braidmpi.bml.progress.Operation;
 import org.braidmpi.datatype.memory.Region;
 

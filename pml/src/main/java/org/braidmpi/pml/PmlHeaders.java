@@ -1,6 +1,6 @@
 package org.braidmpi.pml;
 
-import org.braidmpi.bml.Protocol;
+import org.braidmpi.bml.btl.Protocol;
 
 /**
  * The fragments of the point-to-point protocol. A message is an envelope, a head that follows it at once and is paid

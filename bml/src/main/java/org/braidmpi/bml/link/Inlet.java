@@ -1,9 +1,9 @@
 package org.braidmpi.bml.link;
 
 import java.util.Objects;
-import org.braidmpi.bml.Protocol;
 import org.braidmpi.bml.btl.FragmentSink;
 import org.braidmpi.bml.btl.PartSink;
+import org.braidmpi.bml.btl.Protocol;
 import org.braidmpi.datatype.memory.BlockPool;
 import org.braidmpi.datatype.memory.BlockPool.Block;
 import org.braidmpi.datatype.memory.Region;

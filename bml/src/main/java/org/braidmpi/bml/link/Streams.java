@@ -3,8 +3,8 @@ package org.braidmpi.bml.link;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import org.braidmpi.bml.Protocol;
 import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.bml.btl.Protocol;
 import org.braidmpi.bml.route.Loan;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.pack.Cursor;
@@ -35,7 +35,9 @@ final class Streams implements Loan.Borrower {
     private static final int ANSWER = Protocol.LINK | 4 << Protocol.TYPE_SHIFT;
 
     /** How long a sender waits for its loan before the link copies it. The receiver may have gone to compute. */
-    private static final long LOAN_NANOS = 1_000_000;
+    private static final long LOAN_NANOS = 2_000_000;
+
+    private static final int LONG_FRAGMENT = 96 << 10;
 
     /** Whether {@link #work} has anything to do. */
     boolean busy;
@@ -225,7 +227,8 @@ final class Streams implements Loan.Borrower {
 
     /** An acknowledgement that nobody waits for goes out later, so that it does not delay this rank's answer. */
     void onReceived(Inlet inlet, int bytes) {
-        unacknowledged += bytes;
+        // A fragment this long is mostly lent and not copied, so it can wait longer for the cost of an acknowledgement.
+        unacknowledged += bytes > LONG_FRAGMENT ? bytes / 4 : bytes;
         if (inlet.wanted > inlet.acknowledged && inlet.received >= inlet.wanted) {
             acknowledgeNow();
         } else if (unacknowledged >= acknowledgeAfter && !ackDue) {
@@ -258,9 +261,9 @@ final class Streams implements Loan.Borrower {
         } else if (kind == ACK) {
             if (!link.isOver()) {
                 acknowledge(outlet((int) stream), position);
-// The receiver is at work, so the rest will soon be acknowledged too.
-recalledAt = recalled.isEmpty() ? recalledAt : host.now();
-returnLoans();
+                // The receiver is at work, so the rest will soon be acknowledged too.
+                recalledAt = recalled.isEmpty() ? recalledAt : host.now();
+                returnLoans();
             }
         } else if (kind != REPLAY || !inlet((int) stream).onReplay(peer, data, offset, length)) {
             throw host.brokenProtocol(peer, "a malformed fragment of the kind " + kind);

@@ -32,6 +32,8 @@ public final class CompilerHints {
             bml/progress/CoreSharing giveUp
             bml/progress/RankLock enterSlowly
             bml/route/Route submit push
+            bml/link/Outlet send
+            bml/link/SendLog copy
             btl/sm/SmEndpoint send poll wakeNeighbour
             btl/sm/RingWriter write ownDataAhead ownSlotsAhead catchUp
             btl/sm/RingReader consume

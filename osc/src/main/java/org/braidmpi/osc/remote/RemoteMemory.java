@@ -6,7 +6,7 @@ import org.braidmpi.base.error.MpiError;
 import org.braidmpi.base.settings.CounterStart;
 import org.braidmpi.bml.Bml;
 import org.braidmpi.bml.FragmentHandler;
-import org.braidmpi.bml.Protocol;
+import org.braidmpi.bml.btl.Protocol;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.pack.Cursor;
 import org.jspecify.annotations.Nullable;

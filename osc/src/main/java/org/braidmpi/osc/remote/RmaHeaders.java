@@ -1,7 +1,7 @@
 package org.braidmpi.osc.remote;
 
 import java.util.Objects;
-import org.braidmpi.bml.Protocol;
+import org.braidmpi.bml.btl.Protocol;
 import org.braidmpi.datatype.reduce.Reduction;
 import org.braidmpi.datatype.type.TypeCodec;
 

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import org.braidmpi.base.error.JobFailed;
 import org.braidmpi.base.error.MpiError;
-import org.braidmpi.bml.Protocol;
+import org.braidmpi.bml.btl.Protocol;
 import org.braidmpi.bml.btl.Rdma;
 import org.braidmpi.bml.route.Route;
 import org.braidmpi.datatype.memory.BlockPool;

@@ -8,7 +8,7 @@ import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.bml.Bml;
 import org.braidmpi.bml.FragmentHandler;
-import org.braidmpi.bml.Protocol;
+import org.braidmpi.bml.btl.Protocol;
 import org.braidmpi.bml.progress.KnownFailures;
 import org.braidmpi.bml.progress.Operation;
 import org.braidmpi.datatype.memory.BlockPool;
@@ -101,6 +101,11 @@ public final class Survival implements RankPart, FragmentHandler {
 
     public FlagAgreement agree(Communicator comm, @Nullable Object flagBuffer) {
         return new FlagAgreement(comm, this, made().agreements, flagBuffer);
+    }
+
+    /** The blocking form of {@link #agree}. */
+    public void awaitAgreement(Communicator comm, int[] flag) {
+        rank.pointToPoint().await(agree(comm, flag)).recycle();
     }
 
     public PendingCommunicator shrink(Communicator comm) {

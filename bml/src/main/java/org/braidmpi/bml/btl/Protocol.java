@@ -1,4 +1,4 @@
-package org.braidmpi.bml;
+package org.braidmpi.bml.btl;
 
 /**
  * The layers that send fragments. A fragment's kind holds, from its lowest bit: the protocol in 4 bits, the protocol's
@@ -12,7 +12,7 @@ public final class Protocol {
     public static final int SURVIVAL = 4;
     public static final int CONNECTED_PEERS = 8;
 
-    /** A {@link org.braidmpi.bml.link.Link}'s own fragments, which no handler sees. */
+    /** A link's own fragments, which no handler sees. */
     public static final int LINK = 15;
 
     public static final int COUNT = 16;
