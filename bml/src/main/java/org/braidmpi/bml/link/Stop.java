@@ -48,8 +48,8 @@ record Stop(Cause cause, int transport, int rail, int rails, String reason, long
     }
 
     /**
-     * What this means beside the other end's stop. An end that closes its endpoints on purpose resets them at the other,
-     * and that may be noticed before its word arrives.
+     * What this means beside the other end's stop. An end that closes its endpoints on purpose resets them at the
+     * other, and that may be noticed before its word arrives.
      */
     Stop beside(Stop other) {
         boolean echo = cause.isReset() && !other.cause.isReset() && other.cause != Cause.ANSWER;

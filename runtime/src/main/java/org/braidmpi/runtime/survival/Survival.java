@@ -119,7 +119,8 @@ public final class Survival implements RankPart, FragmentHandler {
 
     /**
      * Collective: the communicator of a new window or file. A message between two of its ranks is part of the work of
-     * all, so any death fails it whole. It is the parent's {@link Communicator#unfinishedChild} until the caller is done.
+     * all, so any death fails it whole. It is the parent's {@link Communicator#unfinishedChild} until the caller is
+     * done.
      */
     public Communicator beginChild(Communicator parent, String name) {
         Communicator child = Communicators.sibling(parent);
