@@ -30,6 +30,8 @@ public final class SegmentPool implements AutoCloseable {
     /** How many of one neighbour's segments stay mapped for the next transfer. */
     private static final int CACHED_MAPPINGS = 128;
 
+    private static final int LOOKS_A_MAPPING = 4;
+
     private final SegmentFolder folder;
     private final Mappings mappings;
     private final Settings settings;
@@ -209,6 +211,8 @@ public final class SegmentPool implements AutoCloseable {
         private final String firstName;
         private final @Nullable Segment[] cached = new Segment[CACHED_MAPPINGS];
 
+        private int nextLook;
+
         private Neighbour(String firstName) {
             this.firstName = firstName;
         }
@@ -218,12 +222,23 @@ public final class SegmentPool implements AutoCloseable {
                 int slot = (int) number & (CACHED_MAPPINGS - 1);
                 Segment segment = cached[slot];
                 if (segment == null || segment.number() != number) {
+                    forgetSomeRemoved();
                     requireMapping(urgent);
                     String name = Segment.sibling(firstName, number);
                     segment = new Segment(name, number, new Region(folder.map(name, mappings)));
                     cached[slot] = segment;
                 }
                 return segment.region();
+            }
+        }
+
+        /** Looks at a few in turn, so that the mappings of segments that their maker has removed do not pile up. */
+        private void forgetSomeRemoved() {
+            for (int looks = 0, passed = 0; looks < LOOKS_A_MAPPING && passed < CACHED_MAPPINGS; passed++) {
+                nextLook = (nextLook + 1) % CACHED_MAPPINGS;
+                Segment old = cached[nextLook];
+                looks += old == null ? 0 : 1;
+                cached[nextLook] = old != null && folder.exists(old.name()) ? old : null;
             }
         }
     }
