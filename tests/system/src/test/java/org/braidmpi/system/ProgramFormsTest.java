@@ -163,7 +163,7 @@ class ProgramFormsTest {
                 .run()
                 .assertSucceeded()
                 .out();
-        for (String text : List.of("sm: usable", "tcp: usable", "plm_host_timeout = 7  (integer; the default is 30)")) {
+        for (String text : List.of("sm: usable", "tcp: usable", "plm_host_timeout = 7  (integer; the default is 75)")) {
             assertTrue(info.contains(text), info);
         }
         Launch.braid("inf").run().assertFailed(2, "The nearest is info");

@@ -61,8 +61,11 @@ class TcpJobTest {
     }
 
     @Test
-    void aConnectionThatBreaksWhileItsProcessLivesEndsTheJob() {
-        overTcp().java(LosesPeer.class, "close").run().assertFailed(1, "rank 0", "lost rank 1", "over tcp");
+    void aPeerThatLivesButTakesNoMoreConnectionsEndsTheJob() {
+        overTcp()
+                .java(LosesPeer.class, "close")
+                .run()
+                .assertFailed(1, "rank 0", "lost rank 1", "tcp: ", "Connection refused");
     }
 
     @Test
