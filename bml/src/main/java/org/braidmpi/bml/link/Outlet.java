@@ -29,6 +29,7 @@ final class Outlet extends Endpoint {
     long asked;
 
     private final Streams streams;
+    private long askedAhead;
 
     Outlet(Streams streams, SendLog log) {
         this.streams = streams;
@@ -42,14 +43,20 @@ final class Outlet extends Endpoint {
         if (carrier == null || !open || !streams.hasRoom()) {
             return REFUSED;
         }
+        Loan loan = streams.offered;
+        boolean lent = loan != null && loan.data() == data;
+        if (lent && length == data.remaining() && log.end() >= askedAhead) {
+            // A question behind the data would come too late: by then the receiver has gone to compute.
+            askedAhead = log.end() + length;
+            streams.askAhead(this, askedAhead);
+        }
         int taken = carrier.send(kind, h0, h1, h2, data, length);
         if (taken == REFUSED) {
             return taken;
         }
         // After the send, so that the copy is made while the fragment travels.
         log.begin(kind, h0, h1, h2, taken);
-        Loan loan = streams.offered;
-        if (loan != null && loan.data() == data && taken > WHOLE_BYTES && taken % 8 == 0) {
+        if (lent && loan != null && taken > WHOLE_BYTES && taken % 8 == 0) {
             log.borrow(loan, taken);
         } else if (taken > 0) {
             log.copy(data, taken, carrier);

@@ -184,6 +184,14 @@ final class Streams implements Loan.Borrower {
         becomeBusy();
     }
 
+    /** Asks for an acknowledgement at a position that is yet to be sent. It only saves time, and so may be lost. */
+    @SuppressWarnings("ReferenceEquality")
+    void askAhead(Outlet outlet, long position) {
+        if (first != null && outlet == outlets.get(0)) {
+            sendOwn(first, ASK, 0, position);
+        }
+    }
+
     private void becomeBusy() {
         if (!busy) {
             busy = true;
