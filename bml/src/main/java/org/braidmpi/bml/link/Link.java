@@ -1,7 +1,6 @@
 package org.braidmpi.bml.link;
 
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -335,7 +334,7 @@ public final class Link {
         if (ownStop != null) {
             ways.note(ownStop);
         }
-        Map<String, String> reasons = new LinkedHashMap<>(ways.reasons());
+        Map<String, String> reasons = ways.reasons();
         if (!ofControl.isEmpty()) {
             reasons.put("the control connection", ofControl);
         }

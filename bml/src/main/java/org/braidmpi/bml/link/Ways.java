@@ -1,5 +1,6 @@
 package org.braidmpi.bml.link;
 
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,11 +12,13 @@ import org.braidmpi.bml.link.Stop.Cause;
  * so neither has to ask the other.
  */
 final class Ways {
+    private static final int MOST_REASONS = 4;
+
     private final List<Transport> transports;
     private final BitSet unusable = new BitSet();
 
-    /** Why each way that is left out was, by its name. */
-    private final Map<String, String> reasons = new LinkedHashMap<>();
+    /** Why each way that is left out was, by its name: the first reasons of either end, and the latest. */
+    private final Map<String, List<String>> reasons = new LinkedHashMap<>();
 
     private int current;
 
@@ -59,8 +62,13 @@ final class Ways {
     }
 
     void note(Stop stop) {
-        if (stop.cause().isFailure()) {
-            reasons.put(nameOf(stop), stop.reason());
+        List<String> known = new ArrayList<>(reasons.getOrDefault(nameOf(stop), List.of()));
+        if (stop.cause().isFailure() && !known.contains(stop.reason())) {
+            if (known.size() == MOST_REASONS) {
+                known.remove(MOST_REASONS - 1);
+            }
+            known.add(stop.reason());
+            reasons.put(nameOf(stop), known);
         }
     }
 
@@ -102,6 +110,10 @@ final class Ways {
     }
 
     Map<String, String> reasons() {
-        return reasons;
+        Map<String, String> texts = new LinkedHashMap<>();
+        for (Map.Entry<String, List<String>> way : reasons.entrySet()) {
+            texts.put(way.getKey(), String.join("; then ", way.getValue()));
+        }
+        return texts;
     }
 }

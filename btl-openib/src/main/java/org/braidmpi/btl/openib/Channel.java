@@ -215,7 +215,7 @@ final class Channel {
             String what = id >= 0 ? "a receive" : probeUnderWay ? "the first message" : sends.describe(id);
             String cause = what + " failed: " + CompletionStatus.explain(status, vendorError);
             if (probeUnderWay && !heardProbe && status == Codes.WC_RETRY_EXC_ERR) {
-                rail.noteSilence(connection.ports().remote(), cause);
+                rail.noteSilence(peer, connection.ports().remote(), cause);
             }
             connection.fail(cause);
         }

@@ -141,7 +141,7 @@ final class OpenibEndpoint extends Endpoint {
             state = State.OPEN;
             open = channel;
             handshake.end();
-            rail.noteAnswer(ports.remote());
+            rail.noteAnswer(peer, ports.remote());
             if (trialListener != null) {
                 trialListener.accept(true);
             }

@@ -2,6 +2,7 @@ package org.braidmpi.btl.openib;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,7 @@ final class Rail {
     private final List<OpenibEndpoint> started = new ArrayList<>();
     private final ArrayDeque<Channel> waiting = new ArrayDeque<>();
     private final Map<String, Silence> silentPorts = new HashMap<>();
+    private final BitSet peersReached = new BitSet();
 
     /** The channels of released connections, until the completion queue holds nothing more of theirs. */
     private final List<Channel> leaving = new ArrayList<>();
@@ -105,7 +107,8 @@ final class Rail {
             throw new Unavailable(failure);
         }
         Silence silence = silentPorts.get(connection.ports().remote().toString());
-        if (silence != null && !connection.isTrial() && System.nanoTime() - silence.since < SILENCE_NANOS) {
+        boolean skipsSilentPorts = !connection.isTrial() && !peersReached.get(connection.peer());
+        if (silence != null && skipsSilentPorts && System.nanoTime() - silence.since < SILENCE_NANOS) {
             throw new Unavailable("as on an earlier try, " + silence.cause);
         }
         QueuePair qp = resources.createQueuePair();
@@ -114,11 +117,15 @@ final class Rail {
     }
 
     /** A probe got no answer. That takes seconds, so the other ranks behind the same port are not tried. */
-    void noteSilence(PortAddress remote, String cause) {
-        silentPorts.put(remote.toString(), new Silence(cause, System.nanoTime()));
+    void noteSilence(int peer, PortAddress remote, String cause) {
+        // In a repair, the peer may merely have given up its queue pair for a newer one.
+        if (!peersReached.get(peer)) {
+            silentPorts.put(remote.toString(), new Silence(cause, System.nanoTime()));
+        }
     }
 
-    void noteAnswer(PortAddress remote) {
+    void noteAnswer(int peer, PortAddress remote) {
+        peersReached.set(peer);
         silentPorts.remove(remote.toString());
     }
 
