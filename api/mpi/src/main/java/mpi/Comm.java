@@ -40,6 +40,7 @@ import org.braidmpi.datatype.reduce.Reduction;
 import org.braidmpi.datatype.type.Type;
 import org.braidmpi.runtime.comm.CollectiveCalls;
 import org.braidmpi.runtime.comm.Communicator;
+import org.braidmpi.runtime.comm.CommunicatorHandle;
 import org.braidmpi.runtime.comm.Communicators;
 import org.braidmpi.runtime.comm.Duplication;
 import org.braidmpi.runtime.comm.Environment;
@@ -70,7 +71,7 @@ import org.jspecify.annotations.Nullable;
  * an intercommunicator data moves between the groups: the root passes {@link MPI#ROOT}, the rest of its group {@link
  * MPI#PROC_NULL}, and the other group the root's rank.
  */
-public class Comm implements Freeable, Cloneable {
+public class Comm extends CommunicatorHandle implements Freeable, Cloneable {
     /** For {@link Intracomm#splitType}: the ranks that can share memory. */
     public static final int TYPE_SHARED = 0;
 
@@ -123,6 +124,16 @@ public class Comm implements Freeable, Cloneable {
         }
         Rank rank = API.rank(call);
         return predefined == Predefined.WORLD ? rank.world() : rank.self();
+    }
+
+    @Override
+    protected final @Nullable Communicator communicator() {
+        return isNull() ? null : Calls.unchecked(() -> resolve("Communicator.of"));
+    }
+
+    @Override
+    protected final CommunicatorHandle sibling(Communicator comm) {
+        return comm.topology() instanceof Grid ? new CartComm(comm) : new Intracomm(comm);
     }
 
     private Communicator resolvePending(String call) throws MPIException {

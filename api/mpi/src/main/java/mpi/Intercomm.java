@@ -63,6 +63,14 @@ public final class Intercomm extends Comm {
         return call("getRemoteGroup", comm -> new Group(comm.remote()));
     }
 
+    /**
+     * Collective. An intercommunicator between the ranks of each group that give this colour, ordered by key. It is
+     * null for {@link MPI#UNDEFINED}, and for a colour that nobody in the other group gives.
+     */
+    public Intercomm split(int color, int key) throws MPIException {
+        return new Intercomm(this.<@Nullable Communicator>call("split", comm -> Communicators.split(comm, color, key)));
+    }
+
     /** Collective. One communicator of both groups, in which the one that says {@code high} comes last. */
     public Intracomm merge(boolean high) throws MPIException {
         return call("merge", comm -> new Intracomm(Communicators.merge(comm, high)));

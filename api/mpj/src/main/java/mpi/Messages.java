@@ -203,7 +203,8 @@ final class Messages {
         PointToPoint.checkSendTag(tag);
         return () -> {
             packed.rewind();
-            return messages.startSend(comm, mode, packed.array(), 0, packed.size(), type.layout, dest, tag, buffering);
+            return messages.startSend(
+                    comm, mode, packed.array(), 0, packed.size(), type.layout, dest, tag, 0, buffering);
         };
     }
 

@@ -247,6 +247,26 @@ public final class Collectives {
         return true;
     }
 
+    /** A nonblocking call's place in its communicator's order. */
+    public record Turn(long number, long tag) {}
+
+    /** Takes the next place for a call whose buffers are not known yet, since they depend on an earlier one. */
+    public Turn reserve(CollectiveState scope, CollectiveKind kind, int root) {
+        Collective empty = prepare(scope, kind);
+        empty.call().setRoot(root, false);
+        if (failureOf(scope) == null) {
+            admit(empty, CallForm.NONBLOCKING);
+        }
+        empty.release();
+        return new Turn(scope.nextNumber() - 1, scope.latestTag());
+    }
+
+    /** Starts a prepared call in the place that was reserved for it. */
+    public Collective start(Collective collective, Turn turn) {
+        collective.plan(table, null, CallForm.NONBLOCKING, turn.number(), turn.tag());
+        return collective.start();
+    }
+
     private boolean isForSharedSegment(CollectiveKind kind) {
         return (sharedSegmentKinds >>> kind.ordinal() & 1) != 0;
     }

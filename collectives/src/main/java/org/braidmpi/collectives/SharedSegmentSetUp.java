@@ -92,7 +92,8 @@ final class SharedSegmentSetUp {
                 : routes.length > 0 ? attach(new String(name, StandardCharsets.UTF_8)) : null;
         if (allAgree(scope, tag, memory != null) && memory != null) {
             SharedSegmentWait wait = new SharedSegmentWait(communicator, bml.progress(), routes);
-            SharedCollectiveSegment sharedSegment = new SharedCollectiveSegment(memory, team, ringBytes, wait);
+            SharedCollectiveSegment sharedSegment = new SharedCollectiveSegment(
+                    memory, team, ringBytes, wait, bml.peers().names());
             communicator.shared = new SharedCollectives(sharedSegment, pool, reducer, bml.settings(), crowded);
             if (lease != null) {
                 pool.giveWhen(lease, SegmentPool.Use.COLLECTIVES, new Deserted(memory, scope, bml.exits()));

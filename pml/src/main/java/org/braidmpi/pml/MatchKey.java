@@ -18,6 +18,22 @@ public final class MatchKey {
         return (long) source << TAG_BITS | (tag & TAG_MASK);
     }
 
+    /**
+     * A program's tags leave eight bits free, in which a message to a communicator's own context says what it holds.
+     * Matching never sees this label. 0 says nothing.
+     */
+    public static long labelled(long key, int label) {
+        return key | (long) label << Integer.SIZE;
+    }
+
+    static int label(long context, long labelledKey) {
+        return (context & 3) == 0 ? (int) (labelledKey >>> Integer.SIZE) & 0xff : 0;
+    }
+
+    static long unlabelled(long labelledKey, int label) {
+        return labelledKey ^ (long) label << Integer.SIZE;
+    }
+
     public static int source(long key) {
         return key < 0 && (key | TAG_MASK) == -1 ? ANY : (int) (key >>> TAG_BITS);
     }

@@ -19,6 +19,9 @@ final class PeerState {
     /** What the peer has said about its next message. */
     long stamp;
 
+    /** That of the peer's latest envelope; see {@link MatchKey#labelled}. */
+    int label;
+
     /** Set once the peer is known to be dead. It then has no credit, which keeps sends off their quick path. */
     @Nullable
     MpiError failure;
@@ -36,5 +39,11 @@ final class PeerState {
         this.peer = peer;
         this.refundBatch = refundBatch;
         this.credit = credit;
+    }
+
+    /** Takes the label off an envelope's key. */
+    long unlabel(long context, long labelledKey) {
+        label = MatchKey.label(context, labelledKey);
+        return MatchKey.unlabelled(labelledKey, label);
     }
 }

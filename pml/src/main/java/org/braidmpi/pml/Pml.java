@@ -323,6 +323,7 @@ public final class Pml {
         message = message != null ? message : new UnexpectedMessage();
         message.set(from.peer, context, key, length);
         message.stamp = from.stamp;
+        message.label = from.label;
         message.head = head;
         message.sendId = sendId;
         if (head > 0) {

@@ -24,12 +24,21 @@ final class PmlHandler implements FragmentHandler, PartSink {
             onOther(peer, kind, h0, h1, h2, data, offset, length);
             return;
         }
-        RecvRequest request = pml.posted.take(h0, h1);
+        long key = from.unlabel(h0, h1);
+        RecvRequest request = takeReceive(from, h0, key, length);
         if (request != null && request.fits(length)) {
-            request.receiveWhole(from, h1, data, offset, length);
+            request.receiveWhole(from, key, data, offset, length);
         } else {
-            onEnvelope(from, request, h0, h1, length, length, PmlHeaders.NO_ID, data, offset, length);
+            onEnvelope(from, request, h0, key, length, length, PmlHeaders.NO_ID, data, offset, length);
         }
+    }
+
+    private @Nullable RecvRequest takeReceive(PeerState from, long context, long key, long length) {
+        RecvRequest request = pml.posted.take(context, key);
+        if (request != null) {
+            request.land(key, from.label, length);
+        }
+        return request;
     }
 
     @Override
@@ -92,7 +101,14 @@ final class PmlHandler implements FragmentHandler, PartSink {
             case PmlHeaders.EXPOSED -> {
                 require(length == PmlHeaders.EXPOSED_BYTES, from, "an exposed message with no address");
                 boolean waits = kind == PmlHeaders.EXPOSED_WAITING;
-                onExposed(from, h0, h1, h2, data.getLong(offset), data.getLong(offset + Long.BYTES), waits);
+                onExposed(
+                        from,
+                        h0,
+                        from.unlabel(h0, h1),
+                        h2,
+                        data.getLong(offset),
+                        data.getLong(offset + Long.BYTES),
+                        waits);
             }
             case PmlHeaders.HELP -> {
                 boolean asked = length == PmlHeaders.EXPOSED_BYTES
@@ -115,7 +131,8 @@ final class PmlHandler implements FragmentHandler, PartSink {
     }
 
     private void onHead(
-            PeerState from, int kind, long context, long key, long h2, Region data, int offset, int length) {
+            PeerState from, int kind, long context, long labelledKey, long h2, Region data, int offset, int length) {
+        long key = from.unlabel(context, labelledKey);
         boolean eager = Protocol.type(kind) == PmlHeaders.EAGER;
         long total = eager ? h2 : PmlHeaders.length(h2);
         long head = eager ? h2 : Protocol.spare(kind);
@@ -124,7 +141,17 @@ final class PmlHandler implements FragmentHandler, PartSink {
                 from,
                 "a malformed envelope");
         int sendId = eager ? PmlHeaders.NO_ID : PmlHeaders.id(h2);
-        onEnvelope(from, pml.posted.take(context, key), context, key, total, (int) head, sendId, data, offset, length);
+        onEnvelope(
+                from,
+                takeReceive(from, context, key, total),
+                context,
+                key,
+                total,
+                (int) head,
+                sendId,
+                data,
+                offset,
+                length);
     }
 
     private void onEnvelope(
@@ -162,7 +189,7 @@ final class PmlHandler implements FragmentHandler, PartSink {
     private void onExposed(
             PeerState from, long context, long key, long idAndLength, long address, long exposedKey, boolean waits) {
         int sendId = PmlHeaders.id(idAndLength);
-        RecvRequest request = pml.posted.take(context, key);
+        RecvRequest request = takeReceive(from, context, key, PmlHeaders.length(idAndLength));
         if (request == null) {
             pml.keep(from, context, key, PmlHeaders.length(idAndLength), 0, sendId)
                     .expose()

@@ -40,6 +40,8 @@ public final class RecvRequest extends Operation {
     private @Nullable Answer answer;
     private @Nullable RdmaGet fetch;
     private @Nullable GrowingBuffer growing;
+    private @Nullable Landing landing;
+    private int label;
 
     private int peer;
     private long context;
@@ -92,6 +94,24 @@ public final class RecvRequest extends Operation {
     public void bindGrowing(GrowingBuffer buffer) {
         data.bindBytes(new byte[0], 0, 0);
         growing = buffer;
+    }
+
+    /** It holds until recycled. */
+    public void setLanding(@Nullable Landing newLanding) {
+        landing = newLanding;
+    }
+
+    /** Whether a {@link Landing} has been told what the message holds. */
+    public boolean hasLandedLabelled() {
+        return landing != null && label != 0;
+    }
+
+    /** The message is known, and none of it has been stored yet. */
+    void land(long withKey, int withLabel, long length) {
+        if (landing != null) {
+            label = withLabel;
+            landing.place(MatchKey.source(withKey), (int) MatchKey.tag(withKey), withLabel, length, data);
+        }
     }
 
     /** The sender's index among the peers, or {@link #ANY_PEER} while a wildcard is unmatched. */
@@ -155,6 +175,7 @@ public final class RecvRequest extends Operation {
 
     private void take(UnexpectedMessage message) {
         PeerState peerState = pml.peerState(message.peer());
+        land(message.key(), message.label, message.length());
         BlockPool.Block copy = message.payload;
         if (copy != null
                 && message.sendId == PmlHeaders.NO_ID
@@ -400,7 +421,8 @@ public final class RecvRequest extends Operation {
     /** A short message needs no answer, so it is as well off in the transport. */
     @Override
     public boolean gainsByOverlap() {
-        return (data.length() >= pml.eagerBelow || growing != null) && !isDone();
+        return (data.length() >= pml.eagerBelow || growing != null || (landing != null && data.length() == 0))
+                && !isDone();
     }
 
     @Override
@@ -450,6 +472,7 @@ public final class RecvRequest extends Operation {
         deferred = false;
         data.release();
         growing = null;
+        landing = null;
         pml.receives.give(this);
     }
 

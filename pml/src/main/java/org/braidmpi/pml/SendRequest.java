@@ -98,7 +98,7 @@ public final class SendRequest extends Operation implements Rdma.Listener {
     }
 
     public long key() {
-        return key;
+        return MatchKey.unlabelled(key, MatchKey.label(context, key));
     }
 
     /**
@@ -374,7 +374,7 @@ public final class SendRequest extends Operation implements Rdma.Listener {
 
     @Override
     public void tellNeeds(Needs needs) {
-        needs.receipt(context, peer, key, data.length(), waitsByMode);
+        needs.receipt(context, peer, key(), data.length(), waitsByMode);
     }
 
     @Override

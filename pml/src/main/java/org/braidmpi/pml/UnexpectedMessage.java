@@ -13,6 +13,7 @@ public final class UnexpectedMessage {
     UnexpectedMessage newer;
 
     long stamp;
+    int label;
     int sendId;
     int head;
     int arrived;
@@ -66,6 +67,11 @@ public final class UnexpectedMessage {
     /** The source and tag; see {@link MatchKey}. */
     public long key() {
         return key;
+    }
+
+    /** See {@link MatchKey#labelled}. */
+    public int label() {
+        return label;
     }
 
     public long length() {

@@ -1,5 +1,6 @@
 package org.braidmpi.collectives.call;
 
+import org.braidmpi.base.CallNames;
 import org.braidmpi.base.CollectiveKind;
 
 /**
@@ -70,10 +71,12 @@ public final class CollectiveTag {
     }
 
     /** For messages: "barrier", "iBcast with root 2" or "allReduceInit". */
-    public static String describe(long tag) {
-        String called = form(tag) == CallForm.BLOCKING
-                ? kind(tag).methodName()
-                : kind(tag).methodName(form(tag) == CallForm.PERSISTENT);
+    public static String describe(long tag, CallNames names) {
+        String called = switch (form(tag)) {
+            case BLOCKING -> names.blocking(kind(tag));
+            case NONBLOCKING -> names.nonblocking(kind(tag));
+            case PERSISTENT -> kind(tag).methodName(true);
+        };
         return kind(tag).hasRoot() ? called + " with root " + root(tag) : called;
     }
 }

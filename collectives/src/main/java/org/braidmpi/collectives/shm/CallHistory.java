@@ -1,6 +1,7 @@
 package org.braidmpi.collectives.shm;
 
 import java.lang.invoke.VarHandle;
+import org.braidmpi.base.CallNames;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.collectives.call.CollectiveTag;
@@ -32,12 +33,14 @@ final class CallHistory {
     private final int rank;
     private final int ranks;
     private final Team team;
+    private final CallNames names;
     private long latest;
 
     private long digest;
     private boolean conflict;
 
-    CallHistory(Region memory, Team team) {
+    CallHistory(Region memory, Team team, CallNames names) {
+        this.names = names;
         this.memory = memory;
         this.team = team;
         this.rank = team.rank();
@@ -91,9 +94,9 @@ final class CallHistory {
         conflict = false;
         for (long call = Math.max(0, latest - SegmentLayout.HISTORY_LENGTH + 1); call <= latest; call++) {
             if (differ(other, call)) {
-                return mismatch("rank " + team.member(rank) + " called " + CollectiveTag.describe(entry(rank, call))
+                return mismatch("rank " + team.member(rank) + " called " + describe(entry(rank, call))
                         + " where rank "
-                        + team.member(other) + " called " + CollectiveTag.describe(entry(other, call))
+                        + team.member(other) + " called " + describe(entry(other, call))
                         + ", as collective number "
                         + (call + 1) + " of the communicator");
             }
@@ -103,13 +106,17 @@ final class CallHistory {
             long theirs = entry(who == rank ? other : rank, call);
             long made = entry(who, call);
             if (isFor(made, call) && !isFor(theirs, call)) {
-                return mismatch("rank " + team.member(who) + " called " + CollectiveTag.describe(made)
+                return mismatch("rank " + team.member(who) + " called " + describe(made)
                         + " as collective number " + (call + 1) + " of the communicator, but rank "
                         + team.member(rank + other - who) + " never did");
             }
         }
         return mismatch("ranks " + team.member(rank) + " and " + team.member(other)
                 + " have not called the same collectives on the communicator");
+    }
+
+    String describe(long tag) {
+        return CollectiveTag.describe(tag, names);
     }
 
     static MpiError mismatch(String what) {

@@ -160,8 +160,8 @@ public final class Lane {
         return null;
     }
 
-    private static String describe(long tag) {
-        return CollectiveTag.describe(tag) + " as collective number " + (CollectiveTag.sequence(tag) + 1);
+    private String describe(long tag) {
+        return segment.describe(tag) + " as collective number " + (CollectiveTag.sequence(tag) + 1);
     }
 
     private static int bytesOf(Call call) {

@@ -1,5 +1,6 @@
 package org.braidmpi.collectives.shm;
 
+import org.braidmpi.base.CallNames;
 import org.braidmpi.collectives.call.Team;
 import org.braidmpi.collectives.schedule.ScheduleRunner;
 import org.braidmpi.datatype.memory.Region;
@@ -68,6 +69,10 @@ public final class SharedCollectiveSegment {
     private long awaitedId;
     private int looks;
 
+    String describe(long tag) {
+        return history.describe(tag);
+    }
+
     /** How a rank waits, and wakes others. */
     public interface Waiting {
         /** Whether it has a core to spin on, and holds no lock that another thread may want. */
@@ -84,14 +89,14 @@ public final class SharedCollectiveSegment {
      * The control parts of the memory must be zero before the first rank comes. The team is the whole communicator, or
      * its ranks on this host; "rank" below means a number in the team.
      */
-    public SharedCollectiveSegment(Region memory, Team team, int ringBytes, Waiting waiting) {
+    public SharedCollectiveSegment(Region memory, Team team, int ringBytes, Waiting waiting, CallNames names) {
         this.memory = memory;
         this.team = team;
         this.rank = team.rank();
         this.ranks = team.size();
         this.ringBytes = ringBytes;
         this.waiting = waiting;
-        this.history = new CallHistory(memory, team);
+        this.history = new CallHistory(memory, team, names);
     }
 
     public Region memory() {

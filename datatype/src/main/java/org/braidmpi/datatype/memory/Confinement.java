@@ -17,7 +17,10 @@ public final class Confinement {
     private Confinement() {}
 
     public static boolean isConfined(@Nullable Object buffer) {
-        return POSSIBLE && buffer instanceof Buffer nio && nio.isDirect() && Foreign.isConfined(nio);
+        return POSSIBLE
+                && (buffer instanceof Pieces pieces
+                        ? pieces.isConfined()
+                        : buffer instanceof Buffer nio && nio.isDirect() && Foreign.isConfined(nio));
     }
 
     /** For memory that another thread may come to touch, because it moves the rank's messages. */

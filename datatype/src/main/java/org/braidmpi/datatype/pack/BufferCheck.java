@@ -6,6 +6,7 @@ import java.nio.ByteOrder;
 import org.braidmpi.base.error.ArrayTooShort;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
+import org.braidmpi.datatype.memory.Pieces;
 import org.braidmpi.datatype.memory.Storage;
 import org.braidmpi.datatype.memory.Views;
 import org.braidmpi.datatype.type.Type;
@@ -50,6 +51,9 @@ public final class BufferCheck {
                 throw new MpiError(
                         ErrorClass.COUNT, "the count of " + name + " is " + count + ", but must not be negative");
             }
+            return;
+        }
+        if (buffer instanceof Pieces pieces && type.isContiguous() && offset + count * type.size() <= pieces.length()) {
             return;
         }
         int kind = Storage.kindOf(buffer);

@@ -9,6 +9,7 @@ import java.nio.LongBuffer;
 import java.util.Objects;
 import org.braidmpi.base.error.JobFailed;
 import org.braidmpi.datatype.memory.Confinement;
+import org.braidmpi.datatype.memory.Pieces;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.memory.Storage;
 import org.braidmpi.datatype.memory.Views;
@@ -36,7 +37,7 @@ public final class Cursor {
     private long length;
     private long position;
 
-    /** Whether the bytes are several runs, which {@link #runs} walks, or the pages of a {@link PackedCopy}. */
+    /** Whether the bytes are several runs, which {@link #runs} walks, or {@link Pieces}. */
     private boolean scattered;
 
     /** A copy of up to so many bytes is one call of {@link Storage}; -1 if none is. */
@@ -56,7 +57,8 @@ public final class Cursor {
     /**
      * Points the cursor at the start of {@code count} items.
      *
-     * @param buffer a primitive array, an NIO buffer or a {@link Region}; anything if there are no bytes to move
+     * @param buffer a primitive array, an NIO buffer, a {@link Region} or {@link Pieces}; anything if there are no
+     *     bytes to move
      * @param offset where the first item lies, in bytes from element 0
      */
     public Cursor bind(@Nullable Object buffer, long offset, long count, Type type) {
@@ -103,15 +105,6 @@ public final class Cursor {
         return this;
     }
 
-    Cursor bindPages(PackedCopy pages, long bytes) {
-        bindBytes(null, 0, bytes);
-        storage = pages;
-        skipped = 0;
-        scattered = true;
-        longestPlainCopy = -1;
-        return this;
-    }
-
     /** Until it is bound again, {@link #read} and {@link #write} keep a typed buffer's byte order, whatever that is. */
     public Cursor asTheyLie() {
         if (Storage.isSwapped(kind, storage)) {
@@ -145,6 +138,12 @@ public final class Cursor {
             region = memory;
             storage = memory.bytes();
             kind = Storage.BYTE_BUFFER;
+        } else if (buffer instanceof Pieces pieces) {
+            storage = pieces;
+            kind = Storage.BYTES;
+            skipped = origin;
+            scattered = true;
+            longestPlainCopy = -1;
         } else {
             storage = NOTHING;
             kind = Storage.BYTES;
@@ -285,8 +284,8 @@ public final class Cursor {
 
     private void copy(boolean packing, Region stream, int offset, int bytes) {
         Region packed = raw ? stream.in(Storage.order(kind, storage)) : stream;
-        if (storage instanceof PackedCopy pages) {
-            pages.copy(packing, skipped + position, packed, offset, bytes);
+        if (storage instanceof Pieces pieces) {
+            pieces.copy(packing, skipped + position, packed, offset, bytes);
         } else if (scattered) {
             Runs walk = Objects.requireNonNull(runs);
             if (walked != position) {

@@ -2,6 +2,7 @@ package org.braidmpi.datatype.pack;
 
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import org.braidmpi.datatype.memory.Pieces;
 import org.braidmpi.datatype.memory.Views;
 import org.braidmpi.datatype.type.Type;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +41,11 @@ public final class Overlap {
     public static boolean mayShareMemory(@Nullable Object buffer, @Nullable Object other) {
         return buffer != null
                 && other != null
-                && (buffer == other || buffer instanceof Buffer || other instanceof Buffer);
+                && (buffer == other
+                        || buffer instanceof Buffer
+                        || other instanceof Buffer
+                        || buffer instanceof Pieces
+                        || other instanceof Pieces);
     }
 
     /** Each run goes from a low byte to just below a high one, counted from element 0 of its buffer. */
@@ -51,6 +56,10 @@ public final class Overlap {
             return false;
         } else if (buffer == other) {
             return low < otherHigh && otherLow < high;
+        } else if (buffer instanceof Pieces pieces) {
+            return pieces.mayShare(other);
+        } else if (other instanceof Pieces pieces) {
+            return pieces.mayShare(buffer);
         } else if (buffer instanceof Buffer nio && nio.hasArray()) {
             long start = Views.bytesBefore(nio);
             return isPossible(nio.array(), start + low, start + high, other, otherLow, otherHigh);

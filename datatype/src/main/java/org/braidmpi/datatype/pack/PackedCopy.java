@@ -5,13 +5,14 @@ import java.util.List;
 import org.braidmpi.base.error.ErrorClass;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.datatype.memory.BlockPool;
+import org.braidmpi.datatype.memory.Pieces;
 import org.braidmpi.datatype.memory.Region;
 
 /**
  * Packed bytes of any length in the rank's scratch memory, for a transfer that must not use the program's buffer. It
  * is filled again and again, so that nothing is allocated. It takes none of the heap, which the original may fill.
  */
-public final class PackedCopy {
+public final class PackedCopy extends Pieces {
     private static final int PAGE_SHIFT = 20;
     private static final int PAGE_BYTES = 1 << PAGE_SHIFT;
 
@@ -42,6 +43,7 @@ public final class PackedCopy {
         return this;
     }
 
+    @Override
     public long length() {
         return length;
     }
@@ -75,11 +77,11 @@ public final class PackedCopy {
     public Cursor bind(Cursor cursor) {
         return pages.size() == 1
                 ? cursor.bindBytes(pages.get(0).region(), pages.get(0).offset(), length)
-                : cursor.bindPages(this, length);
+                : cursor.bindBytes(this, 0, length);
     }
 
-    /** For {@link Cursor}: copies to the region if {@code packing}, and otherwise from it. */
-    void copy(boolean packing, long start, Region region, int offset, int bytes) {
+    @Override
+    public void copy(boolean packing, long start, Region region, int offset, int bytes) {
         for (int done = 0; done < bytes; ) {
             BlockPool.Block page = pages.get((int) ((start + done) >> PAGE_SHIFT));
             int within = (int) (start + done) & (PAGE_BYTES - 1);

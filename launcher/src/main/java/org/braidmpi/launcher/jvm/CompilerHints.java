@@ -17,12 +17,16 @@ import org.braidmpi.launcher.options.LaunchError;
 public final class CompilerHints {
     /** A class below {@code org.braidmpi}, and its methods that are not to be inlined. */
     public static final String METHODS = """
+            Request complete
             runtime/service/MessageService send receive sendReceive probe
-            runtime/service/RequestService await awaitAny awaitAll complete start
+            runtime/service/RequestService await awaitShared awaitAny awaitAll complete start
             runtime/service/CollectiveService barrier bcast move reduce
+            runtime/service/TypedMessages sendNumbers sendOther receiveInto startInto transfer
+            runtime/service/TypedCollectives intoOther
+            runtime/service/TypedReductions intoOther elements
             runtime/comm/PointToPoint startSend startAnySend startReceive startAnyReceive
             runtime/comm/ReductionCalls run
-            runtime/comm/CollectiveCalls run
+            runtime/comm/CollectiveCalls prepare
             runtime/comm/CollectiveBuffer fill fillRegular
             pml/Pml keep notify
             pml/PmlHandler onFragment onEnvelope onOther

@@ -71,8 +71,11 @@ final class Screen {
             lines.add(line(format, row) + (roomy || width < 2 * NARROW - 40 ? "" : "  " + row.detail()));
             if (roomy) {
                 // The world is the usual communicator, and its name would push the tag off the line.
-                lines.add(
-                        INDENT + row.detail().replace(" on MPI_COMM_WORLD", "").replace(" to take part in ", " in "));
+                lines.add(INDENT
+                        + row.detail()
+                                .replace(" on MPI_COMM_WORLD", "")
+                                .replace(" on world", "")
+                                .replace(" to take part in ", " in "));
             }
         }
         if (shown.size() < rows.size()) {

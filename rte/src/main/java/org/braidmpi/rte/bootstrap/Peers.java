@@ -4,6 +4,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.braidmpi.base.CallNames;
 import org.braidmpi.base.Warnings;
 import org.braidmpi.base.codec.FieldWriter;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ public final class Peers {
     private final Map<Integer, Entry> connectedPeers = new ConcurrentHashMap<>();
     private final Map<Long, OtherJob> otherJobs = new ConcurrentHashMap<>();
     private volatile int connectedPeersMet;
+    private volatile CallNames names = CallNames.MPI;
 
     private record Entry(ConnectedProcess connectedPeer, int node, boolean sameMachine) {}
 
@@ -37,6 +39,15 @@ public final class Peers {
         this.layout = bootstrap.layout();
         this.secret = new Secret(bootstrap.secret());
         bootstrap.put(HOST_KEY, layout.hostName().getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** How messages to the user name this rank's calls. */
+    public CallNames names() {
+        return names;
+    }
+
+    public void setNames(CallNames newNames) {
+        names = newNames;
     }
 
     public JobLayout layout() {

@@ -46,7 +46,9 @@ public final class CallSite {
                 break;
             } else if (isApi(frame)) {
                 call = frame.getMethodName().equals("<init>")
-                        ? "new " + frame.getClassName().substring(4)
+                        ? "new "
+                                + frame.getClassName()
+                                        .substring(frame.getClassName().lastIndexOf('.') + 1)
                         : frame.getMethodName();
             }
         }
@@ -57,9 +59,14 @@ public final class CallSite {
         return isApi(frame) || LIBRARY.stream().anyMatch(frame.getClassName()::startsWith);
     }
 
-    /** Whether the frame is in the package {@code mpi} itself. Those below it are programs' own. */
+    /**
+     * Whether the frame is in the package {@code mpi} or {@code org.braidmpi} itself. Below the first lie programs'
+     * own.
+     */
     public static boolean isApi(StackTraceElement frame) {
-        return frame.getClassName().startsWith("mpi.") && frame.getClassName().lastIndexOf('.') == "mpi".length();
+        String ofPackage =
+                frame.getClassName().substring(0, frame.getClassName().lastIndexOf('.') + 1);
+        return ofPackage.equals("mpi.") || ofPackage.equals("org.braidmpi.");
     }
 
     /** A line to append to a message about the present call, or nothing. */

@@ -18,6 +18,7 @@ final class CollectiveBuffer {
     private boolean regular;
     private int @Nullable [] counts;
     private int @Nullable [] displacements;
+    private long @Nullable [] consecutive;
     private @Nullable Type type;
     private @Nullable Type @Nullable [] types;
 
@@ -33,6 +34,13 @@ final class CollectiveBuffer {
         count = newCount;
         type = newType;
         regular = true;
+        consecutive = null;
+    }
+
+    /** A v form whose blocks follow each other. Each has its entry times the count that was {@linkplain #set set}. */
+    void setConsecutive(long[] multiples) {
+        consecutive = multiples;
+        regular = false;
     }
 
     /**
@@ -64,6 +72,10 @@ final class CollectiveBuffer {
             fillRegular(call, sends, data, offset, count, CollectiveChecks.require(typeName, type), blocks);
             return;
         }
+        if (consecutive != null) {
+            fillConsecutive(sends ? call.send() : call.receive(), consecutive, blocks);
+            return;
+        }
         boolean typed = call.kind() == CollectiveKind.ALL_TO_ALLW || call.kind() == CollectiveKind.NEIGHBOR_ALL_TO_ALLW;
         Type common = typed ? Type.BYTE : CollectiveChecks.require(typeName, type);
         int[] items = CollectiveChecks.counts(sends ? "sendcounts" : "recvcounts", counts, blocks);
@@ -79,6 +91,17 @@ final class CollectiveBuffer {
             long start = offset + at[i] * common.extent();
             check(sends, data, start, items[i], known);
             target.setBlock(i, start, items[i], known);
+        }
+    }
+
+    private void fillConsecutive(Blocks target, long[] multiples, int blocks) {
+        Type known = CollectiveChecks.require(typeName, type);
+        target.setIrregular(data, blocks);
+        long start = offset;
+        for (int i = 0; i < blocks; i++) {
+            check(sends, data, start, multiples[i] * count, known);
+            target.setBlock(i, start, multiples[i] * count, known);
+            start += multiples[i] * count * known.size();
         }
     }
 

@@ -51,6 +51,18 @@ public final class CollectiveCalls {
             long count,
             @Nullable Type type,
             int root) {
+        return engine.run(prepareBcast(form, comm, buffer, offset, count, type, root), form);
+    }
+
+    /** As {@link #prepare}. */
+    public Collective prepareBcast(
+            CallForm form,
+            Communicator comm,
+            @Nullable Object buffer,
+            long offset,
+            long count,
+            @Nullable Type type,
+            int root) {
         Collective bcast = engine.prepare(comm.collectiveScope(), CollectiveKind.BCAST);
         Call call = bcast.call();
         if (CollectiveChecks.root(call, comm, root)) {
@@ -62,7 +74,14 @@ public final class CollectiveCalls {
             }
             call.receive().setRegular(buffer, offset, count, known, 1);
         }
-        return engine.run(bcast, form);
+        return bcast;
+    }
+
+    /** Keeps this rank in step with the others, which complete a call whose arguments it has refused. */
+    public void skip(CollectiveKind kind, CallForm form, Communicator comm, int root) {
+        Collective refused = engine.prepare(comm.collectiveScope(), kind);
+        CollectiveChecks.root(refused.call(), comm, root);
+        engine.skip(refused, form);
     }
 
     public CollectiveCalls sending(@Nullable Object buffer, long offset, long count, @Nullable Type type) {
@@ -119,8 +138,27 @@ public final class CollectiveCalls {
         return this;
     }
 
+    /** For a v form whose blocks follow each other, and have {@code unit} items for each in {@code counts}. */
+    public CollectiveCalls sending(@Nullable Object buffer, long offset, long[] counts, long unit, Type type) {
+        send.set(buffer, offset, unit, type);
+        send.setConsecutive(counts);
+        return this;
+    }
+
+    /** As the {@code sending} with the same parameters. */
+    public CollectiveCalls receiving(@Nullable Object buffer, long offset, long[] counts, long unit, Type type) {
+        receive.set(buffer, offset, unit, type);
+        receive.setConsecutive(counts);
+        return this;
+    }
+
     /** Runs a gather, a scatter or an all-to-all of any sort. {@code root} counts only for a kind that has one. */
     public Collective run(CollectiveKind kind, CallForm form, Communicator comm, int root) {
+        return engine.run(prepare(kind, form, comm, root), form);
+    }
+
+    /** As {@link #run}, but leaves it to the caller to hand the call to the {@link Collectives}. */
+    public Collective prepare(CollectiveKind kind, CallForm form, Communicator comm, int root) {
         Collective collective = engine.prepare(comm.collectiveScope(), kind);
         Call call = collective.call();
         int others = comm.remote().size();
@@ -140,7 +178,7 @@ public final class CollectiveCalls {
             send.release();
             receive.release();
         }
-        return engine.run(collective, form);
+        return collective;
     }
 
     private void gather(Collective gather, CallForm form, int others) {

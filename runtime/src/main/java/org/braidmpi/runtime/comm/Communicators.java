@@ -35,11 +35,15 @@ public final class Communicators {
         return copy;
     }
 
-    /** The ranks of one colour, ordered by key and then by rank. */
+    /**
+     * The ranks of one colour, ordered by key and then by rank. Of an intercommunicator, those of both groups; a colour
+     * that the other group lacks gets none.
+     */
     public static @Nullable Communicator split(Communicator parent, int color, int key) {
+        Communicator everyone = parent.everyone();
         // A rank with a bad colour takes part as one with none, so that the others do not wait for ever.
         long[] all = allGather(
-                parent,
+                everyone,
                 (long) color << Integer.SIZE | Integer.toUnsignedLong(key),
                 parent.rank().newContext());
         if (color == Group.UNDEFINED) {
@@ -48,18 +52,30 @@ public final class Communicators {
         if (color < 0) {
             throw new MpiError(ErrorClass.ARG, "color is " + color + ", but must be 0 or more, or UNDEFINED");
         }
-        long[] order = new long[all.length / 2];
+        int first = 0;
+        while (all[2 * first] >> Integer.SIZE != color) {
+            first++;
+        }
+        Group local = ofColor(parent.local(), everyone.local(), all, color);
+        Group remote = parent.isInter() ? ofColor(parent.remote(), everyone.local(), all, color) : local;
+        return remote.size() == 0 ? null : parent.child(all[2 * first + 1], local, remote);
+    }
+
+    /** {@code all} has each of everyone's colour and key, and then a context. */
+    @SuppressWarnings("ReferenceEquality")
+    private static Group ofColor(Group group, Group everyone, long[] all, int color) {
+        long[] order = new long[group.size()];
         int count = 0;
         for (int rank = 0; rank < order.length; rank++) {
-            if (all[2 * rank] >> Integer.SIZE == color) {
-                order[count++] = all[2 * rank] << Integer.SIZE | rank;
+            long chosen = all[2 * (group == everyone ? rank : everyone.rankOf(group.peer(rank)))];
+            if (chosen >> Integer.SIZE == color) {
+                order[count++] = chosen << Integer.SIZE | rank;
             }
         }
         Arrays.sort(order, 0, count);
         int[] peers = new int[count];
-        Arrays.setAll(peers, i -> parent.local().peer((int) order[i]));
-        Group group = Group.of(peers);
-        return parent.child(all[2 * (int) order[0] + 1], group, group);
+        Arrays.setAll(peers, i -> group.peer((int) order[i]));
+        return Group.of(peers);
     }
 
     /** The ranks that can share memory with this one. */

@@ -11,6 +11,8 @@ public final class CompletedOperation extends Operation {
     /** A receive from PROC_NULL. */
     public static final Operation FROM_PROC_NULL = new CompletedOperation(Communicator.PROC_NULL);
 
+    static final Operation CANCELLED = cancelled();
+
     private final int source;
 
     /** One that has ended with this error. */
@@ -18,6 +20,12 @@ public final class CompletedOperation extends Operation {
         CompletedOperation failed = new CompletedOperation(ANY);
         failed.fail(cause);
         return failed;
+    }
+
+    private static Operation cancelled() {
+        CompletedOperation cancelled = new CompletedOperation(ANY);
+        cancelled.completeCancelled();
+        return cancelled;
     }
 
     private CompletedOperation(int source) {

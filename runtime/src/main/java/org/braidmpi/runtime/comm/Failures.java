@@ -147,6 +147,11 @@ public final class Failures implements Runnable, Consumer<MpiError> {
         rank.progress().fail(failure);
     }
 
+    /** An exception is leaving the block in which the program uses MPI. The job ends once that could be shown. */
+    public void endForException() {
+        letGo(1, rank.describe() + ": an exception left the try block of Braid.start()" + CallSite.here());
+    }
+
     public boolean isLetGo() {
         return letGo != null;
     }

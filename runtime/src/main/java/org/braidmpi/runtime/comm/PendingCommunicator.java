@@ -25,6 +25,11 @@ public abstract class PendingCommunicator extends Operation {
         }
     }
 
+    /** Once it is done. */
+    public final @Nullable Communicator made() {
+        return result;
+    }
+
     /** Waits for the communicator, if need be. Null if this rank gets none. */
     public final @Nullable Communicator result() {
         scope().rank().pointToPoint().await(this);

@@ -11,6 +11,7 @@ import org.braidmpi.datatype.pack.Cursor;
 import org.braidmpi.datatype.pack.GrowingBuffer;
 import org.braidmpi.datatype.pack.Overlap;
 import org.braidmpi.datatype.type.Type;
+import org.braidmpi.pml.Landing;
 import org.braidmpi.pml.MatchKey;
 import org.braidmpi.pml.Pml;
 import org.braidmpi.pml.RecvRequest;
@@ -57,10 +58,11 @@ public final class PointToPoint {
     /** A blocking send in standard mode. */
     public void send(
             Communicator comm, @Nullable Object buffer, long offset, long count, Type type, int dest, int tag) {
-        await(startSend(comm, SendMode.STANDARD, buffer, offset, count, type, dest, tag, Buffering.CALLER_WAITS))
+        await(startSend(comm, SendMode.STANDARD, buffer, offset, count, type, dest, tag, 0, Buffering.CALLER_WAITS))
                 .recycle();
     }
 
+    /** See {@link MatchKey#labelled} for the label. */
     public Operation startSend(
             Communicator comm,
             SendMode mode,
@@ -70,6 +72,7 @@ public final class PointToPoint {
             Type type,
             int dest,
             int tag,
+            int label,
             Buffering buffering) {
         // A longer copy must have its room before anything is sent.
         boolean mayStart = buffering != Buffering.COPY || count * type.size() <= Endpoint.WHOLE_BYTES;
@@ -80,7 +83,7 @@ public final class PointToPoint {
                 && checker == null
                 && outgoing.bindArray(buffer, offset, count, type)) {
             int peer = comm.remote().peer(dest);
-            long key = MatchKey.of(comm.ownRank(), tag);
+            long key = MatchKey.labelled(MatchKey.of(comm.ownRank(), tag), label);
             int taken = pml.trySend(peer, comm.context(), key, outgoing);
             outgoing.release();
             if (taken == Pml.SENT) {
@@ -95,7 +98,7 @@ public final class PointToPoint {
                 return unlessDone(rest);
             }
         }
-        return startAnySend(comm, mode, buffer, offset, count, type, dest, tag, buffering);
+        return startAnySend(comm, mode, buffer, offset, count, type, dest, tag, label, buffering);
     }
 
     private Operation startAnySend(
@@ -107,6 +110,7 @@ public final class PointToPoint {
             Type type,
             int dest,
             int tag,
+            int label,
             Buffering buffering) {
         checkSend("buf", comm, buffer, offset, count, type, dest, tag);
         MpiError revoked = comm.failure();
@@ -116,7 +120,7 @@ public final class PointToPoint {
             return CompletedOperation.EMPTY;
         }
         int peer = comm.remote().peer(dest);
-        long key = MatchKey.of(comm.ownRank(), tag);
+        long key = MatchKey.labelled(MatchKey.of(comm.ownRank(), tag), label);
         if (mode == SendMode.BUFFERED && progress.failures().ofPeer(peer) == null) {
             buffered.send(buffer, offset, count, type, peer, comm.context(), key);
             return CompletedOperation.EMPTY;
@@ -150,7 +154,7 @@ public final class PointToPoint {
     /** Returns the finished receive. */
     public Operation receive(
             Communicator comm, @Nullable Object buffer, long offset, long count, Type type, int source, int tag) {
-        return await(startReceive(comm, buffer, offset, count, type, source, tag, false));
+        return await(startReceive(comm, buffer, offset, count, type, source, tag, false, null));
     }
 
     /**
@@ -165,16 +169,18 @@ public final class PointToPoint {
             Type type,
             int source,
             int tag,
-            boolean deferred) {
+            boolean deferred,
+            @Nullable Landing landing) {
         if ((tag | source) >= 0 && source < comm.remote().size() && checker == null && !deferred) {
             RecvRequest request = pml.newReceive();
             if (request.data().bindArray(buffer, offset, count, type)) {
+                request.setLanding(landing);
                 request.start(comm.remote().peer(source), comm.context(), MatchKey.of(source, tag));
                 return request;
             }
             pml.giveBack(request);
         }
-        return startAnyReceive(comm, buffer, offset, count, type, source, tag, deferred);
+        return startAnyReceive(comm, buffer, offset, count, type, source, tag, deferred, landing);
     }
 
     private Operation startAnyReceive(
@@ -185,7 +191,8 @@ public final class PointToPoint {
             Type type,
             int source,
             int tag,
-            boolean deferred) {
+            boolean deferred,
+            @Nullable Landing landing) {
         checkReceive("buf", comm, buffer, offset, count, type, source, tag);
         MpiError revoked = comm.failure();
         if (revoked != null) {
@@ -194,6 +201,7 @@ public final class PointToPoint {
             return CompletedOperation.FROM_PROC_NULL;
         }
         RecvRequest request = newReceive(buffer, offset, count, type, source, tag, deferred);
+        request.setLanding(landing);
         request.start(
                 source < 0 ? RecvRequest.ANY_PEER : comm.remote().peer(source),
                 comm.context(),
@@ -268,9 +276,10 @@ public final class PointToPoint {
                 sendType,
                 dest,
                 sendTag,
+                0,
                 overlap ? Buffering.COPY : Buffering.NONE);
-        Operation receive =
-                startReceive(comm, receiveBuffer, receiveOffset, receiveCount, receiveType, source, receiveTag, false);
+        Operation receive = startReceive(
+                comm, receiveBuffer, receiveOffset, receiveCount, receiveType, source, receiveTag, false, null);
         return awaitBoth(send, receive);
     }
 
@@ -299,7 +308,7 @@ public final class PointToPoint {
             int tag,
             Buffering buffering) {
         checkSend("buf", comm, buffer, offset, count, type, dest, tag);
-        return () -> startSend(comm, mode, buffer, offset, count, type, dest, tag, buffering);
+        return () -> startSend(comm, mode, buffer, offset, count, type, dest, tag, 0, buffering);
     }
 
     /** Checks the arguments now, and receives each time it is started. */
@@ -313,7 +322,7 @@ public final class PointToPoint {
             int tag,
             boolean deferred) {
         checkReceive("buf", comm, buffer, offset, count, type, source, tag);
-        return () -> startReceive(comm, buffer, offset, count, type, source, tag, deferred);
+        return () -> startReceive(comm, buffer, offset, count, type, source, tag, deferred, null);
     }
 
     /** Waits for any operation and returns it. If it failed, it is recycled and its error is thrown. */

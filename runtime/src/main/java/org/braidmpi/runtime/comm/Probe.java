@@ -22,6 +22,7 @@ public final class Probe implements Condition {
     private int source = Communicator.PROC_NULL;
     private int tag = Communicator.ANY_TAG;
     private long bytes;
+    private int label;
     private @Nullable UnexpectedMessage claimed;
 
     private Probe(Communicator comm, int source, int tag) {
@@ -72,6 +73,7 @@ public final class Probe implements Condition {
             source = MatchKey.source(message.key());
             tag = (int) MatchKey.tag(message.key());
             bytes = message.length();
+            label = message.label();
             claimed = claim ? message : null;
         }
         return this;
@@ -112,6 +114,11 @@ public final class Probe implements Condition {
 
     public int tag() {
         return tag;
+    }
+
+    /** See {@link MatchKey#labelled}. */
+    public int label() {
+        return label;
     }
 
     public long bytes() {

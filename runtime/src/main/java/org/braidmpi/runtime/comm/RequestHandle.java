@@ -19,6 +19,12 @@ public abstract class RequestHandle {
     @Nullable
     PersistentOperation starter;
 
+    /** Threads inside {@link Requests#awaitShared}. They look at the operation, so the last of them recycles it. */
+    int waiters;
+
+    @Nullable
+    Operation spent;
+
     protected RequestHandle(boolean persistent) {
         form = persistent ? CallForm.PERSISTENT : CallForm.NONBLOCKING;
     }

@@ -104,16 +104,54 @@ public final class Requests {
         }
         Operation done = request.operation;
         request.operation = null;
-        MpiError error = done.error();
-        try {
-            if (error == null) {
-                done.deliver();
-            }
-        } catch (MpiError e) {
-            error = e;
-        }
+        MpiError error = deliver(done);
         done.recycle();
         return error;
+    }
+
+    private static @Nullable MpiError deliver(Operation done) {
+        if (done.error() != null) {
+            return done.error();
+        }
+        try {
+            done.deliver();
+            return null;
+        } catch (MpiError e) {
+            return e;
+        }
+    }
+
+    /** As {@link #await}, for a request that other threads may wait for, cancel or watch meanwhile. */
+    public static boolean awaitShared(Rank rank, RequestHandle request, long nanos) {
+        request.waiters++;
+        try {
+            return await(rank, request, nanos);
+        } finally {
+            if (--request.waiters == 0 && request.spent != null) {
+                request.spent.recycle();
+                request.spent = null;
+            }
+        }
+    }
+
+    /** As {@link #consume}, but the request goes on telling every thread how it has ended. */
+    public static @Nullable MpiError conclude(RequestHandle request) {
+        Operation done = operation(request);
+        MpiError error = deliver(done);
+        request.operation = error != null
+                ? CompletedOperation.failed(error)
+                : done.isCancelled() ? CompletedOperation.CANCELLED : CompletedOperation.EMPTY;
+        recycle(request, done);
+        return error;
+    }
+
+    static void recycle(RequestHandle request, Operation done) {
+        if (request.waiters == 0) {
+            done.recycle();
+        } else if (request.spent == null) {
+            // Only the first can have a pool: the later ones stand in for it.
+            request.spent = done;
+        }
     }
 
     public static void start(RequestHandle request) {
@@ -155,10 +193,15 @@ public final class Requests {
 
     /** As {@link #free}, but a receive that has no message yet will never get one. */
     public static void abandon(RequestHandle request) {
+        cancelReceive(request);
+        free(request);
+    }
+
+    /** Withdraws a receive that has no message yet, and leaves any other request alone. */
+    public static void cancelReceive(RequestHandle request) {
         if (WatchedOperation.behind(operation(request)) instanceof RecvRequest receive) {
             receive.cancel();
         }
-        free(request);
     }
 
     /** Waits at most {@code nanos}, of which 0 makes it a test. Returns whether the request is done. */

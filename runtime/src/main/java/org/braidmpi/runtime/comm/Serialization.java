@@ -47,7 +47,7 @@ public final class Serialization {
     }
 
     /** No message is under way while objects are written or read, so the rank is whole whatever was thrown. */
-    private static MpiError failure(ErrorClass usual, String what, Throwable thrown) {
+    public static MpiError failure(ErrorClass usual, String what, Throwable thrown) {
         return thrown instanceof MpiError failed
                         && (failed instanceof JobFailed || failed.errorClass().isSurvivable())
                 ? failed
@@ -55,6 +55,28 @@ public final class Serialization {
     }
 
     /** Java would look only in Braid's own class loader, which need not see the user's classes. */
+    public static @Nullable Class<?> classNamed(String name) {
+        Class<?> found = find(name, Thread.currentThread().getContextClassLoader());
+        return found != null
+                ? found
+                : StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
+                        .walk(frames -> frames.map(
+                                        frame -> frame.getDeclaringClass().getClassLoader())
+                                .distinct()
+                                .map(loader -> find(name, loader))
+                                .filter(Objects::nonNull)
+                                .findFirst())
+                        .orElse(null);
+    }
+
+    private static @Nullable Class<?> find(String name, @Nullable ClassLoader loader) {
+        try {
+            return Class.forName(name, false, loader);
+        } catch (ClassNotFoundException e) {
+            return null;
+        }
+    }
+
     private static final class UserClasses extends ObjectInputStream {
         UserClasses(InputStream from) throws IOException {
             super(from);
@@ -62,26 +84,8 @@ public final class Serialization {
 
         @Override
         protected Class<?> resolveClass(ObjectStreamClass description) throws IOException, ClassNotFoundException {
-            Class<?> found = find(description.getName(), Thread.currentThread().getContextClassLoader());
-            if (found == null) {
-                found = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-                        .walk(frames -> frames.map(
-                                        frame -> frame.getDeclaringClass().getClassLoader())
-                                .distinct()
-                                .map(loader -> find(description.getName(), loader))
-                                .filter(Objects::nonNull)
-                                .findFirst())
-                        .orElse(null);
-            }
+            Class<?> found = classNamed(description.getName());
             return found != null ? found : super.resolveClass(description);
-        }
-
-        private static @Nullable Class<?> find(String name, @Nullable ClassLoader loader) {
-            try {
-                return Class.forName(name, false, loader);
-            } catch (ClassNotFoundException e) {
-                return null;
-            }
         }
     }
 }

@@ -11,13 +11,15 @@ import org.jspecify.annotations.Nullable;
  * status can be read long after the request has been waited for.
  */
 public final class WatchedOperation extends Operation implements Operation.Listener {
+    private final RequestHandle request;
     private final Consumer<Operation> callback;
     private @Nullable Operation running;
     private int source = ANY;
     private int tag = ANY;
     private long bytes;
 
-    private WatchedOperation(Operation running, Consumer<Operation> callback) {
+    private WatchedOperation(RequestHandle request, Operation running, Consumer<Operation> callback) {
+        this.request = request;
         this.running = running;
         this.callback = callback;
     }
@@ -25,7 +27,7 @@ public final class WatchedOperation extends Operation implements Operation.Liste
     /** From inside the rank's lock. Returns what now stands for the request's operation. */
     public static Operation watch(RequestHandle request, Consumer<Operation> callback) {
         Operation operation = Requests.operation(request);
-        WatchedOperation watched = new WatchedOperation(operation, callback);
+        WatchedOperation watched = new WatchedOperation(request, operation, callback);
         watched.begin();
         if (request.operation != null) {
             request.operation = watched;
@@ -50,7 +52,7 @@ public final class WatchedOperation extends Operation implements Operation.Liste
         tag = done.tag();
         bytes = done.bytes();
         running = null;
-        done.recycle();
+        Requests.recycle(request, done);
         if (failure != null) {
             fail(failure);
         }

@@ -106,7 +106,7 @@ public final class Checker implements RankPart, MessageChecker, Pml.Observer, Co
         if (done instanceof RecvRequest receive) {
             release(entry);
             long own = TypeStamp.of(entry.memory.type(), receive.bytes());
-            if (receive.error() == null && TypeStamp.conflict(own, receive.stamp())) {
+            if (receive.error() == null && !receive.hasLandedLabelled() && TypeStamp.conflict(own, receive.stamp())) {
                 throw finding("rank " + receive.source() + " sent " + TypeStamp.describe(receive.stamp()) + ", but "
                         + entry.what + " takes it as "
                         + (TypeStamp.describe(own).equals(TypeStamp.describe(receive.stamp()))
@@ -133,7 +133,8 @@ public final class Checker implements RankPart, MessageChecker, Pml.Observer, Co
     public void beforeLastBarrier() {
         for (Collective left : rank.collectiveEngine().uncompleted()) {
             if (!left.hasListener()) {
-                throw finding(CollectiveTag.describe(left.collectiveTag()) + " on "
+                throw finding(CollectiveTag.describe(
+                                left.collectiveTag(), rank.peers().names()) + " on "
                         + rank.communicatorTable().nameOf(left.scope().context())
                         + " was never completed by a wait or a test");
             }
@@ -152,7 +153,8 @@ public final class Checker implements RankPart, MessageChecker, Pml.Observer, Co
             long tag = MatchKey.tag(message.key());
             throw finding(
                     CollectiveAudit.isCollective(message)
-                            ? "rank " + message.peer() + " called " + CollectiveTag.describe(tag) + on
+                            ? "rank " + message.peer() + " called "
+                                    + CollectiveTag.describe(tag, rank.peers().names()) + on
                                     + ", but this rank never did"
                             : "a message of " + message.length() + " bytes from rank " + message.peer() + " with tag "
                                     + tag + on + " was never received");

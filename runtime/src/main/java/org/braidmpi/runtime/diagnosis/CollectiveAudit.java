@@ -39,9 +39,9 @@ public final class CollectiveAudit {
             if (own >= 0 && CollectiveTag.conflict(own, theirs)) {
                 return WaitGraph.mismatch(
                                 rank.layout().rank(),
-                                CollectiveTag.describe(own),
+                                CollectiveTag.describe(own, rank.peers().names()),
                                 message.peer(),
-                                CollectiveTag.describe(theirs))
+                                CollectiveTag.describe(theirs, rank.peers().names()))
                         + " (collective number "
                         + (numberOf(message.context(), own) + 1) + " on "
                         + rank.communicatorTable().nameOf(message.context()) + ")"
@@ -85,9 +85,10 @@ public final class CollectiveAudit {
                     && rank.collectiveEngine().history().tagOf(message.context(), theirs) == RecentCalls.UNKNOWN) {
                 rank.peers()
                         .warn("mismatched collectives: rank " + message.peer() + " called "
-                                + CollectiveTag.describe(theirs) + " on "
+                                + CollectiveTag.describe(theirs, rank.peers().names()) + " on "
                                 + rank.communicatorTable().nameOf(message.context())
-                                + ", but this rank reached Finalize without a matching call");
+                                + ", but this rank reached "
+                                + rank.peers().names().finalizer() + " without a matching call");
                 return;
             }
         }

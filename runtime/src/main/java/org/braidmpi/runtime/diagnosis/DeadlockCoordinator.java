@@ -160,7 +160,7 @@ final class DeadlockCoordinator implements Runnable {
             boolean missed = needed.contains(BlockedState.EVERYBODY) || !Collections.disjoint(needed, finished);
             text.append("\n  ")
                     .append(WaitGraph.subject(finished, "has", "have"))
-                    .append(" already called Finalize")
+                    .append(" already called " + rank.peers().names().finalizer())
                     .append(missed ? ", and so will never send, receive or join a collective" : "");
         }
         if (!exited.isEmpty()) {

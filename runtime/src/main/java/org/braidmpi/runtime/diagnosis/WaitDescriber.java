@@ -120,7 +120,7 @@ final class WaitDescriber implements Needs {
     @Override
     public void collective(long context, long number, long tag, int[] peers) {
         turn = context + " " + number;
-        collective = CollectiveTag.describe(tag);
+        collective = CollectiveTag.describe(tag, rank.peers().names());
         needs.add((peers.length == 0
                         ? "data"
                         : RankList.of(Arrays.stream(peers).boxed().toList()) + " to take part") + " in " + asCalled(tag)
@@ -149,8 +149,8 @@ final class WaitDescriber implements Needs {
     /** The program that called split knows nothing of the allGather inside it. */
     private String asCalled(long tag) {
         boolean inner = CollectiveTag.form(tag) == CallForm.BLOCKING
-                && !call.startsWith(CollectiveTag.kind(tag).methodName());
-        return inner ? call : CollectiveTag.describe(tag);
+                && !call.startsWith(rank.peers().names().blocking(CollectiveTag.kind(tag)));
+        return inner ? call : CollectiveTag.describe(tag, rank.peers().names());
     }
 
     private static String either(Stream<String> choices, String separator) {
@@ -176,7 +176,7 @@ final class WaitDescriber implements Needs {
         if (rank.isChecked()) {
             hints.add(
                     "--check makes every send wait for its receive, as any MPI may; if the program ends without it, it"
-                            + " relies on buffering: use sendRecv, or post the receive first with iRecv");
+                            + " relies on buffering: " + rank.peers().names().exchangeAdvice());
             return;
         }
         String why = synchronous
@@ -186,7 +186,7 @@ final class WaitDescriber implements Needs {
                         : bytes > limit
                                 ? "a send of more than " + limit + " bytes (pml_eager_limit)"
                                 : "once the receiver holds too many messages that it has not asked for, a send";
-        hints.add(why + " waits for its receive; use sendRecv, or post the receive first with iRecv");
+        hints.add(why + " waits for its receive; " + rank.peers().names().exchangeAdvice());
     }
 
     private void findNearMisses(long context, long wanted) {
@@ -206,10 +206,11 @@ final class WaitDescriber implements Needs {
                 if (rightSender
                         && comm != null
                         && comm.equals(rank.communicatorTable().find(message.context()))) {
-                    hints.add(
-                            "rank " + message.peer() + " called " + CollectiveTag.describe(MatchKey.tag(message.key()))
-                                    + ", which rank " + self
-                                    + " has not; every rank must make that call, and a receive does not count");
+                    hints.add("rank " + message.peer() + " called "
+                            + CollectiveTag.describe(
+                                    MatchKey.tag(message.key()), rank.peers().names())
+                            + ", which rank " + self
+                            + " has not; every rank must make that call, and a receive does not count");
                 }
             } else if (message.context() == context && rightSender) {
                 hints.add(asks + tag(wanted) + sent + " with " + tag(message.key()));

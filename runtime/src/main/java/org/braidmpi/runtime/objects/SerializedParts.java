@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** A serialized stream as a list of arrays, so that it may exceed 2 GiB and is never copied to grow. */
-final class SerializedParts extends OutputStream {
+public final class SerializedParts extends OutputStream {
     /** Every part but the last has this length. */
     static final int PART_BYTES = 1 << 20;
 
@@ -22,7 +22,7 @@ final class SerializedParts extends OutputStream {
     private final Consumer<byte[]> overflow;
     private long overflowed;
 
-    SerializedParts() {
+    public SerializedParts() {
         this(Long.MAX_VALUE, part -> {});
     }
 
@@ -32,7 +32,7 @@ final class SerializedParts extends OutputStream {
         this.overflow = overflow;
     }
 
-    static InputStream read(List<Object> parts) {
+    public static InputStream read(List<Object> parts) {
         return new SequenceInputStream(Collections.enumeration(parts.stream()
                 .map(part -> new ByteArrayInputStream((byte[]) part))
                 .toList()));
@@ -70,7 +70,7 @@ final class SerializedParts extends OutputStream {
     }
 
     /** Ends the stream. */
-    List<Object> parts() {
+    public List<Object> parts() {
         full.add(Arrays.copyOf(last, length));
         return full;
     }

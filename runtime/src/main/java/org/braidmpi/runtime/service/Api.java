@@ -3,6 +3,7 @@ package org.braidmpi.runtime.service;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.braidmpi.base.CallNames;
 import org.braidmpi.base.error.ArrayTooShort;
 import org.braidmpi.base.error.JobFailed;
 import org.braidmpi.base.error.MpiError;
@@ -37,6 +38,15 @@ public abstract class Api<E extends Exception> {
 
     protected abstract StatusHandle newStatus();
 
+    protected String finalizeName() {
+        return "MPI.Finalize";
+    }
+
+    /** What an error does that belongs to this object. */
+    protected ErrorMode errorMode(ErrorScope scope) {
+        return scope.errorMode();
+    }
+
     /**
      * What a wait for several requests throws when the one at {@code index} has failed with {@code cause}. Those that
      * were not active, or that a wait for some left alone, have no status.
@@ -69,7 +79,7 @@ public abstract class Api<E extends Exception> {
     private E closed(Rank rank, String call) {
         Rank latest = RankSlot.current().rank();
         String when = latest != null && latest.isOpen() ? "on an object that was made before the last" : "after";
-        return exception(null, rank.describe() + ": " + call + " was called " + when + " MPI.Finalize");
+        return exception(null, rank.describe() + ": " + call + " was called " + when + " " + finalizeName());
     }
 
     /** The world, whose handler takes the errors that belong to no valid object. */
@@ -94,7 +104,7 @@ public abstract class Api<E extends Exception> {
     /** Applies the error handler: ends the job, or returns the exception to throw. */
     public E raise(ErrorScope scope, String call, MpiError error) {
         // Programs expect to catch this one under any handler, as they would Java's own exception for it.
-        return raise(scope, error instanceof ArrayTooShort ? ErrorMode.RETURN : scope.errorMode(), call, error);
+        return raise(scope, error instanceof ArrayTooShort ? ErrorMode.RETURN : errorMode(scope), call, error);
     }
 
     private E raise(ErrorScope scope, ErrorMode mode, String call, MpiError error) {
@@ -143,6 +153,22 @@ public abstract class Api<E extends Exception> {
         } catch (MpiError e) {
             throw exception(e, call + ": " + e.getMessage());
         }
+    }
+
+    /** Makes the reports of this rank use the names of the typed API. */
+    protected static void useTypedNames(Rank rank) {
+        rank.peers().setNames(CallNames.TYPED);
+        rank.world().setName("world");
+    }
+
+    /** Lets several threads call, at whatever level the rank was started. */
+    public final void admitThreads(Communicator comm, String call) throws E {
+        run(comm, call, () -> comm.rank().progress().lock().share());
+    }
+
+    /** See {@link Failures#endForException}. */
+    public final void endForException(Rank rank) {
+        rank.failures().endForException();
     }
 
     /** MPI's Finalize. It uses no lambda, since the first one costs a JVM tens of milliseconds. */

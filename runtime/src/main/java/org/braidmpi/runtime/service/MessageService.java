@@ -57,7 +57,7 @@ public final class MessageService<E extends Exception> {
                         messages.persistentSend(comm, mode, buffer, offset, count, type, dest, tag, buffering));
                 return;
             }
-            Operation send = messages.startSend(comm, mode, buffer, offset, count, type, dest, tag, buffering);
+            Operation send = messages.startSend(comm, mode, buffer, offset, count, type, dest, tag, 0, buffering);
             if (request != null) {
                 Requests.attach(request, comm, send);
             } else if (send != CompletedOperation.EMPTY) {
@@ -96,8 +96,8 @@ public final class MessageService<E extends Exception> {
                         messages.persistentReceive(comm, buffer, offset, count, type, source, tag, copying));
                 return;
             }
-            Operation receive =
-                    messages.startReceive(comm, buffer, offset, count, type, source, tag, copying && request != null);
+            Operation receive = messages.startReceive(
+                    comm, buffer, offset, count, type, source, tag, copying && request != null, null);
             if (request != null) {
                 Requests.attach(request, comm, receive);
             } else {

@@ -81,6 +81,40 @@ public final class RequestService<E extends Exception> {
         }
     }
 
+    /** As {@link #await}, for a request that any number of threads may use. Each of them learns how it has ended. */
+    public boolean awaitShared(String call, RequestHandle request, long nanos, StatusHandle status) throws E {
+        ErrorScope scope = scope(call, request);
+        Rank rank = api.enter(scope, call);
+        try {
+            if (nanos == Api.FOREVER && Requests.operation(request) instanceof RecvRequest receive) {
+                receive.stopDeferring();
+            }
+            if (!Requests.awaitShared(rank, request, nanos)) {
+                return false;
+            }
+            StatusHandle.tell(Requests.operation(request), status);
+            MpiError error = Requests.conclude(request);
+            if (error != null) {
+                rank.progress().catchUpAfter(error);
+                throw error;
+            }
+            return true;
+        } catch (MpiError e) {
+            throw api.raise(scope, call, e);
+        } catch (Error e) {
+            rank.escaped = e;
+            throw e;
+        } finally {
+            rank.leave();
+        }
+    }
+
+    /** As {@link #awaitAny}, but every request stays as it is. */
+    public int findDone(String call, @Nullable RequestHandle[] requests, long nanos) throws E {
+        ErrorScope scope = scope(call, requests);
+        return api.call(scope, call, () -> Requests.awaitAny(scope.rank(), requests, nanos));
+    }
+
     /** As a test, but the request stays as it is. */
     public boolean peek(String call, RequestHandle request, StatusHandle status) throws E {
         ErrorScope scope = scope(call, request);

@@ -36,6 +36,30 @@ public final class Grid implements Topology {
         return attach(Communicators.split(parent, own == Group.UNDEFINED ? own : 0, 0), dims, periods);
     }
 
+    /** Collective. A grid of all the parent's ranks, in which a 0 among the lengths is chosen to fit. */
+    public static Communicator ofAll(Communicator parent, int @Nullable [] shape, boolean @Nullable [] periodic) {
+        int[] dims = Arguments.given("shape", shape).clone();
+        boolean[] periods = Arguments.given("periodic", periodic);
+        int size = parent.local().size();
+        long fixed = Arrays.stream(dims)
+                .filter(length -> length != 0)
+                .asLongStream()
+                .reduce(1, (a, b) -> b < 0 ? 0 : Math.min(a * b, Integer.MAX_VALUE));
+        if (dims.length == 0
+                || fixed == 0
+                || size % fixed != 0
+                || (fixed != size && Arrays.stream(dims).allMatch(length -> length > 0))) {
+            throw new MpiError(
+                    ErrorClass.DIMS,
+                    "shape is " + Arrays.toString(dims) + ", but must make a grid of " + size + " ranks");
+        } else if (periods.length != dims.length) {
+            throw new MpiError(
+                    ErrorClass.ARG, "periodic has " + periods.length + " entries, but shape has " + dims.length);
+        }
+        Dims.fill(size, dims);
+        return Objects.requireNonNull(attach(Communicators.sibling(parent), dims, periods));
+    }
+
     private static @Nullable Communicator attach(@Nullable Communicator comm, int[] dims, boolean[] periods) {
         if (comm != null) {
             comm.setTopology(new Grid(dims, periods, comm));
