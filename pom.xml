@@ -30,6 +30,7 @@
     <module>osc</module>
     <module>runtime</module>
     <module>api/mpi</module>
+    <module>api/typed</module>
     <module>api/mpj</module>
     <module>launcher</module>
     <module>api/junit</module>
@@ -132,6 +133,11 @@
       <dependency>
         <groupId>org.braidmpi</groupId>
         <artifactId>braid-mpj</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.braidmpi</groupId>
+        <artifactId>braid-typed</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

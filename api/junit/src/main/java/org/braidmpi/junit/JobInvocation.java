@@ -4,11 +4,11 @@ import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import mpi.MPI;
 import org.braidmpi.base.settings.Settings;
 import org.braidmpi.bml.Bml;
 import org.braidmpi.rte.bootstrap.InProcessJob;
 import org.braidmpi.runtime.instance.ThreadRanks;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.Extension;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
@@ -40,10 +40,10 @@ record JobInvocation(MpiTest test, int ranks, Map<String, String> settings)
                         .equals(context.getTestMethod().orElse(null));
     }
 
-    /** A stand-in: each rank puts its own in this place. */
+    /** Each rank puts its own in this place. */
     @Override
-    public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
-        return MPI.COMM_WORLD;
+    public @Nullable Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
+        return null;
     }
 
     @Override

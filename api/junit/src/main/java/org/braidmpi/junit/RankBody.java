@@ -6,7 +6,8 @@ import java.util.Objects;
 import mpi.Comm;
 import mpi.Intracomm;
 import mpi.MPI;
-import org.braidmpi.runtime.comm.Communicator;
+import org.braidmpi.Braid;
+import org.braidmpi.Communicator;
 import org.braidmpi.runtime.instance.RankSlot;
 import org.jspecify.annotations.Nullable;
 import org.junit.platform.commons.support.AnnotationSupport;
@@ -21,7 +22,7 @@ final class RankBody {
     }
 
     static boolean isWorld(Class<?> parameterType) {
-        return parameterType == Comm.class || parameterType == Intracomm.class;
+        return parameterType == Comm.class || parameterType == Intracomm.class || parameterType == Communicator.class;
     }
 
     /** Fills in the communicators among the arguments, which it may change. */
@@ -34,12 +35,19 @@ final class RankBody {
                 MPI.COMM_SELF.setErrhandler(MPI.ERRORS_RETURN);
             }
         }
+        Braid typedJob = null;
         for (int i = 0; i < arguments.length; i++) {
-            if (isWorld(method.getParameterTypes()[i])) {
+            if (method.getParameterTypes()[i] == Communicator.class) {
+                typedJob = typedJob == null ? Braid.start() : typedJob;
+                arguments[i] = typedJob.world();
+            } else if (isWorld(method.getParameterTypes()[i])) {
                 arguments[i] = test.init() && !test.processes() ? worldOfThisRank() : MPI.COMM_WORLD;
             }
         }
         ReflectionSupport.invokeMethod(method, instance, arguments);
+        if (typedJob != null) {
+            typedJob.close();
+        }
         if (test.init() && !MPI.isFinalized()) {
             MPI.Finalize();
         }
@@ -47,7 +55,8 @@ final class RankBody {
 
     /** Unlike MPI.COMM_WORLD, this knows its rank on a pool's thread too. The API has no way to make one. */
     private static Intracomm worldOfThisRank() throws ReflectiveOperationException {
-        Constructor<Intracomm> bound = Intracomm.class.getDeclaredConstructor(Communicator.class);
+        Constructor<Intracomm> bound =
+                Intracomm.class.getDeclaredConstructor(org.braidmpi.runtime.comm.Communicator.class);
         bound.setAccessible(true);
         return bound.newInstance(
                 Objects.requireNonNull(RankSlot.current().rank()).world());
