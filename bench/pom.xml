@@ -18,6 +18,10 @@
     </dependency>
     <dependency>
       <groupId>org.braidmpi</groupId>
+      <artifactId>braid-typed</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
       <artifactId>braid-launcher</artifactId>
     </dependency>
     <dependency>

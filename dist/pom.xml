@@ -18,6 +18,10 @@
     </dependency>
     <dependency>
       <groupId>org.braidmpi</groupId>
+      <artifactId>braid-typed</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
       <artifactId>braid-btl-sm</artifactId>
     </dependency>
     <dependency>
@@ -71,6 +75,7 @@
               <excludes>
                 <exclude>**/module-info.class</exclude>
                 <exclude>META-INF/maven/**</exclude>
+                <exclude>org/braidmpi/dist/**</exclude>
                 <exclude>META-INF/MANIFEST.MF</exclude>
               </excludes>
             </filter>
@@ -100,7 +105,6 @@
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
-                    <Automatic-Module-Name>org.braidmpi</Automatic-Module-Name>
                   </manifestEntries>
                 </transformer>
               </transformers>
@@ -121,6 +125,7 @@
                   <exclude>info.picocli:*</exclude>
                   <exclude>com.google.code.gson:*</exclude>
                   <exclude>org.braidmpi:braid-mpi</exclude>
+                  <exclude>org.braidmpi:braid-typed</exclude>
                   <exclude>com.google.errorprone:*</exclude>
                 </excludes>
               </artifactSet>
@@ -160,6 +165,26 @@
                   </manifestEntries>
                 </transformer>
               </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>module-info</id>
+            <phase>package</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <mainClass>org.braidmpi.dist.AddModuleInfo</mainClass>
+              <arguments>
+                <argument>${project.build.directory}/lib/braid.jar</argument>
+                <argument>${project.version}</argument>
+              </arguments>
             </configuration>
           </execution>
         </executions>

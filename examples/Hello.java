@@ -1,7 +1,6 @@
-import java.util.Arrays;
-import mpi.Intracomm;
-import mpi.MPI;
-import mpi.MPIException;
+import java.util.List;
+import org.braidmpi.Braid;
+import org.braidmpi.Communicator;
 
 /**
  * Passes a token round a ring of ranks, then tells every rank what the others got.
@@ -9,32 +8,28 @@ import mpi.MPIException;
  * <pre>bin/mpirun -n 4 examples/Hello.java</pre>
  */
 public class Hello {
-    public static void main(String[] args) throws MPIException {
-        MPI.Init(args);
-        Intracomm world = MPI.COMM_WORLD;
-        int rank = world.getRank();
-        int size = world.getSize();
-        int next = (rank + 1) % size;
-        int previous = (rank + size - 1) % size;
-        int tag = 0;
+    public static void main(String[] args) {
+        try (Braid job = Braid.start()) {
+            Communicator world = job.world();
+            int rank = world.rank();
+            int next = (rank + 1) % world.size();
+            int previous = (rank + world.size() - 1) % world.size();
 
-        // Rank 0 starts the token off, and each of the others adds its own number before it passes it on.
-        int[] token = {0};
-        if (rank == 0) {
-            world.send(token, 1, MPI.INT, next, tag);
-            world.recv(token, 1, MPI.INT, previous, tag);
-        } else {
-            world.recv(token, 1, MPI.INT, previous, tag);
-            world.send(new int[] {token[0] + rank}, 1, MPI.INT, next, tag);
-        }
-        System.out.println("Rank " + rank + " of " + size + " got " + token[0] + " from rank " + previous);
+            // Rank 0 starts the token off, and each of the others adds its own number before it passes it on.
+            if (rank == 0) {
+                world.send(0, next);
+            }
+            int token = world.receive(Integer.class, previous).value();
+            if (rank > 0) {
+                world.send(token + rank, next);
+            }
+            System.out.println("Rank " + rank + " of " + world.size() + " got " + token + " from rank " + previous);
 
-        // A collective call: every rank makes it, and every rank gets the result.
-        int[] tokens = new int[size];
-        world.allGather(token, 1, MPI.INT, tokens, 1, MPI.INT);
-        if (rank == 0) {
-            System.out.println("All tokens: " + Arrays.toString(tokens));
+            // A collective call: every rank makes it, and every rank gets the result.
+            List<Integer> tokens = world.allGather(token);
+            if (rank == 0) {
+                System.out.println("All tokens: " + tokens);
+            }
         }
-        MPI.Finalize();
     }
 }

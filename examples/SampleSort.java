@@ -1,81 +1,62 @@
 import java.util.Arrays;
-import java.util.SplittableRandom;
-import java.util.stream.IntStream;
-import mpi.Intracomm;
-import mpi.MPI;
-import mpi.MPIException;
+import java.util.List;
+import java.util.Random;
+import org.braidmpi.Braid;
+import org.braidmpi.Communicator;
+import org.braidmpi.Op;
 
 /**
- * Sorts keys that are spread over the ranks, so that rank 0 ends with the least and the last rank with the greatest.
- * Rank 0 then compares the result with a serial sort.
+ * Sorts keys that are spread over the ranks, so that rank 0 ends with the least.
  *
  * <pre>bin/mpirun -n 4 examples/SampleSort.java</pre>
  */
 public class SampleSort {
-    static final int KEYS_PER_RANK = 100_000;
+    static final int KEYS_A_RANK = 100_000;
 
-    public static void main(String[] args) throws MPIException {
-        MPI.Init(args);
-        Intracomm world = MPI.COMM_WORLD;
-        int[] sorted = sort(world, keysOf(world.getRank()));
+    record Range(long least, long greatest) {}
 
-        int[] counts = new int[world.getSize()];
-        world.allGather(new int[] {sorted.length}, 1, MPI.INT, counts, 1, MPI.INT);
-        int[] all = new int[world.getRank() == 0 ? IntStream.of(counts).sum() : 0];
-        world.gatherv(sorted, sorted.length, MPI.INT, all, counts, startsOf(counts), MPI.INT, 0);
-        if (world.getRank() == 0) {
-            int[] serial = IntStream.range(0, counts.length)
-                    .flatMap(rank -> IntStream.of(keysOf(rank)))
-                    .sorted()
-                    .toArray();
-            if (!Arrays.equals(all, serial)) {
-                throw new IllegalStateException("the keys differ at " + Arrays.mismatch(all, serial));
+    public static void main(String[] args) {
+        try (Braid job = Braid.start()) {
+            Communicator world = job.world();
+            long[] keys = new Random(world.rank()).longs(KEYS_A_RANK).toArray();
+            long[] mine = sort(keys, world);
+
+            long count = world.allReduce((long) mine.length, Op.SUM);
+            long lost = world.allReduce(
+                    Arrays.stream(keys).sum() - Arrays.stream(mine).sum(), Op.SUM);
+            List<Range> ranges = world.gather(new Range(mine[0], mine[mine.length - 1]), 0);
+            for (int rank = 1; rank < ranges.size(); rank++) {
+                if (lost != 0
+                        || ranges.get(rank - 1).greatest() > ranges.get(rank).least()) {
+                    throw new IllegalStateException("the keys are not sorted");
+                }
             }
-            System.out.println("Sorted " + all.length + " keys into parts of " + Arrays.toString(counts)
-                    + "; it equals the serial run");
+            if (world.rank() == 0) {
+                System.out.println("Sorted " + count + " keys");
+            }
         }
-        MPI.Finalize();
     }
 
-    static int[] sort(Intracomm world, int[] keys) throws MPIException {
-        int size = world.getSize();
+    static long[] sort(long[] keys, Communicator world) {
+        int ranks = world.size();
         Arrays.sort(keys);
 
-        // Evenly spaced samples from every rank show where to cut the keys into parts of about equal size.
-        int[] samples = new int[size];
-        Arrays.setAll(samples, i -> keys[(int) ((long) i * keys.length / size)]);
-        int[] allSamples = new int[size * size];
-        world.allGather(samples, size, MPI.INT, allSamples, size, MPI.INT);
-        Arrays.sort(allSamples);
+        // Evenly spaced samples from every rank show where to cut.
+        long[] own = new long[ranks];
+        Arrays.setAll(own, i -> keys[(int) ((long) i * keys.length / ranks)]);
+        long[] samples = world.allGatherJoined(own);
+        Arrays.sort(samples);
 
-        int[] sendCounts = new int[size];
-        int owner = 0;
-        for (int key : keys) {
-            while (owner < size - 1 && key >= allSamples[(owner + 1) * size + (size - 1) / 2]) {
-                owner++;
+        long[] counts = new long[ranks];
+        int rank = 0;
+        for (long key : keys) {
+            while (rank < ranks - 1 && key >= samples[(rank + 1) * ranks]) {
+                rank++;
             }
-            sendCounts[owner]++;
+            counts[rank]++;
         }
-
-        // First each rank learns how much will come from each other, then the keys move.
-        int[] receiveCounts = new int[size];
-        world.allToAll(sendCounts, 1, MPI.INT, receiveCounts, 1, MPI.INT);
-        int[] mine = new int[IntStream.of(receiveCounts).sum()];
-        world.allToAllv(
-                keys, sendCounts, startsOf(sendCounts), MPI.INT, mine, receiveCounts, startsOf(receiveCounts), MPI.INT);
+        long[] mine = world.allToAll(keys, counts);
         Arrays.sort(mine);
         return mine;
-    }
-
-    static int[] startsOf(int[] counts) {
-        int[] starts = new int[counts.length];
-        for (int i = 1; i < counts.length; i++) {
-            starts[i] = starts[i - 1] + counts[i - 1];
-        }
-        return starts;
-    }
-
-    static int[] keysOf(int rank) {
-        return new SplittableRandom(rank).ints(KEYS_PER_RANK).toArray();
     }
 }

@@ -18,6 +18,10 @@
     </dependency>
     <dependency>
       <groupId>org.braidmpi</groupId>
+      <artifactId>braid-typed</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
       <artifactId>braid-btl-sm</artifactId>
       <scope>test</scope>
     </dependency>

@@ -65,6 +65,62 @@
       </plugin>
 
       <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <attach>false</attach>
+          <jarOutputDirectory>${staged}</jarOutputDirectory>
+          <doclint>none</doclint>
+          <quiet>true</quiet>
+          <use>false</use>
+          <notimestamp>true</notimestamp>
+          <detectOfflineLinks>false</detectOfflineLinks>
+          <locale>en</locale>
+          <bottom>Braid ${project.version}</bottom>
+          <doctitle>Braid ${project.version}</doctitle>
+          <windowtitle>Braid ${project.version}</windowtitle>
+          <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+        </configuration>
+        <executions>
+          <execution>
+            <id>braid</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <finalName>braid</finalName>
+              <sourcepath>${project.basedir}/../../api/typed/src/main/java${path.separator}${project.basedir}/../../api/mpi/src/main/java</sourcepath>
+              <excludePackageNames>org.braidmpi.training</excludePackageNames>
+              <outputDirectory>${project.build.directory}/javadoc/braid</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>braid-mpj</id>
+            <phase>install</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <finalName>braid-mpj</finalName>
+              <sourcepath>${project.basedir}/../../api/mpj/src/main/java</sourcepath>
+              <outputDirectory>${project.build.directory}/javadoc/braid-mpj</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>braid-mpi-junit</id>
+            <phase>install</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <finalName>braid-mpi-junit</finalName>
+              <sourcepath>${project.basedir}/../../api/junit/src/main/java</sourcepath>
+              <outputDirectory>${project.build.directory}/javadoc/braid-mpi-junit</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <configuration>
           <attach>false</attach>
@@ -166,60 +222,6 @@
         </executions>
       </plugin>
 
-      <plugin>
-        <artifactId>maven-javadoc-plugin</artifactId>
-        <configuration>
-          <attach>false</attach>
-          <jarOutputDirectory>${staged}</jarOutputDirectory>
-          <doclint>none</doclint>
-          <quiet>true</quiet>
-          <use>false</use>
-          <detectOfflineLinks>false</detectOfflineLinks>
-          <locale>en</locale>
-          <bottom>Braid ${project.version}</bottom>
-          <doctitle>Braid ${project.version}</doctitle>
-          <windowtitle>Braid ${project.version}</windowtitle>
-          <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
-        </configuration>
-        <executions>
-          <execution>
-            <id>braid</id>
-            <phase>install</phase>
-            <goals>
-              <goal>jar</goal>
-            </goals>
-            <configuration>
-              <finalName>braid</finalName>
-              <sourcepath>${project.basedir}/../../api/mpi/src/main/java</sourcepath>
-              <outputDirectory>${project.build.directory}/javadoc/braid</outputDirectory>
-            </configuration>
-          </execution>
-          <execution>
-            <id>braid-mpj</id>
-            <phase>install</phase>
-            <goals>
-              <goal>jar</goal>
-            </goals>
-            <configuration>
-              <finalName>braid-mpj</finalName>
-              <sourcepath>${project.basedir}/../../api/mpj/src/main/java</sourcepath>
-              <outputDirectory>${project.build.directory}/javadoc/braid-mpj</outputDirectory>
-            </configuration>
-          </execution>
-          <execution>
-            <id>braid-mpi-junit</id>
-            <phase>install</phase>
-            <goals>
-              <goal>jar</goal>
-            </goals>
-            <configuration>
-              <finalName>braid-mpi-junit</finalName>
-              <sourcepath>${project.basedir}/../../api/junit/src/main/java</sourcepath>
-              <outputDirectory>${project.build.directory}/javadoc/braid-mpi-junit</outputDirectory>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
 
       <plugin>
         <artifactId>maven-install-plugin</artifactId>

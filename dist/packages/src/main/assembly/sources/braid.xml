@@ -20,6 +20,7 @@
         <include>org.braidmpi:braid-osc</include>
         <include>org.braidmpi:braid-runtime</include>
         <include>org.braidmpi:braid-mpi</include>
+        <include>org.braidmpi:braid-typed</include>
       </includes>
       <sources>
         <includeModuleDirectory>false</includeModuleDirectory>

@@ -36,7 +36,13 @@ public final class BenchCommand implements Subcommand {
             sortOptions = false,
             abbreviateSynopsis = true,
             description = "Measures Braid's latency, bandwidth, message rate and collectives.",
-            subcommands = {Compare.class, TableCommand.class, RecordingCommand.class, ShowCommand.class})
+            subcommands = {
+                Compare.class,
+                TableCommand.class,
+                ApiCommand.class,
+                RecordingCommand.class,
+                ShowCommand.class
+            })
     static final class Alone implements Callable<Integer> {
         @Mixin
         private CellOptions cells = new CellOptions();

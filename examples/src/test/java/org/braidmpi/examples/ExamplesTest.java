@@ -26,7 +26,9 @@ class ExamplesTest {
             TaskFarm   | 3 | 78498 primes below 1000000
             SampleSort | 1 | Sorted 100000 keys
             SampleSort | 5 | Sorted 500000 keys
-            KMeans     | 3 | Centre near 10, 10
+            Particles  | 1 | Census[count=12000,
+        Sweep      | 3 | Best at 4
+        KMeans     | 3 | Centre near 10, 10
             KMeans     | 4 | Centre near 0, 10
             """)
     void printsItsResult(String example, int ranks, String expected) {
@@ -42,6 +44,24 @@ class ExamplesTest {
         assertTrue(run("Stencil", 6, tiled.toString()).contains("from 3 x 2 tiles"));
         assertEquals(100 * 100 * Double.BYTES, Files.size(tiled));
         assertEquals(-1, Files.mismatch(serial, tiled));
+    }
+
+    @Test
+    void particlesEndAlikeOnAnyNumberOfRanks() {
+        String serial = run("Particles", 1);
+        assertTrue(serial.contains("each with its owner: true"), serial);
+        assertEquals(serial, run("Particles", 2));
+        assertEquals(serial, run("Particles", 5));
+    }
+
+    @Test
+    void theHeatSolverRestartsOnAnotherNumberOfRanks(@TempDir Path folder) throws IOException {
+        String whole = folder.resolve("whole").toString();
+        String inParts = folder.resolve("parts").toString();
+        run("Heat", 4, inParts, "70");
+        assertEquals(run("Heat", 1, whole, "150"), run("Heat", 3, inParts, "80"));
+        assertEquals(120 * 120 * Double.BYTES, Files.size(Path.of(whole)));
+        assertEquals(-1, Files.mismatch(Path.of(whole), Path.of(inParts)));
     }
 
     private static String run(String example, int ranks, String... arguments) {

@@ -7,6 +7,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.braidmpi.base.CallNames;
 import org.braidmpi.btl.sm.SleepFlag;
 import org.braidmpi.collectives.call.Teams;
 import org.braidmpi.collectives.shm.SegmentLayout;
@@ -35,7 +36,8 @@ final class SegmentPair {
         boolean rang;
 
         Side(int rank) {
-            sharedSegment = new SharedCollectiveSegment(memory, new Teams(rank, 2, 0, null).all(), 0, this);
+            sharedSegment =
+                    new SharedCollectiveSegment(memory, new Teams(rank, 2, 0, null).all(), 0, this, CallNames.MPI);
             sharedSegment.begin(0, 0);
         }
 

@@ -21,34 +21,39 @@ import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import org.braidmpi.testing.Lab;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** Reads the compiled tests of the dialect and of whole jobs, and fails if they leave a public method out. */
+/** Reads the compiled tests of the APIs and of whole jobs, and fails if they leave a public method out. */
 class ApiCoverageTest {
-    private static final Path DIALECT = Lab.checkout().resolve("api/mpi/target");
-    private static final Pattern REFERENCE = Pattern.compile("Methodref .*// mpi/([\\w$]+)\\.(\\w+:\\S+)");
-
-    @Test
-    void aTestCallsEveryPublicMethod() throws Exception {
+    @ParameterizedTest
+    @CsvSource({"mpi, mpi, 500", "typed, org/braidmpi, 140"})
+    void aTestCallsEveryPublicMethod(String module, String folder, int atLeast) throws Exception {
+        Path classes = Lab.checkout().resolve("api/" + module + "/target/classes/" + folder);
+        String prefix = folder.replace('/', '.') + ".";
         Set<String> uncalled = new TreeSet<>();
         Set<String> declared = new HashSet<>();
-        for (String file : classFiles(DIALECT.resolve("classes/mpi"))) {
-            Class<?> type = Class.forName(
-                    "mpi." + Path.of(file).getFileName().toString().replace(".class", ""));
+        for (String file : classes.toFile().list((unused, name) -> name.endsWith(".class"))) {
+            Class<?> type = Class.forName(prefix + file.replace(".class", ""));
             for (Method method : type.getDeclaredMethods()) {
-                if (Modifier.isPublic(type.getModifiers() & method.getModifiers()) && !method.isSynthetic()) {
+                if (Modifier.isPublic(type.getModifiers() & method.getModifiers())
+                        && !method.isSynthetic()
+                        && !isImplied(method)) {
                     declared.add(type.getName() + "." + method.getName() + ":"
                             + MethodType.methodType(method.getReturnType(), method.getParameterTypes())
                                     .toMethodDescriptorString());
                 }
             }
         }
-        assertTrue(declared.size() > 500, declared.size() + " methods were found");
+        assertTrue(declared.size() > atLeast, declared.size() + " methods were found");
         uncalled.addAll(declared);
-        Matcher call =
-                REFERENCE.matcher(constantPools(Path.of("../api/target/test-classes"), Path.of("target/test-classes")));
+        Matcher call = Pattern.compile("Methodref .*// " + folder + "/([\\w$]+)\\.(\\w+:\\S+)")
+                .matcher(constantPools(Path.of("../api/target/test-classes"), Path.of("target/test-classes")));
         while (call.find()) {
-            for (Class<?> type = owner(call.group(1)); type != null; type = type.getSuperclass()) {
+            Class<?> owner = Files.exists(classes.resolve(call.group(1) + ".class"))
+                    ? Class.forName(prefix + call.group(1))
+                    : null;
+            for (Class<?> type = owner; type != null; type = type.getSuperclass()) {
                 String name = type.getName() + "." + call.group(2);
                 if (declared.contains(name)) {
                     uncalled.remove(name);
@@ -59,9 +64,12 @@ class ApiCoverageTest {
         assertTrue(uncalled.isEmpty(), "no test calls\n" + String.join("\n", uncalled));
     }
 
-    /** Null for a class of the dialect's tests. */
-    private static Class<?> owner(String name) throws ClassNotFoundException {
-        return Files.exists(DIALECT.resolve("classes/mpi/" + name + ".class")) ? Class.forName("mpi." + name) : null;
+    /** What the compiler writes for a record or an enum, and what the program's own lambdas implement. */
+    private static boolean isImplied(Method method) {
+        Class<?> type = method.getDeclaringClass();
+        return type.isEnum()
+                || (type.isRecord() && Modifier.isFinal(method.getModifiers()))
+                || (type.isInterface() && Modifier.isAbstract(method.getModifiers()));
     }
 
     private static String constantPools(Path... folders) throws IOException {

@@ -74,6 +74,21 @@ class BenchTest {
     }
 
     @Test
+    void theTypedApiIsMeasuredBesideThePackageMpi() {
+        assertHas(
+                Launch.braid("bench", "api", "--rounds", "1")
+                        .run()
+                        .assertSucceeded()
+                        .out(),
+                "pingpong:1 ",
+                "allgather:131072",
+                "records",
+                "tasks a second",
+                "fresh");
+        Launch.braid("bench", "api", "nothing").run().assertFailed(2, "\"nothing\"", "pingpong");
+    }
+
+    @Test
     void aJobThatFailsIsReportedWithItsReason() {
         brief("bench", "barrier", "--mca", "pml_eager_limit", "lots")
                 .run()

@@ -40,7 +40,7 @@ class ExamplesTest {
     @Tag(Lab.SLOW)
     void runsFromItsSource(Path source, @TempDir Path folder) {
         Launch launch = Launch.mpirun("-n", "4", source.toString());
-        if (source.endsWith("Stencil.java")) {
+        if (source.endsWith("Stencil.java") || source.endsWith("Heat.java")) {
             launch.with(folder.resolve("heat.bin").toString());
         }
         assertFalse(launch.run().assertSucceeded().out().isBlank());

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.braidmpi.system.harness.Launch;
@@ -22,6 +23,26 @@ class ManualProgramsTest {
     @Test
     void tutorial(@TempDir Path folder) throws IOException {
         run("tutorial.md", folder);
+    }
+
+    @Tag(Lab.SLOW)
+    @Test
+    void packageMpi(@TempDir Path folder) throws IOException {
+        run("package-mpi.md", folder);
+    }
+
+    @Test
+    void theReadmesProgram(@TempDir Path folder) throws IOException {
+        String readme = Files.readString(Lab.checkout().resolve("README.md"));
+        Files.writeString(
+                folder.resolve("Ring.java"), readme.split("```java")[1].split("```")[0]);
+        assertEquals(
+                List.of("Particle[x=0.5, y=1.5, id=0] 1.0", "Particle[x=0.5, y=1.5, id=1] 1.0"),
+                Launch.mpirun("-n", "2", "Ring.java")
+                        .in(folder)
+                        .run()
+                        .assertSucceeded()
+                        .sortedLines());
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -60,6 +61,41 @@ class ArchiveTest {
                 .run();
         assertHelloRan(job);
         assertEquals("", job.err());
+    }
+
+    @Test
+    void itHasTheJavadocOfBothPackages() {
+        for (String page : List.of("index", "org/braidmpi/Communicator", "mpi/Comm")) {
+            assertTrue(Files.exists(installed.resolve("docs/javadoc/" + page + ".html")), page);
+        }
+    }
+
+    @Tag(Lab.SLOW)
+    @Test
+    void aModularProgramIsLinkedAsTheManualSays() {
+        String program = """
+package demo;
+public class Main {
+    record Pair(int a, long b) {}
+    public static void main(String[] args) {
+        try (var job = org.braidmpi.Braid.start()) {
+            var pairs = job.world().allGather(new Pair(job.world().rank(), 7));
+            System.out.println(pairs + " " + job.getClass().getModule());
+        }
+    }
+}
+""";
+        String compile = "printf %s \"$PROGRAM\" >Main.java\n"
+                + "echo 'module app { requires org.braidmpi; opens demo to org.braidmpi; }' >module-info.java\n"
+                + "PATH=" + installed + "/bin:" + System.getProperty("java.home") + "/bin:$PATH\n"
+                + "javac -p \"$(braid classpath)\" -d app module-info.java Main.java\n";
+        Outcome job = user.shell(compile
+                        + Manual.blocks("docs/install.md", "As a module", "sh").get(0))
+                .env("PROGRAM", program)
+                .run();
+        assertEquals(
+                Collections.nCopies(2, "[Pair[a=0, b=7], Pair[a=1, b=7]] module org.braidmpi"),
+                job.assertSucceeded().sortedLines());
     }
 
     @Test

@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class ApiPromiseTest {
     @ParameterizedTest
-    @ValueSource(strings = {"mpi", "mpj", "mpi-junit"})
+    @ValueSource(strings = {"typed", "mpi", "mpj", "mpi-junit"})
     void signatures(String module) throws Exception {
         Path classes = Lab.checkout().resolve("api/" + module.replace("mpi-", "") + "/target/classes");
         Set<String> offered = new TreeSet<>();
@@ -45,7 +45,7 @@ class ApiPromiseTest {
                         .toString()
                         .replace(".class", "")
                         .replace(File.separatorChar, '.');
-                if (name.startsWith("org.braidmpi.") && !name.startsWith("org.braidmpi.junit.")) {
+                if (name.startsWith("org.braidmpi.training.")) {
                     continue;
                 }
                 Class<?> type = Class.forName(name, false, loader);
@@ -55,8 +55,8 @@ class ApiPromiseTest {
                 }
             }
         }
-        // Public only because two packages share it.
-        offered.removeIf(line -> line.contains("mpjbuf.PackedBytes"));
+        // Visible only because two packages share them.
+        offered.removeIf(line -> line.contains("mpjbuf.PackedBytes") || line.contains("org.braidmpi.runtime."));
         hold(module, offered, usable);
     }
 

@@ -37,15 +37,16 @@ class LayersTest {
         pml         | pml         | base datatype rte bml
         osc         | osc         | base datatype rte bml pml
         collectives | collectives | base datatype rte bml pml
-        runtime     | runtime     | base datatype rte bml pml osc collectives com.lmax.disruptor..
-        api/mpi     | mpi.. training | base datatype runtime
+        runtime     | runtime     | base datatype rte bml pml osc collectives com.lmax.disruptor.. org.objectweb.asm..
+        api/mpi     | mpi..       | base datatype runtime
+        api/typed   | org.braidmpi training | base datatype collectives runtime mpi..
         api/mpj     | mpi.. mpjbuf.. mpjdev.. xdev.. | base datatype runtime
         btl-sm      | btl.sm      | base datatype rte bml
         btl-tcp     | btl.tcp     | base datatype rte bml com.kenai.jffi..
         btl-openib  | btl.openib  | base datatype rte bml jnr.. com.kenai.jffi.. com.lmax.disruptor..
         launcher    | launcher    | base rte com.lmax.. org.HdrHistogram.. com.google.gson.. org.objectweb.asm..
-        api/junit   | junit       | base rte bml runtime launcher mpi.. org.junit.. org.opentest4j..
-        bench       | bench       | base rte launcher mpi.. picocli.. com.google.gson.. org.HdrHistogram..
+        api/junit   | junit       | base rte bml runtime launcher org.braidmpi mpi.. org.junit.. org.opentest4j..
+        bench       | bench       | base rte launcher org.braidmpi mpi.. picocli.. com.google.gson.. org.HdrHistogram..
         """;
 
     private static final String JDK =
@@ -76,7 +77,7 @@ class LayersTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"api/mpi", "api/mpj"})
+    @ValueSource(strings = {"api/mpi", "api/mpj", "api/typed"})
     void aDialectLeavesTheLockAndTheErrorHandlersToTheServiceLayer(String module) {
         noClasses()
                 .should()
@@ -102,7 +103,7 @@ class LayersTest {
         try (Stream<Path> files = Files.list(Lab.checkout().resolve("examples"))) {
             for (Path file :
                     files.filter(path -> path.toString().endsWith(".java")).toList()) {
-                assertFalse(Files.readString(file).contains("org.braidmpi"), file::toString);
+                assertFalse(Files.readString(file).matches("(?s).*org\\.braidmpi\\.[a-z].*"), file::toString);
             }
         }
     }
@@ -154,7 +155,7 @@ class LayersTest {
     /** A name that ends in two dots stands for itself, and any other for a package of Braid's. */
     private static String[] packages(String names) {
         return Stream.of(names.split(" +"))
-                .map(name -> name.endsWith("..") ? name : "org.braidmpi." + name + "..")
+                .map(name -> name.endsWith("..") || name.equals("org.braidmpi") ? name : "org.braidmpi." + name + "..")
                 .toArray(String[]::new);
     }
 
