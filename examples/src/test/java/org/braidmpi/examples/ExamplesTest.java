@@ -27,7 +27,7 @@ class ExamplesTest {
             SampleSort | 1 | Sorted 100000 keys
             SampleSort | 5 | Sorted 500000 keys
             Particles  | 1 | Census[count=12000,
-        Sweep      | 3 | Best at 4
+        Sweep      | 3 | Best at 39 degrees: 79 m
         KMeans     | 3 | Centre near 10, 10
             KMeans     | 4 | Centre near 0, 10
             """)

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -95,10 +94,12 @@ class ManualCommandsTest {
     @Test
     void theReadmesProgramRuns(@TempDir Path folder) throws IOException {
         Path source = Files.writeString(
-                folder.resolve("Sum.java"),
+                folder.resolve("Ring.java"),
                 Manual.blocks("README.md", "Braid", "java").get(0));
         assertEquals(
-                Collections.nCopies(3, "The ranks add up to 3.0"),
+                Stream.of(0, 1, 2)
+                        .map(id -> "Particle[x=0.5, y=1.5, id=" + id + "] 1.5")
+                        .toList(),
                 Launch.mpirun("-n", "3", source.toString())
                         .run()
                         .assertSucceeded()

@@ -87,7 +87,7 @@ public class Main {
 """;
         String compile = "printf %s \"$PROGRAM\" >Main.java\n"
                 + "echo 'module app { requires org.braidmpi; opens demo to org.braidmpi; }' >module-info.java\n"
-                + "PATH=" + installed + "/bin:" + System.getProperty("java.home") + "/bin:$PATH\n"
+                + "PATH='" + installed + "/bin:" + System.getProperty("java.home") + "/bin':$PATH\n"
                 + "javac -p \"$(braid classpath)\" -d app module-info.java Main.java\n";
         Outcome job = user.shell(compile
                         + Manual.blocks("docs/install.md", "As a module", "sh").get(0))
@@ -166,8 +166,8 @@ public class Main {
                     List.of(),
                     jar.stream()
                             .map(ZipEntry::getName)
-                            .filter(name ->
-                                    name.endsWith(".class") && !name.matches("(mpi|org/braidmpi|jnr|com/kenai)/.*"))
+                            .filter(name -> name.endsWith(".class")
+                                    && !name.matches("(mpi|org/braidmpi|jnr|com/kenai)/.*|module-info.class"))
                             .toList());
         }
     }
