@@ -24,7 +24,9 @@
     <module>tests/btl-kit</module>
     <module>btl-sm</module>
     <module>btl-tcp</module>
+    <module>rdma</module>
     <module>btl-openib</module>
+    <module>btl-ofi</module>
     <module>pml</module>
     <module>collectives</module>
     <module>osc</module>
@@ -36,6 +38,7 @@
     <module>api/junit</module>
     <module>tests/api</module>
     <module>bench</module>
+    <module>doctor</module>
     <module>examples</module>
     <module>dist</module>
     <module>dist/packages</module>
@@ -107,6 +110,16 @@
       </dependency>
       <dependency>
         <groupId>org.braidmpi</groupId>
+        <artifactId>braid-btl-ofi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.braidmpi</groupId>
+        <artifactId>braid-rdma</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.braidmpi</groupId>
         <artifactId>braid-pml</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -153,6 +166,11 @@
       <dependency>
         <groupId>org.braidmpi</groupId>
         <artifactId>braid-bench</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.braidmpi</groupId>
+        <artifactId>braid-doctor</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -9,9 +9,13 @@
   </parent>
 
   <artifactId>braid-base</artifactId>
-  <description>Errors, settings, warnings and facts about the host</description>
+  <description>Errors, settings, warnings, facts about the host and native calls</description>
 
   <dependencies>
+    <dependency>
+      <groupId>com.github.jnr</groupId>
+      <artifactId>jnr-ffi</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.braidmpi</groupId>
       <artifactId>braid-test-support</artifactId>

@@ -68,8 +68,8 @@ run_tool() {
   if [ -n "$cache" ] && [ "$BRAID_ARCHIVES/tools.jsa" -nt "$lib/braid-tools.jar" ]; then
     set -- "-XX:SharedArchiveFile=$BRAID_ARCHIVES/tools.jsa" '-Xlog:cds*=off' "$@"
   fi
-  # Or Java 24 and later warn when `braid info` loads libibverbs.
-  if [ -d /dev/infiniband ]; then set -- --enable-native-access=ALL-UNNAMED "$@"; fi
+  # Or Java 24 and later warn when `braid info` loads libibverbs or libfabric.
+  if [ -d /dev/infiniband ] || [ -d /sys/class/cxi ]; then set -- --enable-native-access=ALL-UNNAMED "$@"; fi
   # G1, the default, is the one collector that Java 17 can start from an archived heap. Little code here gets hot.
   set -- -XX:ParallelGCThreads=1 -XX:Tier3InvocationThreshold=3000 -XX:Tier3MinInvocationThreshold=1500 "$@"
   # Mapping the archive where it was made for saves patching every pointer in it.

@@ -14,11 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>org.braidmpi</groupId>
-      <artifactId>braid-bml</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.github.jnr</groupId>
-      <artifactId>jnr-ffi</artifactId>
+      <artifactId>braid-rdma</artifactId>
     </dependency>
     <dependency>
       <groupId>com.lmax</groupId>

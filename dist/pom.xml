@@ -38,7 +38,15 @@
     </dependency>
     <dependency>
       <groupId>org.braidmpi</groupId>
+      <artifactId>braid-btl-ofi</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
       <artifactId>braid-bench</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
+      <artifactId>braid-doctor</artifactId>
     </dependency>
     <!-- Optional, so that no module that depends on this one gets both dialects. -->
     <dependency>
@@ -93,6 +101,7 @@
                 <excludes>
                   <exclude>org.braidmpi:braid-launcher</exclude>
                   <exclude>org.braidmpi:braid-bench</exclude>
+                  <exclude>org.braidmpi:braid-doctor</exclude>
                   <exclude>org.braidmpi:braid-examples</exclude>
                   <exclude>info.picocli:*</exclude>
                   <exclude>com.google.code.gson:*</exclude>
@@ -121,6 +130,7 @@
                 <excludes>
                   <exclude>org.braidmpi:braid-launcher</exclude>
                   <exclude>org.braidmpi:braid-bench</exclude>
+                  <exclude>org.braidmpi:braid-doctor</exclude>
                   <exclude>org.braidmpi:braid-examples</exclude>
                   <exclude>info.picocli:*</exclude>
                   <exclude>com.google.code.gson:*</exclude>
@@ -152,6 +162,7 @@
                 <includes>
                   <include>org.braidmpi:braid-launcher</include>
                   <include>org.braidmpi:braid-bench</include>
+                  <include>org.braidmpi:braid-doctor</include>
                   <include>org.braidmpi:braid-examples</include>
                   <include>info.picocli:*</include>
                   <include>com.google.code.gson:*</include>

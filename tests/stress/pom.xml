@@ -30,7 +30,7 @@
     </dependency>
     <dependency>
       <groupId>org.braidmpi</groupId>
-      <artifactId>braid-btl-openib</artifactId>
+      <artifactId>braid-rdma</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -61,7 +61,19 @@
     </dependency>
     <dependency>
       <groupId>org.braidmpi</groupId>
+      <artifactId>braid-btl-ofi</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
       <artifactId>braid-btl-openib</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.braidmpi</groupId>
+      <artifactId>braid-btl-ofi</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

@@ -14,7 +14,9 @@
         <include>org.braidmpi:braid-bml</include>
         <include>org.braidmpi:braid-btl-sm</include>
         <include>org.braidmpi:braid-btl-tcp</include>
+        <include>org.braidmpi:braid-rdma</include>
         <include>org.braidmpi:braid-btl-openib</include>
+        <include>org.braidmpi:braid-btl-ofi</include>
         <include>org.braidmpi:braid-pml</include>
         <include>org.braidmpi:braid-collectives</include>
         <include>org.braidmpi:braid-osc</include>

@@ -40,6 +40,7 @@ public final class BenchCommand implements Subcommand {
                 Compare.class,
                 TableCommand.class,
                 ApiCommand.class,
+                OfiCommand.class,
                 RecordingCommand.class,
                 ShowCommand.class
             })

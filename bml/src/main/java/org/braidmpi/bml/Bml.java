@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.ServiceLoader;
 import java.util.concurrent.TimeUnit;
@@ -47,6 +48,7 @@ public final class Bml implements AutoCloseable {
     private final @Nullable FragmentHandler[] receivers = new FragmentHandler[Protocol.COUNT];
     private @Nullable ControlPlane control;
     private @Nullable Router router;
+    private @Nullable Meeting meeting;
     private @Nullable Route[] routes;
     private long[] received;
     private volatile boolean peersMayLeave;
@@ -106,6 +108,10 @@ public final class Bml implements AutoCloseable {
         router = chooser;
         control().listen(ControlPlane.Service.ROUTING, chooser);
         control().listen(ControlPlane.Service.WATCH, watch);
+        if (bootstrap.barrierExpires()) {
+            meeting = new Meeting(control(), peers.layout(), reason -> progress.fail(new JobFailed(reason)));
+            control().listen(ControlPlane.Service.MEETING, meeting);
+        }
         new JobBarrier(progress).passStill(bootstrap);
         watch.start();
         if (transports.isEmpty() && selection.isDemand()) {
@@ -128,6 +134,7 @@ public final class Bml implements AutoCloseable {
             OpenBtl transport = new OpenBtl(this, provider.name());
             try {
                 if (!selection.allows(provider.name())) {
+                    warnIfLeftOutByASite(provider);
                     throw new Unavailable("the setting btl leaves it out");
                 }
                 transport.open(provider);
@@ -139,6 +146,15 @@ public final class Bml implements AutoCloseable {
         }
         Collections.sort(transports);
         return published;
+    }
+
+    private void warnIfLeftOutByASite(BtlProvider provider) {
+        if (peers.self() == 0 && !peers.layout().oneHost() && settings.isBtlInherited() && provider.hostHasCard()) {
+            peers.warn("this host has a card for " + provider.name() + ", but Open MPI's setting btl is \""
+                    + settings.get(BmlSettings.BTL)
+                    + "\", which leaves it out. If that is meant for Open MPI alone, set"
+                    + " BRAID_MCA_btl to nothing");
+        }
     }
 
     private void failWithoutTransport(BtlAddresses published) {
@@ -200,6 +216,11 @@ public final class Bml implements AutoCloseable {
         @Nullable Route[] known = routes;
         Route route = peer < known.length ? known[peer] : null;
         return route == null ? null : route.describe();
+    }
+
+    /** For each transport that the pair does not use, why not. */
+    public Map<String, String> reasonsAgainst(int peer) {
+        return router().reasonsAgainst(peer);
     }
 
     public long fragmentsReceived(int peer) {
@@ -278,6 +299,11 @@ public final class Bml implements AutoCloseable {
     public void finish() {
         progress.stopHelper();
         // No deadline here: another rank may compute for as long as it likes, and may need this one's progress.
+        if (meeting != null) {
+            JobBarrier met = new JobBarrier(progress);
+            meeting.enter(met);
+            progress.await(met, Progress.FOREVER);
+        }
         new JobBarrier(progress).pass(bootstrap, Progress.FOREVER);
         router().endRepairs();
         if (settings.get(BmlSettings.REPORT)) {

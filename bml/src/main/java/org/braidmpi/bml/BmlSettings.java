@@ -30,9 +30,11 @@ public final class BmlSettings implements SettingGroup {
     public List<String> warnings(Settings given) {
         return !BtlSelection.isOverruled(given)
                 ? List.of()
-                : List.of("the setting btl is \"" + given.get(BTL) + "\" beside pml "
-                        + given.given().get("pml")
-                        + ", which asks Open MPI to use another library. Braid ignores both, and picks its transports");
+                : List.of("the setting btl is \"" + given.get(BTL) + "\""
+                        + (given.given().containsKey("pml")
+                                ? " beside pml " + given.given().get("pml")
+                                : "")
+                        + ", which asks Open MPI to use another library. Braid ignores that, and picks its transports");
     }
 
     @Override

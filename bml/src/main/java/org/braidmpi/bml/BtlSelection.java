@@ -1,6 +1,7 @@
 package org.braidmpi.bml;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -12,6 +13,9 @@ import org.braidmpi.bml.btl.BtlProvider;
 
 /** The value of {@code --mca btl}: {@code a,b} for only these, {@code ^a,b} for all but these. */
 public final class BtlSelection {
+    /** Open MPI's transports for networks that Braid reaches in other ways. */
+    private static final List<String> FOREIGN = List.of("uct", "usnic", "ugni", "portals4");
+
     private final Set<String> names = new LinkedHashSet<>();
     private final boolean excluding;
 
@@ -23,9 +27,8 @@ public final class BtlSelection {
         for (BtlProvider provider : providers) {
             known.add(provider.name());
         }
-        for (String word : text.substring(text.startsWith("^") ? 1 : 0).split(",")) {
-            String name = word.strip().toLowerCase(Locale.ROOT);
-            name = name.equals("vader") || name.equals("smcuda") ? "sm" : name;
+        for (String word : wordsOf(text)) {
+            String name = word.equals("vader") || word.equals("smcuda") ? "sm" : word;
             if (name.contains("^")) {
                 throw invalid(text, "^ may stand only once, at the start, and then leaves out every name");
             } else if (!excluding && !name.isEmpty() && !known.contains(name)) {
@@ -38,13 +41,32 @@ public final class BtlSelection {
     }
 
     /**
-     * Sites that run Open MPI over UCX or libfabric set {@code pml} to that, and turn its own transports off. They mean
-     * "use the fastest network", and Braid has only its transports to do that with.
+     * Sites that run Open MPI over UCX or libfabric set {@code pml} to that, turn its own transports off, or name one
+     * that Braid lacks. They mean "use the fastest network", and Braid has only its transports to do that with.
      */
     static boolean isOverruled(Settings settings) {
         String btl = settings.get(BmlSettings.BTL);
         String pml = settings.given().getOrDefault("pml", "").strip();
-        return (pml.equals("ucx") || pml.equals("cm")) && (btl.startsWith("^") || btl.equals(SelfBtl.NAME));
+        List<String> words = wordsOf(btl);
+        boolean otherLibrary = pml.equals("ucx") || pml.equals("cm");
+        if (btl.startsWith("^")) {
+            return otherLibrary || (words.contains("tcp") && words.contains("openib") && words.contains("uct"));
+        }
+        return (otherLibrary && btl.equals(SelfBtl.NAME)) || !Collections.disjoint(words, FOREIGN);
+    }
+
+    /** Whether the user has asked for the transport by name. */
+    public static boolean names(Settings settings, String transport) {
+        String btl = settings.get(BmlSettings.BTL);
+        return !btl.startsWith("^") && wordsOf(btl).contains(transport);
+    }
+
+    private static List<String> wordsOf(String text) {
+        List<String> words = new ArrayList<>();
+        for (String word : text.substring(text.startsWith("^") ? 1 : 0).split(",")) {
+            words.add(word.strip().toLowerCase(Locale.ROOT));
+        }
+        return words;
     }
 
     public boolean allows(String name) {

@@ -280,7 +280,7 @@ final class Router implements ControlPlane.Handler, Links.Owner {
         if (pair == null) {
             return;
         }
-        if (repairsAreOver || (pair.finished && pair.link != null && how == LinkFailure.CUT)) {
+        if (repairsAreOver || (pair.finished && pair.link != null && (how == LinkFailure.CUT || pair.link.isOver()))) {
             cutOff(peer);
         } else if (pair.link == null || pair.finished) {
             bml.peerFailed(peer, transport, reason);
@@ -378,6 +378,13 @@ final class Router implements ControlPlane.Handler, Links.Owner {
     @Override
     public JobFailed brokenProtocol(int peer, String what) {
         return bml.brokenProtocol(peer, what);
+    }
+
+    Map<String, String> reasonsAgainst(int peer) {
+        Pair pair = pair(peer);
+        Map<String, String> reasons = new LinkedHashMap<>(pair.dropped);
+        reasons.putAll(pair.link == null ? Map.of() : pair.link.reasons());
+        return reasons;
     }
 
     /** One line for each peer that this rank has a route to. */

@@ -11,6 +11,9 @@ public final class Settings {
 
     public static final String OPEN_MPI_VARIABLE_PREFIX = "OMPI_MCA_";
     public static final String PROPERTY_PREFIX = "braid.mca.";
+    /** Given if the setting btl comes from Open MPI's variable or file, and so may not be meant for Braid. */
+    public static final String BTL_IS_INHERITED = "btl_is_inherited";
+
     public static final Settings DEFAULTS = new Settings(Map.of());
 
     private final Map<String, String> given;
@@ -26,10 +29,16 @@ public final class Settings {
     /** System properties win over Braid's variables, and those over Open MPI's. */
     public static Settings ofThisProcess() {
         Map<String, String> given = new HashMap<>();
-        collect(System.getenv(), OPEN_MPI_VARIABLE_PREFIX, given);
+
         collect(System.getenv(), VARIABLE_PREFIX, given);
         collect(System.getProperties(), PROPERTY_PREFIX, given);
-        return new Settings(given);
+        Map<String, String> inherited = new HashMap<>();
+        collect(System.getenv(), OPEN_MPI_VARIABLE_PREFIX, inherited);
+        if (inherited.containsKey("btl") && !given.containsKey("btl")) {
+            given.put(BTL_IS_INHERITED, "true");
+        }
+        inherited.putAll(given);
+        return new Settings(inherited);
     }
 
     public <T> T get(Setting<T> setting) {
@@ -39,6 +48,10 @@ public final class Settings {
 
     public boolean isGiven(Setting<?> setting) {
         return given.containsKey(setting.name());
+    }
+
+    public boolean isBtlInherited() {
+        return given.containsKey(BTL_IS_INHERITED);
     }
 
     public Map<String, String> given() {

@@ -38,7 +38,10 @@ public interface BtlContext extends FragmentSink {
     /** The peer has said that it is at the end of its Finalize, so it may answer nothing more. */
     void peerFinished(int peer);
 
-    /** Sends a message to {@link Btl#onControl} of the same transport of the peer, over the control plane. */
+    /**
+     * Sends a message to {@link Btl#onControl} of the same transport of the peer, over the control plane. One that is
+     * sent from inside {@link Btl#release} arrives before the pair goes on.
+     */
     void sendControl(int peer, byte[] message);
 
     /** Registers a channel whose readiness ends a sleep. The transport may change the key's interest or cancel it. */

@@ -12,6 +12,11 @@ public interface BtlProvider {
     /** Opens the transport whole, or releases all that it took and says why not. */
     Btl open(BtlContext context) throws Unavailable;
 
+    /** Whether this host seems to have a card for it. It loads nothing. */
+    default boolean hostHasCard() {
+        return false;
+    }
+
     /** For {@code braid info}: lines that say what this host offers, or the reason why the transport is unusable. */
     List<String> describe(Settings settings) throws Unavailable;
 }

@@ -33,6 +33,9 @@ public final class Link {
     private static final int STOP = 0;
     private static final int FOR_TRANSPORT = 1;
 
+    /** The same, from inside a release. It comes before the stop, and is heard even by an end that has stopped. */
+    private static final int LAST_WORD = 2;
+
     /** Resets in a row, with no finished repair between, after which the rail counts as cut. */
     private static final int MOST_RESETS = 3;
 
@@ -54,6 +57,9 @@ public final class Link {
 
     private int generation;
     private int rails;
+
+    /** The failures that bring the pair to the last transport: one for each rail before it. */
+    private int fewestTries;
 
     /** Set from the closing of the endpoints until the peer's stop has come. */
     private @Nullable Stop ownStop;
@@ -117,6 +123,7 @@ public final class Link {
             return;
         }
         rails = Math.min(endpoints.size(), Streams.MOST);
+        fewestTries = Math.max(fewestTries, ways.count() + rails - 2);
         List<Endpoint> used = new ArrayList<>();
         for (int rail = 0; rail < rails; rail++) {
             if (!ways.isAvoided(rail)) {
@@ -154,7 +161,8 @@ public final class Link {
         int seconds = wasConnected ? patience.toRepair() : patience.toConnect();
         // Every way gets its try, even if this process was paused for longer than the time allowed.
         outOfTime = (seconds == 0 && cause.isBreak())
-                || (attempts >= ways.count() && host.now() - failingSince >= TimeUnit.SECONDS.toNanos(seconds));
+                || (attempts >= Math.max(fewestTries, ways.count())
+                        && host.now() - failingSince >= TimeUnit.SECONDS.toNanos(seconds));
         if (outOfTime && cause.isReset()) {
             stop(stop, 0);
             host.later(ECHO_MILLIS, () -> {
@@ -225,7 +233,7 @@ public final class Link {
         host.tell(
                 peer,
                 new FieldWriter()
-                        .integer(FOR_TRANSPORT)
+                        .integer(ownStop == null ? FOR_TRANSPORT : LAST_WORD)
                         .integer(generation)
                         .text(transport)
                         .bytes(message)
@@ -250,7 +258,7 @@ public final class Link {
         }
         if (type == STOP) {
             onStop(Stop.readFrom(in, ways.count()));
-        } else if (ownStop == null) {
+        } else if (ownStop == null || type == LAST_WORD) {
             String name = in.text();
             for (int i = 0; i < ways.count(); i++) {
                 if (ways.transport(i).name().equals(name)) {
@@ -361,7 +369,7 @@ public final class Link {
         release();
     }
 
-    boolean isOver() {
+    public boolean isOver() {
         return over;
     }
 

@@ -4,13 +4,13 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.btl.openib.queue.Teardown;
 import org.braidmpi.btl.openib.verbs.Device;
 import org.braidmpi.btl.openib.verbs.EventType;
 import org.braidmpi.btl.openib.verbs.Layout;
 import org.braidmpi.btl.openib.verbs.Layout.AsyncEvent;
 import org.braidmpi.btl.openib.verbs.Verbs;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
 
 /**
  * Waits for a device's events, which no selector can. It acknowledges each at once, because destroying a queue blocks
@@ -31,7 +31,7 @@ final class AsyncThread implements Runnable {
     private final ByteBuffer cqContext = struct(Long.BYTES);
     private volatile boolean stopping;
 
-    private AsyncThread(Rail rail, DeviceEvents events) throws VerbsFailure {
+    private AsyncThread(Rail rail, DeviceEvents events) throws NativeFailure {
         this.rail = rail;
         this.events = events;
         device = rail.resources().device();
@@ -45,7 +45,7 @@ final class AsyncThread implements Runnable {
         thread.setDaemon(true);
     }
 
-    static AsyncThread start(Rail rail, DeviceEvents events) throws VerbsFailure {
+    static AsyncThread start(Rail rail, DeviceEvents events) throws NativeFailure {
         AsyncThread started = new AsyncThread(rail, events);
         started.thread.start();
         return started;
@@ -67,19 +67,19 @@ final class AsyncThread implements Runnable {
                     takeAsyncEvent();
                 }
             }
-        } catch (VerbsFailure e) {
+        } catch (NativeFailure e) {
             rail.context().post(() -> rail.breakDown(e.getMessage()));
         }
     }
 
-    private void takeCompletionEvent() throws VerbsFailure {
+    private void takeCompletionEvent() throws NativeFailure {
         if (succeeded(device.ibv().getCqEvent(channel, cq, cqContext), "ibv_get_cq_event")) {
             device.ibv().ackCqEvents(cq.getLong(0), 1);
             rail.context().wakeUp();
         }
     }
 
-    private void takeAsyncEvent() throws VerbsFailure {
+    private void takeAsyncEvent() throws NativeFailure {
         if (!succeeded(device.ibv().getAsyncEvent(device.context(), event), "ibv_get_async_event")) {
             return;
         }
@@ -93,18 +93,18 @@ final class AsyncThread implements Runnable {
         }
     }
 
-    private boolean succeeded(int status, String verb) throws VerbsFailure {
+    private boolean succeeded(int status, String verb) throws NativeFailure {
         if (status == 0) {
             return true;
         }
         int errno = device.verbs().errno();
-        if (errno == VerbsFailure.EAGAIN || errno == VerbsFailure.EINTR) {
+        if (errno == NativeFailure.EAGAIN || errno == NativeFailure.EINTR) {
             return false;
         }
-        throw new VerbsFailure(device.call(verb, ""), errno);
+        throw new NativeFailure(device.call(verb, ""), errno);
     }
 
-    void stop() throws VerbsFailure {
+    void stop() throws NativeFailure {
         stopping = true;
         waiter.cancel();
         long deadline = System.nanoTime() + JOIN_NANOS;
@@ -120,7 +120,7 @@ final class AsyncThread implements Runnable {
             Thread.currentThread().interrupt();
         }
         if (thread.isAlive()) {
-            throw new VerbsFailure("joining the thread " + thread.getName(), VerbsFailure.ETIMEDOUT);
+            throw new NativeFailure("joining the thread " + thread.getName(), NativeFailure.ETIMEDOUT);
         }
     }
 }

@@ -1,20 +1,21 @@
 package org.braidmpi.btl.openib;
 
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.bml.btl.BtlContext;
 import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.bml.btl.FragmentSink;
-import org.braidmpi.btl.openib.queue.BufferPool;
 import org.braidmpi.btl.openib.queue.PortResources;
 import org.braidmpi.btl.openib.queue.Poster;
 import org.braidmpi.btl.openib.queue.QueuePair;
 import org.braidmpi.btl.openib.queue.ReceiveQueue;
 import org.braidmpi.btl.openib.queue.SendQueue;
-import org.braidmpi.btl.openib.queue.Slab;
 import org.braidmpi.btl.openib.verbs.Codes;
 import org.braidmpi.btl.openib.verbs.CompletionStatus;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.rdma.BufferPool;
+import org.braidmpi.rdma.RdmaTransfers;
+import org.braidmpi.rdma.Slab;
 
 /**
  * The messages of one queue pair. A fragment spends one of the credits that the peer granted, and credits come back in
@@ -32,8 +33,6 @@ final class Channel {
     private static final int CREDITS = 28;
 
     /** A signal above zero returns that many credits. */
-    private static final int PROBE = -1;
-
     private static final int FAREWELL = -2;
 
     private final OpenibEndpoint connection;
@@ -114,9 +113,9 @@ final class Channel {
                 int buffer = buffers.take();
                 lastBuffer = buffer;
                 fill(buffers.slab().region(), buffers.slab().offset(buffer), kind, h0, h1, h2, data, taken);
-                post(buffer, taken);
+                post(buffer, taken, false);
             }
-        } catch (VerbsFailure e) {
+        } catch (NativeFailure e) {
             // The fragment counts as taken, and lost.
             connection.failWhileSending(e.getMessage());
         }
@@ -125,10 +124,10 @@ final class Channel {
         return taken;
     }
 
-    private void post(int buffer, int payload) throws VerbsFailure {
+    private void post(int buffer, int payload, boolean awaited) throws NativeFailure {
         try {
-            sends.postBuffer(buffers, buffer, HEADER_BYTES + payload);
-        } catch (VerbsFailure e) {
+            sends.postBuffer(buffers, buffer, HEADER_BYTES + payload, awaited);
+        } catch (NativeFailure e) {
             buffers.give(buffer);
             throw e;
         }
@@ -153,6 +152,10 @@ final class Channel {
     }
 
     void onFragment(int buffer, int length) {
+        if (!heardProbe) {
+            onProbe(buffer);
+            return;
+        }
         if (!heardData && !halted) {
             // The peer sends data only after both probes have crossed, even if this end has yet to hear of its own.
             heardData = true;
@@ -181,15 +184,21 @@ final class Channel {
         }
     }
 
+    /** It is the first message of every connection. */
+    private void onProbe(int buffer) {
+        heardProbe = true;
+        release(buffer);
+        if (!halted) {
+            connection.handshake().onPeerProbe();
+        }
+    }
+
     void onSignal(int buffer, int signal) {
         release(buffer);
         if (halted) {
             return;
         }
-        if (signal == PROBE) {
-            heardProbe = true;
-            connection.handshake().onPeerProbe();
-        } else if (signal == FAREWELL) {
+        if (signal == FAREWELL) {
             heardFarewell = true;
             context.peerFinished(peer);
         } else {
@@ -215,6 +224,8 @@ final class Channel {
             String what = id >= 0 ? "a receive" : probeUnderWay ? "the first message" : sends.describe(id);
             String cause = what + " failed: " + CompletionStatus.explain(status, vendorError);
             if (probeUnderWay && !heardProbe && status == Codes.WC_RETRY_EXC_ERR) {
+                cause += ". It filled a packet of " + (128 << connection.ports().mtu())
+                        + " bytes; if a switch takes less, set btl_openib_mtu";
                 rail.noteSilence(peer, connection.ports().remote(), cause);
             }
             connection.fail(cause);
@@ -231,7 +242,7 @@ final class Channel {
             if (!halted || (receives.isShared() && !rail.isClosed())) {
                 receives.release(buffer);
             }
-        } catch (VerbsFailure e) {
+        } catch (NativeFailure e) {
             if (receives.isShared()) {
                 rail.breakDown(e.getMessage());
             } else {
@@ -250,22 +261,31 @@ final class Channel {
         if (halted || !(probeDue || (owed >= returnAt && !heardFarewell))) {
             return;
         }
-        if (!sends.hasRoomForSignal()) {
+        if (!sends.hasRoomForSignal() || (probeDue && buffers.isEmpty())) {
             awaitRoom();
         } else if (probeDue) {
             probeDue = false;
             probeUnderWay = true;
-            signal(PROBE, true);
+            postProbe();
         } else {
             signal(owed, false);
             owed = 0;
         }
     }
 
+    /** Its bytes mean nothing. */
+    private void postProbe() {
+        try {
+            post(buffers.take(), Math.min(128 << connection.ports().mtu(), fragmentBytes), true);
+        } catch (NativeFailure e) {
+            connection.fail(e.getMessage());
+        }
+    }
+
     private void signal(int signal, boolean awaited) {
         try {
             sends.postSignal(signal, awaited);
-        } catch (VerbsFailure e) {
+        } catch (NativeFailure e) {
             connection.fail(e.getMessage());
         }
     }
@@ -301,7 +321,7 @@ final class Channel {
         halted = true;
         try {
             qp.halt();
-        } catch (VerbsFailure e) {
+        } catch (NativeFailure e) {
             // The failure that led here is the one to report.
 
         }

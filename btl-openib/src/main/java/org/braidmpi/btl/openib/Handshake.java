@@ -1,10 +1,10 @@
 package org.braidmpi.btl.openib;
 
 import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.bml.btl.Endpoint;
+import org.braidmpi.btl.openib.queue.PortResources;
 import org.braidmpi.btl.openib.queue.QueuePair;
-import org.braidmpi.btl.openib.queue.Tuning;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
 
 /**
  * Sets up one connection. Both ends run the same steps, so it does not matter who begins, or if both do:
@@ -16,7 +16,7 @@ import org.braidmpi.btl.openib.verbs.VerbsFailure;
  *   <li>when that probe is acknowledged and the peer's has arrived, let data flow.
  * </ol>
  *
- * The probes show that the fabric joins the two ports while the pair can still move to another transport.
+ * The probes fill a packet, and so show that the fabric joins the two ports at their MTU.
  */
 final class Handshake {
     private enum State {
@@ -55,7 +55,7 @@ final class Handshake {
                     qp.receives().window(),
                     rail.resources().tuning().fragmentBytes(),
                     ""));
-        } catch (VerbsFailure | Unavailable e) {
+        } catch (NativeFailure | Unavailable e) {
             connection.fail(String.valueOf(e.getMessage()));
         }
     }
@@ -86,12 +86,16 @@ final class Handshake {
         }
         try {
             Channel channel = connection.channel();
-            Tuning tuning = rail.resources().tuning();
-            channel.queuePair().connect(connection.ports(), offer.queuePair(), offer.firstPacket(), tuning);
+            PortResources port = rail.resources();
+            channel.queuePair()
+                    .connect(connection.ports(), offer.queuePair(), offer.firstPacket(), port.port(), port.tuning());
             channel.setPeerLimits(offer.window(), offer.fragmentBytes());
             state = State.JOINED;
             send(HandshakeMessage.Step.READY, "");
-        } catch (VerbsFailure e) {
+        } catch (NativeFailure e) {
+            if (e.errno() == NativeFailure.ETIMEDOUT) {
+                rail.noteSilence(connection.peer(), connection.ports().remote(), e.getMessage());
+            }
             connection.fail(e.getMessage());
         }
     }

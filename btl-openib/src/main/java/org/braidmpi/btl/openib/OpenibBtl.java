@@ -10,8 +10,9 @@ import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.bml.btl.Btl;
 import org.braidmpi.bml.btl.BtlContext;
 import org.braidmpi.bml.btl.Endpoint;
-import org.braidmpi.btl.openib.port.PortAddress;
+import org.braidmpi.btl.openib.port.PortList;
 import org.braidmpi.btl.openib.port.PortPair;
+import org.braidmpi.rte.bootstrap.Peers;
 import org.jspecify.annotations.Nullable;
 
 /** The open transport of one rank: a rail for each port, and a connection on each rail that reaches a peer. */
@@ -19,22 +20,16 @@ final class OpenibBtl implements Btl {
     private static final Traits TRAITS = new Traits(1024, 1500);
 
     private final BtlContext context;
-    private final Rail[] rails;
-    private final DeviceEvents events;
-    private final List<PortAddress> addresses = new ArrayList<>();
+    private final Rails rails;
     private final Map<Integer, List<OpenibEndpoint>> links = new HashMap<>();
     /** The connections that only find out whether a rail works, by peer. */
     private final Map<Integer, OpenibEndpoint> trials = new HashMap<>();
 
     private boolean closed;
 
-    OpenibBtl(BtlContext context, List<Rail> rails, DeviceEvents events) {
+    OpenibBtl(BtlContext context, Rails rails) {
         this.context = context;
-        this.rails = rails.toArray(new Rail[0]);
-        this.events = events;
-        for (Rail rail : rails) {
-            addresses.add(rail.resources().port().address());
-        }
+        this.rails = rails;
     }
 
     @Override
@@ -44,7 +39,7 @@ final class OpenibBtl implements Btl {
 
     @Override
     public byte[] address() {
-        return PortAddress.encode(addresses);
+        return rails.list().encode();
     }
 
     @Override
@@ -52,21 +47,28 @@ final class OpenibBtl implements Btl {
         if (closed) {
             throw new Unavailable("the transport is closed");
         }
-        List<PortAddress> remote = PortAddress.decode(address);
+        PortList remote = PortList.decode(address);
         List<OpenibEndpoint> connections = new ArrayList<>();
         for (PortPair ports : match(peer, remote)) {
-            connections.add(new OpenibEndpoint(rails[ports.localIndex()], peer, ports, connections.size(), null));
+            connections.add(new OpenibEndpoint(
+                    rails.of(ports.localIndex()),
+                    peer,
+                    ports,
+                    connections.size(),
+                    remote.ports().size() > 1,
+                    null));
         }
         if (connections.isEmpty()) {
-            throw new Unavailable(
-                    "no two ports share a subnet or a kind of address: here " + addresses + ", there " + remote);
+            throw new Unavailable("no two ports share a subnet or a kind of address: here "
+                    + rails.list().ports() + ", there " + remote.ports());
         }
         links.put(peer, connections);
         return List.copyOf(connections);
     }
 
-    private List<PortPair> match(int peer, List<PortAddress> remote) {
-        return PortPair.match(addresses, remote, context.peers().precedes(peer));
+    private List<PortPair> match(int peer, PortList remote) {
+        Peers peers = context.peers();
+        return rails.list().railsTo(remote, peers.precedes(peer), peers.self() + peers.rank(peer));
     }
 
     @Override
@@ -95,10 +97,10 @@ final class OpenibBtl implements Btl {
     private @Nullable OpenibEndpoint startTrial(int peer, byte[] address, int rail, Consumer<Boolean> listener) {
         endTrial(peer);
         try {
-            List<PortPair> pairs = match(peer, PortAddress.decode(address));
+            List<PortPair> pairs = match(peer, PortList.decode(address));
             if (rail >= 0 && rail < pairs.size() && !closed) {
                 PortPair ports = pairs.get(rail);
-                trials.put(peer, new OpenibEndpoint(rails[ports.localIndex()], peer, ports, rail, listener));
+                trials.put(peer, new OpenibEndpoint(rails.of(ports.localIndex()), peer, ports, rail, false, listener));
             }
         } catch (Unavailable e) {
             context.warn("openib cannot probe " + context.peers().describe(peer) + ": " + e.reason());
@@ -116,7 +118,7 @@ final class OpenibBtl implements Btl {
     @Override
     public int progress() {
         int happened = 0;
-        for (Rail rail : rails) {
+        for (Rail rail : rails.open()) {
             happened += rail.progress(false);
         }
         return happened;
@@ -125,7 +127,7 @@ final class OpenibBtl implements Btl {
     @Override
     public boolean prepareToSleep() {
         boolean quiet = true;
-        for (Rail rail : rails) {
+        for (Rail rail : rails.open()) {
             quiet &= rail.prepareToSleep();
         }
         return quiet;
@@ -155,7 +157,7 @@ final class OpenibBtl implements Btl {
         List.copyOf(trials.keySet()).forEach(this::endTrial);
 
         boolean drained = true;
-        for (Rail rail : rails) {
+        for (Rail rail : rails.open()) {
             drained &= rail.drain();
         }
         return drained;
@@ -165,10 +167,7 @@ final class OpenibBtl implements Btl {
     public void close() {
         if (!closed) {
             closed = true;
-            for (Rail rail : rails) {
-                rail.close();
-            }
-            events.run();
+            rails.close();
         }
     }
 }

@@ -10,6 +10,7 @@ import org.braidmpi.btl.openib.port.PortPair;
 import org.braidmpi.btl.openib.queue.QueuePair;
 import org.braidmpi.datatype.memory.Region;
 import org.braidmpi.datatype.pack.Cursor;
+import org.braidmpi.rdma.RdmaTransfers;
 import org.jspecify.annotations.Nullable;
 
 /** The endpoint for one peer on one rail, through its whole life. It has a {@link Channel} only once it is used. */
@@ -46,14 +47,20 @@ final class OpenibEndpoint extends Endpoint {
      * @param number its place among the connections to this peer
      * @param trialListener set if it is to carry nothing, and only to find out whether it connects
      */
-    OpenibEndpoint(Rail rail, int peer, PortPair ports, int number, @Nullable Consumer<Boolean> trialListener) {
+    OpenibEndpoint(
+            Rail rail,
+            int peer,
+            PortPair ports,
+            int number,
+            boolean peerHasSeveralPorts,
+            @Nullable Consumer<Boolean> trialListener) {
         this.rail = rail;
         this.peer = peer;
         this.ports = ports;
         this.number = number;
         this.trialListener = trialListener;
         handshake = new Handshake(this, rail);
-        transfers = ports.reads() > 0 ? new RdmaTransfers(this, rail) : null;
+        transfers = ports.reads() > 0 ? new VerbsTransfers(this, rail, peerHasSeveralPorts) : null;
     }
 
     @Override

@@ -32,7 +32,8 @@ public final class OpenibProvider implements BtlProvider {
         return VerbsProvider.ofThisHost().describe(settings);
     }
 
-    public static boolean hostHasDevice() {
+    @Override
+    public boolean hostHasCard() {
         return kernelHasDevice() && new File(DEVICE_FILES).exists();
     }
 

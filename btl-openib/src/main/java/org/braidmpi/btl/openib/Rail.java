@@ -6,7 +6,9 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.bml.btl.BtlContext;
 import org.braidmpi.btl.openib.port.Port;
 import org.braidmpi.btl.openib.port.PortAddress;
@@ -16,12 +18,11 @@ import org.braidmpi.btl.openib.queue.QueuePair;
 import org.braidmpi.btl.openib.queue.SendQueue;
 import org.braidmpi.btl.openib.queue.Teardown.Stage;
 import org.braidmpi.btl.openib.queue.Tuning;
-import org.braidmpi.btl.openib.registration.Exposures;
-import org.braidmpi.btl.openib.registration.RegistrationCache;
 import org.braidmpi.btl.openib.verbs.Codes;
 import org.braidmpi.btl.openib.verbs.EventType;
 import org.braidmpi.btl.openib.verbs.Verbs;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
+import org.braidmpi.rdma.Registrar;
+import org.braidmpi.rdma.RegistrationCache;
 import org.jspecify.annotations.Nullable;
 
 /** One open port at work: it polls the completion queue and hands each completion to its connection. */
@@ -36,7 +37,7 @@ final class Rail {
     private final PortResources resources;
     private final CompletionQueue cq;
     private final RegistrationCache registrations;
-    private final Exposures exposures;
+    private final BooleanSupplier freeLockedMemory;
     private final ChannelTable channels = new ChannelTable();
     private final List<OpenibEndpoint> started = new ArrayList<>();
     private final ArrayDeque<Channel> waiting = new ArrayDeque<>();
@@ -54,24 +55,31 @@ final class Rail {
 
     private record Silence(String cause, long since) {}
 
-    private Rail(BtlContext context, PortResources resources) {
+    private Rail(BtlContext context, PortResources resources, BooleanSupplier freeLockedMemory) {
+        this.freeLockedMemory = freeLockedMemory;
         this.context = context;
         this.resources = resources;
         cq = resources.cq();
         registrations =
                 new RegistrationCache(resources.registrar(), resources.tuning().cacheBytes(), context::warn);
-        exposures = new Exposures(registrations);
+
         resources.teardown().add(Stage.MEMORY, registrations::close);
     }
 
-    static Rail open(Verbs verbs, Port port, Tuning tuning, BtlContext context, DeviceEvents events)
+    static Rail open(
+            Verbs verbs,
+            Port port,
+            Tuning tuning,
+            BtlContext context,
+            DeviceEvents events,
+            BooleanSupplier freeLockedMemory)
             throws Unavailable {
         PortResources resources = PortResources.open(verbs, port, tuning);
         try {
-            Rail rail = new Rail(context, resources);
+            Rail rail = new Rail(context, resources, freeLockedMemory);
             resources.teardown().add(Stage.THREAD, AsyncThread.start(rail, events)::stop);
             return rail;
-        } catch (VerbsFailure | OutOfMemoryError e) {
+        } catch (NativeFailure | OutOfMemoryError e) {
             resources.close();
             throw PortResources.cannotOpen(port, e);
         }
@@ -89,10 +97,6 @@ final class Rail {
         return registrations;
     }
 
-    Exposures exposures() {
-        return exposures;
-    }
-
     boolean isDraining() {
         return draining;
     }
@@ -102,7 +106,7 @@ final class Rail {
     }
 
     /** Makes the queue pair of a connection that is about to be set up. */
-    QueuePair createQueuePair(OpenibEndpoint connection) throws VerbsFailure, Unavailable {
+    QueuePair createQueuePair(OpenibEndpoint connection) throws NativeFailure, Unavailable {
         if (failure != null) {
             throw new Unavailable(failure);
         }
@@ -111,7 +115,15 @@ final class Rail {
         if (silence != null && skipsSilentPorts && System.nanoTime() - silence.since < SILENCE_NANOS) {
             throw new Unavailable("as on an earlier try, " + silence.cause);
         }
-        QueuePair qp = resources.createQueuePair();
+        QueuePair qp;
+        try {
+            qp = resources.createQueuePair();
+        } catch (NativeFailure e) {
+            if (!Registrar.isAtLimit(e.errno()) || !freeLockedMemory.getAsBoolean()) {
+                throw e;
+            }
+            qp = resources.createQueuePair();
+        }
         started.add(connection);
         return qp;
     }
@@ -176,13 +188,13 @@ final class Rail {
                 destroyFlushed();
             }
             return 0;
-        } catch (VerbsFailure e) {
+        } catch (NativeFailure e) {
             breakDown(e.getMessage());
             return 1;
         }
     }
 
-    private int handleBatch(boolean single) throws VerbsFailure {
+    private int handleBatch(boolean single) throws NativeFailure {
         int handled = 0;
         boolean delivered = false;
         while (polling && cq.hasNext() && !(single && delivered)) {
@@ -217,7 +229,7 @@ final class Rail {
                 cq.arm();
             }
             return !polling || !cq.hasNext();
-        } catch (VerbsFailure e) {
+        } catch (NativeFailure e) {
             breakDown(e.getMessage());
             return false;
         }
@@ -294,7 +306,7 @@ final class Rail {
                 } else if (channel.queuePair().haltAndMark()) {
                     marking = awaitMarker(deadline);
                 }
-            } catch (VerbsFailure e) {
+            } catch (NativeFailure e) {
                 marking = false;
                 failures.add(e.getMessage());
             }
@@ -302,7 +314,7 @@ final class Rail {
         return failures;
     }
 
-    private boolean awaitMarker(long deadline) throws VerbsFailure {
+    private boolean awaitMarker(long deadline) throws NativeFailure {
         while (true) {
             if (cq.fetch()) {
                 cq.next();

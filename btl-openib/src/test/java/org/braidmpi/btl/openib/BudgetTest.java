@@ -35,23 +35,23 @@ class BudgetTest {
 
     @Test
     void theCqGrowsInFewStepsAsPeersConnect() throws Unavailable {
-        assertEquals(List.of(1024, 4096, 4096, 4096, 4096, 16384, 16384), capacitiesAsPeersConnect(Card.infiniBand()));
+        assertEquals(List.of(1023, 4095, 4095, 4095, 4095, 16383, 16383), capacitiesAsPeersConnect(Card.infiniBand()));
     }
 
     @Test
     void itStopsAtWhatTheDeviceAllowsOrTheDriverGrants() throws Unavailable {
         assertEquals(
-                List.of(1024, 4096, 4096, 4096, 4096, 5000, 5000),
+                List.of(1023, 4095, 4095, 4095, 4095, 5000, 5000),
                 capacitiesAsPeersConnect(Card.with(card -> card.maxCqe = 5000)));
         assertEquals(
-                List.of(1024, 2048, 2048, 2048, 2048, 2048, 2048),
+                List.of(1023, 2047, 2047, 2047, 2047, 2047, 2047),
                 capacitiesAsPeersConnect(Card.with(card -> card.grantedCqe = 3000)));
     }
 
     @Test
     void withNoSrqAndAFullCqOnlyTheLatePeersGoOverTcp() {
         Fabric fabric = new Fabric(Card.modestRoce());
-        Settings settings = ShutdownRace.SMALL.with("btl_openib_cq_size", 64);
+        Settings settings = ShutdownRace.SMALL.with("btl_openib_max_cq_size", 64);
         List<String> routes = RankJob.exchange(6, settings, List.of(fabric.provider(), new TcpProvider()), 3000);
         assertEquals(
                 4, routes.stream().filter(route -> route.matches("0-. openib")).count(), routes::toString);
@@ -61,8 +61,8 @@ class BudgetTest {
     @Test
     void manyIdlePeersDoNotHoldTheBuffersOrEntriesThatOneNeeds() throws Unavailable {
         Fabric fabric = new Fabric(Card.infiniBand());
-        try (SteppedJob job =
-                new SteppedJob(12, ShutdownRace.SMALL.with("btl_openib_cq_size", 64), fabric.provider(), Seed.VALUE)) {
+        try (SteppedJob job = new SteppedJob(
+                12, ShutdownRace.SMALL.with("btl_openib_max_cq_size", 64), fabric.provider(), Seed.VALUE)) {
             for (int peer = 1; peer < 12; peer++) {
                 for (int number = 0; number < 7; number++) {
                     job.rank(0).send(peer, number, 500);

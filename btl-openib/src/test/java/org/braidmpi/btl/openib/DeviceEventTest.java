@@ -6,11 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.bml.btl.BtlProvider;
 import org.braidmpi.btl.openib.fake.Card;
 import org.braidmpi.btl.openib.fake.Fabric;
 import org.braidmpi.btl.openib.verbs.EventType;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
 import org.braidmpi.datatype.pack.Cursor;
 import org.braidmpi.testing.Seed;
 import org.junit.jupiter.api.AfterEach;
@@ -88,7 +88,7 @@ class DeviceEventTest {
         "reqNotifyCq, 'ibv_req_notify_cq(fake0, solicited_only=0)'"
     })
     void aVerbThatFailsInMidFlightIsNamedWithItsArguments(String verb, String call) {
-        fabric.host(0).fail(verb, 0, -VerbsFailure.EIO);
+        fabric.host(0).fail(verb, 0, -NativeFailure.EIO);
         job.rank(1).send(0, 1, 8).send(0, 2, 8);
         job.rank(0).btl().prepareToSleep();
         if (verb.equals("postSend")) {

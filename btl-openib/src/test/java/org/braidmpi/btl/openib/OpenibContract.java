@@ -62,7 +62,7 @@ public abstract class OpenibContract extends BtlContract {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aFloodOnACqAtTheFloorLosesNothing(boolean sharedQueue) throws Unavailable {
-        Settings settings = settings().with("btl_openib_cq_size", 64).with("btl_openib_use_srq", sharedQueue);
+        Settings settings = settings().with("btl_openib_max_cq_size", 64).with("btl_openib_use_srq", sharedQueue);
         try (SteppedJob job = job(4, settings)) {
             Random random = Seed.random();
             // Every rank sends all before it looks at what has come.
@@ -82,7 +82,7 @@ public abstract class OpenibContract extends BtlContract {
 
     @Test
     void sendersFillEveryQueueWhileNobodyPollsAndNothingOverflows() throws Unavailable {
-        try (SteppedJob job = job(4, settings().with("btl_openib_cq_size", 64))) {
+        try (SteppedJob job = job(4, settings().with("btl_openib_max_cq_size", 64))) {
             for (int rank = 1; rank < 4; rank++) {
                 job.connect(0, rank);
             }
@@ -239,7 +239,7 @@ public abstract class OpenibContract extends BtlContract {
 
     @Test
     void withNoReadsThereIsNoRdmaAndLargeMessagesAreCopied() throws Unavailable {
-        Settings settings = settings().with("btl_openib_ib_max_rdma_dst_ops", 0).with("btl_openib_max_inline_data", 0);
+        Settings settings = settings().with("btl_openib_use_rdma", false).with("btl_openib_max_inline_data", 0);
         try (SteppedJob job = job(2, settings)) {
             assertNull(job.rank(0).rdma(1));
         }

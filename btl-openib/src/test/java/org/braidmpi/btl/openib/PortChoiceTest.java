@@ -74,12 +74,13 @@ class PortChoiceTest {
                 card("fast0", card -> card.speed = 64));
         assertEquals(
                 List.of(
-                        "chosen: fast0:1 with LID 18, GID 0 fe80:0:0:0:0:0:0:12 (InfiniBand), 200 Gb/s, MTU 4096",
+                        "chosen: fast0:1 with LID 18, GID 0 fe80:0:0:0:0:0:0:12 (InfiniBand), 200 Gb/s, MTU 4096,"
+                                + " partition 0xffff",
                         "  limits: 1000 queue pairs of depth 512, 32767 CQ entries, SRQ depth 4096, 16 reads at once",
-                        "  set-up: a CQ of 1024 entries, an SRQ of 256 buffers, send depth 128, 64 bytes inline",
+                        "  set-up: a CQ of 1023 entries, an SRQ of 256 buffers, send depth 127, 64 bytes inline",
                         "spare: slow0:1 with GID 4 192.0.2.14 (RoCE v2, IPv4), 100 Gb/s, MTU 4096",
                         "  limits: 1000 queue pairs of depth 512, 32767 CQ entries, no SRQ, 16 reads at once",
-                        "  set-up: a CQ of 1024 entries, a receive queue for each peer, send depth 128, 96 bytes"
+                        "  set-up: a CQ of 1023 entries, a receive queue for each peer, send depth 127, 96 bytes"
                                 + " inline",
                         "efa0 is skipped: it has no reliable connections (EFA and usNIC have none)",
                         "cxgb0 is skipped: it is an iWARP device, which connects only through rdma_cm",

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.braidmpi.base.error.Unavailable;
 import org.braidmpi.base.settings.Settings;
 import org.braidmpi.bml.BmlSettings;
 import org.braidmpi.btl.openib.fake.Card;
@@ -132,20 +133,24 @@ class SetUpFailureTest {
     }
 
     @Test
-    void aResizeThatFailsInAnyFormLeavesAWorkingQueue() {
+    void aResizeThatFailsInAnyFormLeavesAWorkingQueue() throws Unavailable {
         for (int status : ERROR_FORMS) {
             Fabric fabric = new Fabric(Card.infiniBand());
             fabric.host(1).fail("resizeCq", 0, status);
-            assertEquals(ALL_OPENIB, run(fabric, SETTINGS.with("btl_openib_cq_size", 8192)));
+            try (SteppedJob job = new SteppedJob(6, Settings.DEFAULTS, fabric.provider(), Seed.VALUE)) {
+                IntStream.of(0, 2, 3, 4, 5).forEach(peer -> job.connect(1, peer));
+                job.finish();
+            }
+            fabric.assertClean();
             boolean worthRetrying = Math.abs(status) == 22 || Math.abs(status) == 12;
-            assertEquals(worthRetrying ? 3 : 1, fabric.host(1).injections(), "tries after status " + status);
+            assertEquals(worthRetrying ? 2 : 1, fabric.host(1).injections(), "tries after status " + status);
         }
     }
 
     @Test
     void belowTheFloorTheJobRunsOnTcp() {
-        assertEquals(ALL_TCP, run(new Fabric(Card.infiniBand()), SETTINGS.with("btl_openib_cq_size", 63)));
-        assertTrue(said().contains("needs 64 entries, but btl_openib_cq_size is 63"), said());
+        assertEquals(ALL_TCP, run(new Fabric(Card.infiniBand()), SETTINGS.with("btl_openib_max_cq_size", 63)));
+        assertTrue(said().contains("needs 64 entries, but btl_openib_max_cq_size is 63"), said());
         assertEquals(ALL_TCP, run(new Fabric(Card.with(card -> card.grantedCqe = 63)), SETTINGS));
         assertTrue(said().contains("ibv_create_cq(fake0, cqe=64) failed: invalid argument (errno 22)"), said());
         assertEquals(ALL_OPENIB, run(new Fabric(Card.with(card -> card.grantedCqe = 64)), SETTINGS));

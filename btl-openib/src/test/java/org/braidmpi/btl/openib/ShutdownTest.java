@@ -9,10 +9,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.bml.btl.Endpoint;
 import org.braidmpi.btl.openib.fake.Card;
 import org.braidmpi.btl.openib.fake.Fabric;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
 import org.braidmpi.btl.testkit.Leaks;
 import org.braidmpi.datatype.pack.Cursor;
 import org.braidmpi.testing.Lab;
@@ -130,7 +130,7 @@ class ShutdownTest {
         Fabric fabric = new Fabric(Card.infiniBand());
         try (SteppedJob job = new SteppedJob(2, ShutdownRace.SMALL, fabric.provider(), Seed.VALUE)) {
             job.connect(0, 1);
-            fabric.host(0).fail(verb, 0, VerbsFailure.EBUSY);
+            fabric.host(0).fail(verb, 0, NativeFailure.EBUSY);
             job.finish(true);
             assertEquals(1, job.complaints().size());
             String expected = "while closing fake0:1: " + SetUpFailureTest.symbol(verb) + "(fake0";

@@ -28,8 +28,12 @@ public abstract class FramePipe implements FrameSink {
     private static final int HEARTBEAT_MS = 1000;
     private static final int SILENT_TICKS_BEFORE_SPARE = 3 * HEARTBEAT_MS / TICK_MS;
 
+    private static final int SILENT_TICKS_OF_A_LOST_TASK = 3 * SILENT_TICKS_BEFORE_SPARE;
+
     private final NumberedFrames frames = new NumberedFrames();
     private final Object taking = new Object();
+    private final boolean sharesStreams;
+    private final AtomicInteger silentTicksOfSpare = new AtomicInteger();
     private final AtomicInteger silentTicks = new AtomicInteger();
 
     // Guarded by frames.
@@ -41,6 +45,11 @@ public abstract class FramePipe implements FrameSink {
 
     private volatile @Nullable Worker writer;
     private volatile boolean silenceExpected;
+
+    /** @param sharesStreams whether they are {@link SharedStreams}, which are spared what the spare path can carry */
+    protected FramePipe(boolean sharesStreams) {
+        this.sharesStreams = sharesStreams;
+    }
 
     protected abstract void onFrame(BootstrapFrame frame);
 
@@ -84,7 +93,12 @@ public abstract class FramePipe implements FrameSink {
                 beatOnSparePath();
             }
             spareWorks = true;
+            if (sharesStreams && !answersFirstBeat()) {
+                turnToSpare();
+            }
         }
+        silentTicksOfSpare.set(0);
+        onSpareWorks();
         silentTicks.set(0);
         try {
             take(message);
@@ -92,6 +106,8 @@ public abstract class FramePipe implements FrameSink {
             onLost(String.valueOf(e.getMessage()));
         }
     }
+
+    protected void onSpareWorks() {}
 
     /** True at the agent's end. */
     protected boolean answersFirstBeat() {
@@ -118,6 +134,7 @@ public abstract class FramePipe implements FrameSink {
         synchronized (frames) {
             spare = null;
             wasLast = streamEnded;
+            frames.notifyAll();
         }
         if (wasLast) {
             onLost("");
@@ -151,6 +168,9 @@ public abstract class FramePipe implements FrameSink {
     }
 
     public final void startReading(InputStream stream) {
+        synchronized (frames) {
+            streamEnded = false;
+        }
         new Worker("braid-link-in") {
             @Override
             protected void work() throws IOException {
@@ -193,11 +213,16 @@ public abstract class FramePipe implements FrameSink {
                 onLost("it has not answered for " + silenceSeconds + " s (the setting plm_host_timeout)");
                 return;
             }
+            if (ticks > SILENT_TICKS_OF_A_LOST_TASK && hasLostItsSpare()) {
+                onLost("");
+                return;
+            }
             synchronized (frames) {
                 if (ticks > SILENT_TICKS_BEFORE_SPARE) {
                     turnToSpare();
                 }
                 // While nothing is heard, one beat in the queue is enough.
+                silentTicksOfSpare.incrementAndGet();
                 if (usesSpare && ticks <= SILENT_TICKS_BEFORE_SPARE) {
                     beatOnSparePath();
                 }
@@ -226,6 +251,9 @@ public abstract class FramePipe implements FrameSink {
                 if (next == frames.end() && !finishing) {
                     frames.wait(heartbeatMillis);
                 }
+                while (isSpared()) {
+                    frames.wait(heartbeatMillis);
+                }
                 next = Math.max(next, frames.first());
                 if (next == frames.end() && finishing) {
                     return;
@@ -240,6 +268,21 @@ public abstract class FramePipe implements FrameSink {
                 out.flush();
             }
         }
+    }
+
+    /** A shared stream does not end with a task that is killed whole, but then the spare path does. */
+    private boolean hasLostItsSpare() {
+        synchronized (frames) {
+            return sharesStreams && usesSpare && spare == null;
+        }
+    }
+
+    private boolean isSpared() {
+        return sharesStreams
+                && usesSpare
+                && spare != null
+                && !finishing
+                && silentTicksOfSpare.get() <= SILENT_TICKS_BEFORE_SPARE;
     }
 
     private void readAll(InputStream stream) throws IOException {

@@ -5,6 +5,8 @@ import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.List;
@@ -26,16 +28,23 @@ public final class RemoteAgent extends FramePipe {
 
     private volatile @Nullable SparePaths sparePaths;
 
-    private RemoteAgent() {}
+    private RemoteAgent(boolean sharesStreams) {
+        super(sharesStreams);
+    }
 
-    /** The arguments are the {@link Level} to count, and the seconds of silence that mean that mpirun is gone. */
+    /**
+     * The arguments are the {@link Level} to count, and the seconds of silence that mean that mpirun is gone. Under
+     * srun, the task's number follows.
+     */
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        RemoteAgent link = new RemoteAgent();
+        RemoteAgent link = new RemoteAgent(arguments.length > 2);
         // Read through a channel, since closing that frees the reading thread, which would delay the exit.
         FileChannel in = new FileInputStream(FileDescriptor.in).getChannel();
         link.agent.start(Level.valueOf(arguments[0]));
-        link.startWriting(new FileOutputStream(FileDescriptor.out), Integer.parseInt(arguments[1]));
-        link.startReading(Channels.newInputStream(in));
+        OutputStream output = new FileOutputStream(FileDescriptor.out);
+        InputStream input = Channels.newInputStream(in);
+        link.startWriting(arguments.length > 2 ? SharedStreams.output(output) : output, Integer.parseInt(arguments[1]));
+        link.startReading(arguments.length > 2 ? SharedStreams.input(input, arguments[2]) : input);
         // A batch system signals every process of a job. The ranks get their time if mpirun alone decides.
         Signals.handle(
                 List.of("TERM", "USR1", "USR2"),

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
@@ -24,13 +23,16 @@ import org.jspecify.annotations.Nullable;
 /** An agent on another host, behind the pipes of the ssh or srun that started it. */
 final class RemoteLink extends FramePipe implements AgentLink {
     private static final int KEPT_LINES = 20;
+    private static final int SSH_FAILED = 255;
+    private static final int RETRY_MILLIS = 1000;
 
     private final Host host;
     private final int number;
     private final RemoteShell shell;
     private final Listener listener;
     private final Semaphore starting;
-    private final ProcessBuilder builder;
+    private final List<String> command;
+    private final CountDownLatch spareWorks = new CountDownLatch(1);
     private final String program;
     private final CountDownLatch answered = new CountDownLatch(1);
     private final AtomicBoolean over = new AtomicBoolean();
@@ -45,19 +47,14 @@ final class RemoteLink extends FramePipe implements AgentLink {
 
     /** {@code number} counts the links from 1, and {@code starting} limits how many logins are under way at once. */
     RemoteLink(Host host, int number, RemoteShell shell, Semaphore starting, Listener listener) {
+        super(shell.isShared());
         this.number = number;
         this.host = host;
         this.shell = shell;
         this.starting = starting;
         this.listener = listener;
-        builder = shell.builderFor(host);
-        program = new File(builder.command().get(0)).getName();
-        if (File.separatorChar == '/') {
-            // Ctrl-Z reaches ssh too, which must stay awake to tell the agent of it.
-            List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", "trap '' TSTP; exec \"$@\"", "sh"));
-            command.addAll(builder.command());
-            builder.command(command);
-        }
+        command = shell.commandFor(host);
+        program = new File(command.get(0)).getName();
     }
 
     @Override
@@ -93,7 +90,7 @@ final class RemoteLink extends FramePipe implements AgentLink {
         if (over.get()) {
             return;
         }
-        Process started = builder.start();
+        Process started = shell.logIn(host, command);
         process = started;
         Worker reader = new Worker("braid-link-errors") {
             @Override
@@ -108,13 +105,6 @@ final class RemoteLink extends FramePipe implements AgentLink {
         errorReader = reader;
         reader.start();
         startReading(started.getInputStream());
-        new Worker("braid-script") {
-            @Override
-            protected void work() throws IOException {
-                started.getOutputStream().write(shell.script());
-                started.getOutputStream().flush();
-            }
-        }.start();
     }
 
     @Override
@@ -132,6 +122,10 @@ final class RemoteLink extends FramePipe implements AgentLink {
             answered.countDown();
             startWriting(Objects.requireNonNull(process).getOutputStream(), shell.silenceSeconds());
             shell.withSparePaths(paths -> send(paths.invite(number)));
+            if (shell.spareWaitMillis() > 0) {
+                announceAfterSparePath(frame);
+                return;
+            }
         } else if (frame.kind() == Kind.SPARE_PATH) {
             shell.withSparePaths(paths -> paths.connect(number, frame, this));
             return;
@@ -140,6 +134,50 @@ final class RemoteLink extends FramePipe implements AgentLink {
         }
         if (!over.get()) {
             listener.onFrame(this, frame);
+        }
+    }
+
+    /** Until then, all that mpirun sends to this agent would go to every agent. */
+    private void announceAfterSparePath(BootstrapFrame hello) {
+        new Worker("braid-hello") {
+            @Override
+            protected void work() throws InterruptedException {
+                spareWorks.await(shell.spareWaitMillis(), TimeUnit.MILLISECONDS);
+                if (!over.get()) {
+                    listener.onFrame(RemoteLink.this, hello);
+                }
+            }
+        }.start();
+    }
+
+    @Override
+    protected void onSpareWorks() {
+        spareWorks.countDown();
+    }
+
+    /** Returns whether ssh has found nobody there yet, and has been started again. */
+    private boolean logInAgain() {
+        try {
+            Process ended = Objects.requireNonNull(process);
+            Objects.requireNonNull(errorReader).join(1000);
+            if (!ended.waitFor(1, TimeUnit.SECONDS) || ended.exitValue() != SSH_FAILED) {
+                return false;
+            }
+            Thread.sleep(RETRY_MILLIS);
+            synchronized (said) {
+                String words = said.toString();
+                if (!words.matches("(?s).*(resolve hostname|Connection (refused|timed out|reset|closed)"
+                        + "|No route|unreachable).*")) {
+                    return false;
+                }
+                while (said.size() > 1) {
+                    said.remove();
+                }
+            }
+            logIn();
+            return true;
+        } catch (IOException | InterruptedException e) {
+            return false;
         }
     }
 
@@ -154,7 +192,8 @@ final class RemoteLink extends FramePipe implements AgentLink {
 
     @Override
     protected void onLost(String problem) {
-        if (stopped || !over.compareAndSet(false, true)) {
+        boolean isEarly = problem.isEmpty() && !greeted && !over.get() && shell.hostsComeLate();
+        if (stopped || (isEarly && logInAgain()) || !over.compareAndSet(false, true)) {
             return;
         }
         abandonSparePath();
@@ -166,7 +205,7 @@ final class RemoteLink extends FramePipe implements AgentLink {
                 message.append("\n    ").append(line);
             }
         }
-        listener.onLost(this, message.toString());
+        listener.onLost(this, greeted ? message.toString() : message + shell.advice());
     }
 
     private String howItEnded() {
@@ -190,21 +229,11 @@ final class RemoteLink extends FramePipe implements AgentLink {
             over.set(true);
             started = process;
         }
-        if (started == null) {
-            return;
-        }
         abandonSparePath();
-        if (stopped) {
+        if (stopped && started != null) {
             finishWriting();
             started.waitFor(2, TimeUnit.SECONDS);
         }
-        if (started.isAlive()) {
-            List<ProcessHandle> children = started.descendants().toList();
-            started.toHandle().destroy();
-            if (!started.waitFor(300, TimeUnit.MILLISECONDS)) {
-                started.toHandle().destroyForcibly();
-            }
-            children.forEach(ProcessHandle::destroy);
-        }
+        shell.logOut(host, started);
     }
 }

@@ -6,7 +6,11 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.braidmpi.base.settings.Settings;
 import org.braidmpi.launcher.agent.RemoteAgent;
@@ -28,10 +32,25 @@ import org.jspecify.annotations.Nullable;
  * input: so nothing depends on the login shell, and no word of the user's is ever parsed by one.
  */
 final class RemoteShell {
+    /** These describe the user's ranks or an enclosing step, and srun would apply them to the agents. */
+    private static final List<String> NOT_FOR_AGENTS = Words.split("""
+        SLURM_NTASKS_PER_ SLURM_CPU_BIND SLURM_LABELIO SLURM_DISTRIBUTION SLURM_HOSTFILE SLURM_UNBUFFEREDIO
+        SLURM_CPUS_PER_ SRUN_CPUS_PER_ SLURM_TRES_PER_TASK SLURM_EXACT SLURM_GPUS SLURM_STDINMODE SLURM_STDOUTMODE
+        """);
+
+    /** Slurm exports this for Open MPI's sake, from version 23.11 on. */
+    private static final String EXTERNAL_LAUNCHER = "--external-launcher";
+
+    /** A pod may first have to fetch its image. */
+    private static final int POD_START_SECONDS = 600;
+
     private final JobPlan plan;
     private final Settings settings;
     private final String method;
-    private final byte[] script;
+    private final String script;
+    private final List<Host> hosts = new ArrayList<>();
+    private final Set<String> loggedOut = new HashSet<>();
+    private @Nullable SlurmStep step;
     private final List<Consumer<SparePaths>> waitingForSparePaths = new ArrayList<>();
     private @Nullable SparePaths sparePaths;
 
@@ -41,7 +60,12 @@ final class RemoteShell {
         String chosen = settings.get(LaunchSettings.METHOD);
         boolean slurm = Allocation.inSlurm(plan.environment()) && !settings.isGiven(LaunchSettings.RSH_AGENT);
         method = chosen.equals("auto") ? (slurm ? "slurm" : "ssh") : chosen;
-        script = writeScript().getBytes(StandardCharsets.UTF_8);
+        script = writeScript();
+        for (Host host : plan.hostsToStart()) {
+            if (!plan.isLocal(host)) {
+                hosts.add(host);
+            }
+        }
     }
 
     /** Opens mpirun's end on a thread of its own, so that no login waits for it. */
@@ -74,55 +98,130 @@ final class RemoteShell {
     }
 
     int startSeconds() {
-        return settings.get(LaunchSettings.START_TIMEOUT);
+        return hostsComeLate() && !settings.isGiven(LaunchSettings.START_TIMEOUT)
+                ? POD_START_SECONDS
+                : settings.get(LaunchSettings.START_TIMEOUT);
+    }
+
+    /** The MPI Operator starts the launcher's pod beside the workers', whose names and sshd may not be there yet. */
+    boolean hostsComeLate() {
+        return plan.environment().containsKey("K_MPI_JOB_ROLE") && !isShared();
+    }
+
+    /** Whether one process, whose input reaches every agent, starts them all. */
+    boolean isShared() {
+        return method.equals("slurm");
+    }
+
+    /** How long a shared stream's agent is kept waiting for its spare path. What that saves grows with the hosts. */
+    int spareWaitMillis() {
+        return isShared() && settings.get(LaunchSettings.SPARE_PATH) ? Math.min(3000, 20 * hosts.size()) : 0;
+    }
+
+    /** What to add when no agent can be started. */
+    String advice() {
+        return plan.environment().containsKey("PBS_JOBID")
+                ? "\n  Under PBS, Braid's mpirun needs ssh between the nodes,"
+                        + " since pbs_tmrsh passes on no input or output."
+                        + " Where ssh is forbidden, use the site's own launcher: mpiexec braid exec java ..."
+                : "";
     }
 
     int silenceSeconds() {
         return settings.get(LaunchSettings.HOST_TIMEOUT);
     }
 
-    byte[] script() {
-        return script;
+    /** The remote shell and its arguments. It throws if there is none. */
+    List<String> commandFor(Host host) {
+        return switch (method) {
+            case "fork" -> List.of("sh");
+            case "slurm" -> List.of("srun");
+            default -> ssh(host);
+        };
     }
 
-    ProcessBuilder builderFor(Host host) {
-        ProcessBuilder builder = new ProcessBuilder(
-                switch (method) {
-                    case "fork" -> List.of("sh");
-                    case "slurm" -> srun(host);
-                    default -> ssh(host);
-                });
+    /** Starts an agent, whose standard streams are those of the result. */
+    Process logIn(Host host, List<String> command) throws IOException {
+        if (isShared()) {
+            return step().taskOn(host);
+        }
+        Process started = builderFor(command).start();
+        new Worker("braid-script") {
+            @Override
+            protected void work() throws IOException {
+                started.getOutputStream().write(script.getBytes(StandardCharsets.UTF_8));
+                started.getOutputStream().flush();
+            }
+        }.start();
+        return started;
+    }
+
+    private synchronized SlurmStep step() throws IOException {
+        step = step != null ? step : new SlurmStep(builderFor(srun()), hosts, script);
+        return step;
+    }
+
+    /** Ends what {@link #logIn} has returned, or with null notes that the host was never logged in to. */
+    void logOut(Host host, @Nullable Process started) throws InterruptedException {
+        SlurmStep shared;
+        boolean isLast;
+        synchronized (this) {
+            shared = step;
+            isLast = loggedOut.add(host.name()) && loggedOut.size() == hosts.size();
+        }
+        if (shared != null) {
+            shared.release(host, isLast);
+        } else if (started != null) {
+            end(started);
+        }
+    }
+
+    static void end(Process started) throws InterruptedException {
+        if (started.isAlive()) {
+            List<ProcessHandle> children = started.descendants().toList();
+            started.toHandle().destroy();
+            if (!started.waitFor(300, TimeUnit.MILLISECONDS)) {
+                started.toHandle().destroyForcibly();
+            }
+            children.forEach(ProcessHandle::destroy);
+        }
+    }
+
+    private ProcessBuilder builderFor(List<String> command) {
+        ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(command));
+        if (File.separatorChar == '/') {
+            // Ctrl-Z reaches ssh too, which must stay awake to tell the agent of it.
+            builder.command().addAll(0, List.of("/bin/sh", "-c", "trap '' TSTP; exec \"$@\"", "sh"));
+        }
         Installation.restoreLocale(builder.environment());
-        // These describe the user's ranks or an enclosing step, and srun would apply them to the agent.
-        builder.environment()
-                .keySet()
-                .removeAll(List.of(
-                        "SLURM_NTASKS_PER_NODE",
-                        "SLURM_CPU_BIND",
-                        "SLURM_CPU_BIND_LIST",
-                        "SLURM_CPU_BIND_TYPE",
-                        "SLURM_LABELIO",
-                        "SLURM_DISTRIBUTION",
-                        "SLURM_HOSTFILE",
-                        "SLURM_UNBUFFEREDIO",
-                        ClassArchive.VARIABLE));
+        builder.environment().remove(ClassArchive.VARIABLE);
+        for (String name : List.copyOf(builder.environment().keySet())) {
+            for (String start : NOT_FOR_AGENTS) {
+                if (name.startsWith(start)) {
+                    builder.environment().remove(name);
+                }
+            }
+        }
         return builder;
     }
 
-    private List<String> srun(Host host) {
-        List<String> command = new ArrayList<>(List.of(
-                "srun",
-                "--nodes=1",
-                "--ntasks=1",
-                "--nodelist=" + host.name(),
-                "--overlap",
-                "--whole",
-                "--mpi=none",
-                "--cpu-bind=none",
-                "--export=ALL",
-                "--quiet",
-                "--job-name=braid"));
+    private List<String> srun() {
+        StringJoiner names = new StringJoiner(",", "--nodelist=", "");
+        for (Host host : hosts) {
+            names.add(host.name());
+        }
+        List<String> command = new ArrayList<>(
+                List.of("srun", "--nodes=" + hosts.size(), "--ntasks=" + hosts.size(), names.toString()));
+        // What the loss of a host means is for mpirun to decide.
+        command.addAll(Words.split("""
+            --ntasks-per-node=1 --overlap --whole --mpi=none --cpu-bind=none --export=ALL --quiet --job-name=braid
+            --label --kill-on-bad-exit=0 --wait=0 --no-kill
+            """));
         command.addAll(Words.split(settings.get(LaunchSettings.SLURM_ARGS)));
+        String inherited = plan.environment().getOrDefault("OMPI_MCA_plm_slurm_args", "");
+        if (inherited.contains(EXTERNAL_LAUNCHER) && !command.contains(EXTERNAL_LAUNCHER)) {
+            command.add(EXTERNAL_LAUNCHER);
+        }
         command.add("sh");
         return command;
     }
@@ -134,7 +233,7 @@ final class RemoteShell {
             File found = command.isEmpty()
                     ? null
                     : Installation.findProgram(command.get(0), plan.environment(), new File("."));
-            if (found == null) {
+            if (found == null || found.getName().equals("pbs_tmrsh")) {
                 continue;
             }
             command.set(0, found.getPath());
@@ -155,8 +254,8 @@ final class RemoteShell {
         }
         throw new LaunchError(
                 LaunchError.NOT_FOUND,
-                "cannot reach " + host.name() + ": the remote shell \"" + agents
-                        + "\" (the setting plm_rsh_agent) was not found");
+                "cannot reach " + host.name() + ": the remote shell \"" + agents + "\" (the setting plm_rsh_agent) "
+                        + (agents.contains("pbs_tmrsh") ? "cannot be used" : "was not found") + advice());
     }
 
     /** One compound command, so that sh has read it all before the agent takes over standard input. */
@@ -164,8 +263,8 @@ final class RemoteShell {
         String prefix = plan.options().text(Option.PREFIX, "");
         boolean ship = plan.options().has(Option.PRELOAD_BINARY);
         return "{\n"
-                + "java=" + quote(Installation.java().toString()) + "\n"
-                + "lib=" + quote(prefix.isEmpty() ? Installation.lib().toString() : prefix + "/lib") + "\n"
+                + "java=" + Words.quote(Installation.java().toString()) + "\n"
+                + "lib=" + Words.quote(prefix.isEmpty() ? Installation.lib().toString() : prefix + "/lib") + "\n"
                 + """
                 [ -x "$java" ] || java=${JAVA_HOME:-/nonexistent}/bin/java
                 [ -x "$java" ] || java=$(command -v java) || { echo "no java was found there" >&2; exit 127; }
@@ -183,7 +282,8 @@ final class RemoteShell {
                 exec "$java" -XX:TieredStopAtLevel=1 -XX:ParallelGCThreads=1 -XX:-UsePerfData "$@" "-Dbraid.lib=$lib" \\
                   -cp "$lib/braid.jar:$lib/braid-tools.jar" \\
                 """
-                + RemoteAgent.class.getName() + " " + plan.countedPart() + " " + silenceSeconds() + "\n}\n";
+                + RemoteAgent.class.getName() + " " + plan.countedPart() + " " + silenceSeconds()
+                + (isShared() ? " \"$SLURM_PROCID\"" : "") + "\n}\n";
     }
 
     /** Hosts that share the disk and the JDK share the archives too. */
@@ -192,7 +292,8 @@ final class RemoteShell {
         if (archive == null) {
             return "";
         }
-        return "export " + ClassArchive.VARIABLE + "=" + quote(archive.folder().toString()) + "\n"
+        return "export " + ClassArchive.VARIABLE + "="
+                + Words.quote(archive.folder().toString()) + "\n"
                 + "archive=$" + ClassArchive.VARIABLE + "/" + ClassArchive.OF_TOOLS + "\n"
                 + """
                 [ "$archive" -nt "$lib/braid-tools.jar" ] && set -- "-XX:SharedArchiveFile=$archive" '-Xlog:cds*=off'
@@ -205,7 +306,7 @@ final class RemoteShell {
         for (File jar : JavaCommand.entries("*", Installation.lib().toFile())) {
             try {
                 text.append("base64 -d >\"$lib\"/")
-                        .append(quote(jar.getName()))
+                        .append(Words.quote(jar.getName()))
                         .append(" <<'END.' || { rm -r \"$lib\"; exit 1; }\n");
                 text.append(Base64.getMimeEncoder(4096, new byte[] {'\n'})
                         .encodeToString(Files.readAllBytes(jar.toPath())));
@@ -215,9 +316,5 @@ final class RemoteShell {
             }
         }
         return text.toString();
-    }
-
-    private static String quote(String word) {
-        return "'" + word.replace("'", "'\\''") + "'";
     }
 }

@@ -103,9 +103,13 @@ public final class ClassArchive {
                 if (lock != null && !isCurrent()) {
                     String identity = identity();
                     Folders.removeTree(work.toFile());
-                    make(Files.createDirectory(work));
-                    Files.writeString(folder.resolve(STAMP), identity);
-                    Folders.removeTree(work.toFile());
+                    try {
+                        make(Files.createDirectory(work));
+                    } finally {
+                        // A JVM that writes no list of classes, as OpenJ9, must not rehearse after every job.
+                        Files.writeString(folder.resolve(STAMP), identity);
+                        Folders.removeTree(work.toFile());
+                    }
                 }
             }
         } catch (IOException e) {
@@ -229,7 +233,7 @@ public final class ClassArchive {
             return jar.stream()
                     .map(ZipEntry::getName)
                     .filter(name -> name.matches("(mpi|mpjbuf|mpjdev|xdev|org/braidmpi)/.*\\.class")
-                            && !name.matches(".*(/shaded/|/openib/|-info).*"))
+                            && !name.matches(".*(/shaded/|/openib/|/ofi/|/rdma/|/ffi/|-info).*"))
                     .map(name -> name.substring(0, name.length() - ".class".length()))
                     .toList();
         }

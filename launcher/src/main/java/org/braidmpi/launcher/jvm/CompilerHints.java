@@ -5,6 +5,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
+import org.braidmpi.base.host.ThisHost;
 import org.braidmpi.launcher.options.LaunchError;
 
 /**
@@ -79,12 +80,16 @@ public final class CompilerHints {
                 commands.append("dontinline org/braidmpi/" + words[0] + "." + words[i] + "\n");
             }
         }
-        // Two programs of one job have the same hints, and the first may be reading them.
+        // Another JVM may be reading them or writing the same, so they appear whole.
         if (!file.exists()) {
-            try (OutputStream out = new FileOutputStream(file)) {
+            File draft = new File(file + "." + ThisHost.randomLong());
+            try (OutputStream out = new FileOutputStream(draft)) {
                 out.write(commands.toString().getBytes(StandardCharsets.UTF_8));
             } catch (IOException e) {
                 throw new LaunchError(1, "cannot write " + file + ": " + e.getMessage());
+            }
+            if (!draft.renameTo(file)) {
+                draft.delete();
             }
         }
         return "-XX:CompileCommandFile=" + file;

@@ -91,9 +91,12 @@ public final class Installation {
     /** The file that a shell would run for this name, or null. It looks in {@code folder} last. */
     public static @Nullable File findProgram(String name, Map<String, String> environment, File folder) {
         boolean bare = name.indexOf('/') < 0 && name.indexOf(File.separatorChar) < 0;
-        String places = bare ? environment.getOrDefault("PATH", "/usr/bin:/bin") + File.pathSeparator : "";
+        // Windows spells the variable Path, and leaves .exe out of a command.
+        String path = environment.getOrDefault("PATH", environment.getOrDefault("Path", "/usr/bin:/bin"));
+        String places = bare ? path + File.pathSeparator : "";
         for (String place : places.split(File.pathSeparator, -1)) {
             File found = resolve(resolve(folder, place), name);
+            found = File.separatorChar == '/' || found.isFile() ? found : new File(found + ".exe");
             if (found.isFile() && (!bare || found.canExecute())) {
                 return found;
             }

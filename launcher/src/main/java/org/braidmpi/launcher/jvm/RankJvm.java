@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
+import org.braidmpi.base.host.MemoryLimit;
 import org.braidmpi.base.settings.Settings;
 import org.braidmpi.launcher.options.LaunchError;
 import org.braidmpi.launcher.options.LaunchSettings;
@@ -25,6 +26,9 @@ public final class RankJvm {
     /** The heaps of a host's ranks may fill half of its memory, as their direct buffers may take as much again. */
     private static final double HEAPS_PERCENT = 50;
 
+    /** From about 30 GiB of a heap that the JVM sizes, references take twice the room and the class archive is off. */
+    private static final long LARGEST_HEAP = 29L << 30;
+
     private final Map<String, String> environment;
     private final File folder;
     private final Settings settings;
@@ -35,8 +39,9 @@ public final class RankJvm {
         this.settings = settings;
     }
 
-    /** {@code jobFolder} takes the files that the options name. */
-    public List<String> complete(JavaCommand given, int localRanks, int cores, boolean oneHost, File jobFolder) {
+    /** {@code jobFolder} takes the files that the options name; with none, those options are left out. */
+    public List<String> complete(
+            JavaCommand given, int localRanks, int cores, boolean oneHost, @Nullable File jobFolder) {
         JavaCommand command = withBraid(given);
         String chosen = " " + String.join(" ", command.options());
         for (String variable : List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")) {
@@ -47,9 +52,13 @@ public final class RankJvm {
         String java = own ? Installation.java().toString() : command.java();
         // Some options exist only in some versions, and the version of another java is not known.
         int version = own || isOwnJava(found) ? Runtime.version().feature() : 0;
-        boolean usesSockets = !oneHost || settings.given().containsKey("btl");
+        boolean usesSockets = !oneHost
+                || settings.given().containsKey("btl")
+                || settings.given().containsKey("btl_ofi_provider_include");
         // Or Java 24 and later warn when native code loads. The option slows the start, so other jobs go without.
-        boolean nativeAccess = new File("/dev/infiniband").exists() || (usesSockets && version >= 24);
+        boolean nativeAccess = new File("/dev/infiniband").exists()
+                || new File("/sys/class/cxi").exists()
+                || (usesSockets && version >= 24);
         List<String> options = new ArrayList<>();
         ClassArchive archive = ClassArchive.find(settings);
         for (Dialect dialect : Dialect.values()) {
@@ -58,8 +67,8 @@ public final class RankJvm {
             }
         }
         if (settings.get(LaunchSettings.TUNE_JVM)) {
-            options.addAll(tuning(chosen, localRanks, cores));
-            if (!chosen.contains("CompileCommandFile")) {
+            options.addAll(tuning(chosen, localRanks, cores, MemoryLimit.ofThisProcess()));
+            if (jobFolder != null && !chosen.contains("CompileCommandFile")) {
                 options.add(CompilerHints.writeTo(new File(jobFolder, "compiler-hints")));
             }
             if (version > 0 && version < 25 && !chosen.contains("GCLockerRetry")) {
@@ -72,6 +81,9 @@ public final class RankJvm {
         if (nativeAccess && !options.contains("--enable-native-access=ALL-UNNAMED")) {
             options.add("--enable-native-access=ALL-UNNAMED");
         }
+        if (nativeAccess && command.form() == JavaCommand.Form.MODULE) {
+            options.add("--enable-native-access=org.braidmpi");
+        }
         options.addAll(command.options());
         return new JavaCommand(
                         java, options, command.classPath(), command.form(), command.target(), command.arguments())
@@ -79,7 +91,7 @@ public final class RankJvm {
     }
 
     /** Options for what the user, whose own options are in {@code chosen}, has left open. */
-    static List<String> tuning(String chosen, int localRanks, int cores) {
+    static List<String> tuning(String chosen, int localRanks, int cores, long memoryLimit) {
         List<String> options = new ArrayList<>();
         int share = Math.max(1, cores / localRanks);
         if (!choosesCollector(chosen)) {
@@ -99,6 +111,10 @@ public final class RankJvm {
         }
         if (!chosen.contains(" -Xmx") && !chosen.contains("MaxHeapSize=") && !chosen.contains("-XX:MaxRAM")) {
             options.add("-XX:MaxRAMPercentage=" + Math.max(0.01, Math.floor(100 * HEAPS_PERCENT / localRanks) / 100));
+            if (!chosen.contains("ErgoHeapSizeLimit")) {
+                long heap = Math.min(LARGEST_HEAP, (long) (memoryLimit * (HEAPS_PERCENT / 100) / localRanks));
+                options.add("-XX:ErgoHeapSizeLimit=" + Math.max(16, heap >> 20) + "m");
+            }
         }
         if (!chosen.contains("UsePerfData") && !chosen.contains("jmxremote")) {
             // Its file slows the start, and is left behind by a rank that is killed.

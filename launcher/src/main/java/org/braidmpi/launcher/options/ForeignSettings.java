@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.braidmpi.base.error.MpiError;
 import org.braidmpi.base.settings.Setting;
+import org.braidmpi.base.settings.Settings;
 
 /**
  * What Open MPI's settings and Hydra's variables mean here. Each is honoured under Braid's name for it, is on the list
@@ -70,7 +71,7 @@ final class ForeignSettings {
     }
 
     static boolean isHarmless(String name) {
-        return HARMLESS.contains(name);
+        return HARMLESS.contains(name) || name.equals(Settings.BTL_IS_INHERITED);
     }
 
     /** Moves the settings that stand for options to {@code options}, where those of the command line win. */

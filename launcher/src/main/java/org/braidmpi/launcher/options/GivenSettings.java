@@ -37,17 +37,17 @@ public final class GivenSettings {
         for (String folder : List.of(".openmpi", ".braid")) {
             File file = new File(new File(home, folder), "mca-params.conf");
             if (file.canRead()) {
-                add(SettingsFile.read(file.getPath()));
+                add(SettingsFile.read(file.getPath()), folder.equals(".openmpi"));
             }
         }
         for (String file : options.items(Option.TUNE)) {
-            add(SettingsFile.read(file));
+            add(SettingsFile.read(file), false);
         }
         addVariables(environment);
         addExports();
         addVariables(exported);
         addHydraVariables();
-        settings.putAll(fromCommandLine());
+        put(fromCommandLine(), false);
         if (!settings.isEmpty()) {
             addExportList();
             ForeignSettings.moveToOptions(settings, options);
@@ -76,7 +76,14 @@ public final class GivenSettings {
             for (Map.Entry<String, String> variable : environment.entrySet()) {
                 String name = variable.getKey();
                 boolean local = LOCAL_VARIABLES.contains(name) || name.startsWith("SSH_") || name.startsWith("SLURM");
-                if ((all && !local) || name.startsWith("OMPI_") || name.equals("CLASSPATH")) {
+                // srun must not see these when it starts the agents, but the ranks should.
+                boolean ofRanks = name.equals("SLURM_CPUS_PER_TASK")
+                        || (name.startsWith("SLURM_GPUS") && !name.equals("SLURM_GPUS_ON_NODE"));
+                if ((all && !local)
+                        || ofRanks
+                        || name.startsWith("OMPI_")
+                        || name.startsWith("FI_")
+                        || name.equals("CLASSPATH")) {
                     variables.put(name, variable.getValue());
                 }
             }
@@ -123,8 +130,17 @@ public final class GivenSettings {
         return !name.isEmpty() && name.length() <= 200;
     }
 
-    private void add(SettingsFile file) {
-        settings.putAll(file.settings());
+    private void put(Map<String, String> more, boolean ofOpenMpi) {
+        settings.putAll(more);
+        if (more.containsKey("btl") && ofOpenMpi) {
+            settings.put(Settings.BTL_IS_INHERITED, "true");
+        } else if (more.containsKey("btl")) {
+            settings.remove(Settings.BTL_IS_INHERITED);
+        }
+    }
+
+    private void add(SettingsFile file, boolean ofOpenMpi) {
+        put(file.settings(), ofOpenMpi);
         for (String export : file.exports()) {
             export(export, exported);
         }
@@ -134,7 +150,9 @@ public final class GivenSettings {
         for (String prefix : List.of(Settings.OPEN_MPI_VARIABLE_PREFIX, Settings.VARIABLE_PREFIX)) {
             for (Map.Entry<String, String> variable : variables.entrySet()) {
                 if (variable.getKey().startsWith(prefix)) {
-                    settings.put(normalName(variable.getKey().substring(prefix.length())), variable.getValue());
+                    put(
+                            Map.of(normalName(variable.getKey().substring(prefix.length())), variable.getValue()),
+                            prefix.equals(Settings.OPEN_MPI_VARIABLE_PREFIX));
                 }
             }
         }

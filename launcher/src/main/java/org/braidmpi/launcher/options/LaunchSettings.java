@@ -9,9 +9,9 @@ public final class LaunchSettings implements SettingGroup {
     public static final Setting<String> METHOD = Setting.choice(
             "plm",
             "auto",
-            List.of("auto", "ssh", "rsh", "slurm", "fork"),
+            List.of("auto", "ssh", "rsh", "slurm", "tm", "fork"),
             "How mpirun starts its agent on another host. auto is srun inside a Slurm allocation, and ssh elsewhere;"
-                    + " fork starts them all on this host.");
+                    + " fork starts them all on this host. tm, Open MPI's name for PBS, is ssh.");
     public static final Setting<String> RSH_AGENT = Setting.text(
             "plm_rsh_agent", "ssh : rsh", "The remote shell, with any arguments. Of several, the first that exists.");
     public static final Setting<String> RSH_ARGS =

@@ -90,4 +90,9 @@ public final class Words {
         }
         return cost[typed.length()][meant.length()];
     }
+
+    /** The word as a Unix shell reads it back unchanged. */
+    public static String quote(String word) {
+        return "'" + word.replace("'", "'\\''") + "'";
+    }
 }

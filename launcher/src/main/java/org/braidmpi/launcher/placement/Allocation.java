@@ -45,6 +45,14 @@ public final class Allocation {
                 && !slurmNodes(environment).isEmpty();
     }
 
+    /** In a task of srun: how many tasks of its step this node has. Elsewhere it is 1. */
+    public static int tasksOnThisNode(Map<String, String> environment) {
+        String variable = "SLURM_STEP_TASKS_PER_NODE";
+        List<Integer> counts = expandCounts(variable, environment.getOrDefault(variable, ""));
+        int node = Words.natural(environment.getOrDefault("SLURM_NODEID", ""));
+        return node >= 0 && node < counts.size() ? Math.max(1, counts.get(node)) : 1;
+    }
+
     private static String slurmNodes(Map<String, String> environment) {
         return environment.getOrDefault("SLURM_JOB_NODELIST", environment.getOrDefault("SLURM_NODELIST", ""));
     }

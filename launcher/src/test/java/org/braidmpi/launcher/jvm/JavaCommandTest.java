@@ -2,6 +2,7 @@ package org.braidmpi.launcher.jvm;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.File;
 import java.io.IOException;
@@ -69,9 +70,12 @@ class JavaCommandTest {
                         "-XX:ParallelGCThreads=8",
                         "-XX:CICompilerCount=4",
                         "-XX:MaxRAMPercentage=12.5",
+                        "-XX:ErgoHeapSizeLimit=1024m",
                         "-XX:-UsePerfData"),
-                RankJvm.tuning("", 4, 32));
+                RankJvm.tuning("", 4, 32, 8L << 30));
+        assertTrue(RankJvm.tuning("", 1, 1, Long.MAX_VALUE).contains("-XX:ErgoHeapSizeLimit=29696m"));
         assertEquals(
-                List.of(), RankJvm.tuning(" -XX:+UseZGC -XX:ActiveProcessorCount=2 -Xmx1g -XX:+UsePerfData", 4, 32));
+                List.of(),
+                RankJvm.tuning(" -XX:+UseZGC -XX:ActiveProcessorCount=2 -Xmx1g -XX:+UsePerfData", 4, 32, 1L << 30));
     }
 }

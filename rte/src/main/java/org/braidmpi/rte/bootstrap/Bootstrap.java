@@ -13,6 +13,11 @@ public interface Bootstrap extends Membership {
         return true;
     }
 
+    /** Whether the launcher ends the job if the ranks reach a barrier minutes apart. */
+    default boolean barrierExpires() {
+        return false;
+    }
+
     /** Init has begun. What was put before belongs to an earlier Init, and each key may be put once again. */
     void begin();
 

@@ -21,8 +21,11 @@ public final class BootstrapSettings implements SettingGroup {
             300,
             1,
             1_000_000,
-            "Under srun or Hydra, the seconds that Init waits for the other ranks, one of which may have died.");
+            "Under a launcher other than Braid's, the seconds that Init waits for the other ranks,"
+                    + " one of which may have died.");
 
+    static final Setting<String> PMIX_LIBRARY =
+            Setting.text("bootstrap_pmix_library", "", "The file of libpmix, if Braid does not find it by itself.");
     public static final Setting<Integer> FINALIZE_TIMEOUT = Setting.integer(
             "mpi_finalize_timeout",
             30,
@@ -32,6 +35,6 @@ public final class BootstrapSettings implements SettingGroup {
 
     @Override
     public List<Setting<?>> settings() {
-        return List.of(SINGLETON, FINALIZE_IS_OPTIONAL, FINALIZE_TIMEOUT, FAULT_TOLERANCE, PMI_TIMEOUT);
+        return List.of(SINGLETON, FINALIZE_IS_OPTIONAL, FINALIZE_TIMEOUT, FAULT_TOLERANCE, PMI_TIMEOUT, PMIX_LIBRARY);
     }
 }

@@ -16,17 +16,16 @@ public final class Bootstraps {
     /** Pairs of a variable that holds a job's size and the launcher that sets it. */
     private static final List<String> OTHER_LAUNCHERS = List.of(
             "OMPI_COMM_WORLD_SIZE", "Open MPI's mpirun",
-            "SLURM_STEP_NUM_TASKS", "srun without --mpi=pmi2",
+            "SLURM_STEP_NUM_TASKS", "srun without --mpi=pmi2 or --mpi=pmix",
             "PMI_SIZE", "a launcher that offers no PMI-1 socket",
             "MV2_COMM_WORLD_SIZE", "MVAPICH's mpirun_rsh",
-            "JSM_NAMESPACE_SIZE", "jsrun",
-            "PALS_LOCAL_SIZE", "PALS");
+            "JSM_NAMESPACE_SIZE", "jsrun");
 
     private Bootstraps() {}
 
     /**
-     * The bootstrap of this process: Braid's launcher, else PMI, else a job of one rank. Call it once for each process,
-     * as it takes charge of uncaught exceptions and of an exit without Finalize.
+     * The bootstrap of this process: Braid's launcher, else PMI or PMIx, else a job of one rank. Call it once for each
+     * process, as it takes charge of uncaught exceptions and of an exit without Finalize.
      */
     public static Bootstrap detect() {
         ProcessBootstrap bootstrap = choose(System.getenv());
@@ -38,8 +37,7 @@ public final class Bootstraps {
     public static boolean isLaunched() {
         Map<String, String> environment = System.getenv();
         return environment.containsKey(AgentBootstrap.SOCKET_VARIABLE)
-                || environment.containsKey("PMI_FD")
-                || environment.containsKey("PMI_PORT")
+                || offersPmi(environment)
                 || otherLauncher(environment) != null
                 || Settings.ofThisProcess().get(BootstrapSettings.SINGLETON);
     }
@@ -69,15 +67,20 @@ public final class Bootstraps {
             ProcessBootstrap joined = AgentBootstrap.join(socket, environment.get(AgentBootstrap.RANK_VARIABLE));
             return joined != null ? joined : new SingletonBootstrap();
         }
-        if (environment.containsKey("PMI_FD") || environment.containsKey("PMI_PORT")) {
+        String launcher = otherLauncher(environment);
+        boolean offersPmix = environment.containsKey("PMIX_NAMESPACE") && environment.containsKey("PMIX_RANK");
+        if (offersPmi(environment) || (offersPmix && launcher != null)) {
             return PmiBootstrap.join(environment, settings);
         }
-        String launcher = otherLauncher(environment);
         if (launcher != null) {
             throw new JobFailed("this process was started by " + launcher + ", which Braid cannot talk to. Use Braid's"
-                    + " mpirun, `srun --mpi=pmi2` or mpiexec.hydra. " + SINGLETON_ADVICE);
+                    + " mpirun, or a launcher with PMI-1 or PMIx, such as `srun --mpi=pmi2`. " + SINGLETON_ADVICE);
         }
         return new SingletonBootstrap();
+    }
+
+    static boolean offersPmi(Map<String, String> environment) {
+        return environment.containsKey("PMI_FD") || environment.containsKey("PMI_PORT");
     }
 
     /** The launcher that started this process as one of several, or null. */
@@ -90,7 +93,17 @@ public final class Bootstraps {
             }
             alone |= size != null;
         }
-        return !alone && environment.containsKey("PMIX_RANK") ? "a launcher that offers only PMIx" : null;
+        // PALS tells only how many ranks this node has.
+        if (!environment.containsKey("PMI_SIZE")
+                && (environment.containsKey("PALS_RANKID") || environment.containsKey("PALS_LOCAL_SIZE"))) {
+            return "PALS without --pmi=pmix";
+        }
+        String rank = environment.get("PMIX_RANK");
+        // Slurm's size says nothing of a launcher that was started inside its step.
+        boolean isSlurms = environment.getOrDefault("PMIX_NAMESPACE", "slurm").startsWith("slurm");
+        return rank == null || (alone && isSlurms && rank.equals("0"))
+                ? null
+                : "a launcher that sets PMIX_RANK but no PMIX_NAMESPACE";
     }
 
     /** A shorter one would be padded with zeros, and so could be guessed. */

@@ -10,8 +10,8 @@ import org.braidmpi.base.settings.Settings;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A rank that srun, Hydra or another PMI-1 launcher started. PMI lets a key be written only once, so a rank puts its
- * whole card before each barrier, under that barrier's number.
+ * A rank that a launcher with PMI-1 or PMIx started, such as srun. Both let a key be written only once, so a rank puts
+ * its whole card before each barrier, under that barrier's number.
  */
 final class PmiBootstrap extends ProcessBootstrap {
     /** Up to this size a job fetches all cards before it waits in Finalize, and so keeps to PMI's lock-step. */
@@ -22,14 +22,17 @@ final class PmiBootstrap extends ProcessBootstrap {
 
     private static final int ABORT_WAIT_MS = 1000;
 
-    private final PmiClient client;
+    /** For the other ranks to get the same signal, before they could take this one's end for a failure. */
+    private static final int SIGNAL_LINGER_MS = 500;
+
+    private final LauncherStore client;
     private final PmiStart start;
     private final int initSeconds;
     private final Map<String, byte[]> cards = new ConcurrentHashMap<>();
     private byte[] ownCard = new byte[0];
     private volatile int barriersPassed;
 
-    private PmiBootstrap(PmiClient client, PmiStart start, int initSeconds) {
+    private PmiBootstrap(LauncherStore client, PmiStart start, int initSeconds) {
         this.initSeconds = initSeconds;
         this.client = client;
         this.start = start;
@@ -37,12 +40,10 @@ final class PmiBootstrap extends ProcessBootstrap {
 
     static PmiBootstrap join(Map<String, String> environment, Settings settings) {
         int seconds = settings.get(BootstrapSettings.PMI_TIMEOUT);
-        PmiClient client = null;
+        boolean pmix = !Bootstraps.offersPmi(environment);
+        LauncherStore client = null;
         try {
-            client = PmiClient.connect(environment, seconds);
-            // Slurm's mapping is wrong for this distribution.
-            boolean trustMapping =
-                    !environment.getOrDefault("SLURM_DISTRIBUTION", "").startsWith("arbitrary");
+            client = pmix ? PmixClient.connect(environment, settings) : PmiClient.connect(environment, seconds);
             client.onLost(new Consumer<>() {
                 @Override
                 public void accept(String reason) {
@@ -50,12 +51,12 @@ final class PmiBootstrap extends ProcessBootstrap {
                     Runtime.getRuntime().halt(1);
                 }
             });
-            PmiBootstrap bootstrap =
-                    new PmiBootstrap(client, PmiStart.exchange(client, trustMapping, seconds), seconds);
+            PmiBootstrap bootstrap = new PmiBootstrap(client, PmiStart.exchange(client, seconds), seconds);
             client.onLost(bootstrap.new Orphaned());
             return bootstrap;
         } catch (IOException | IllegalArgumentException e) {
-            String message = "cannot join the job through the launcher's PMI: " + e.getMessage();
+            String message =
+                    "cannot join the job through the launcher's " + (pmix ? "PMIx: " : "PMI: ") + e.getMessage();
             if (client != null) {
                 tellLauncher(client, 1, "rank " + client.rank() + " on " + ThisHost.name() + " " + message);
             }
@@ -71,6 +72,11 @@ final class PmiBootstrap extends ProcessBootstrap {
     @Override
     public byte[] secret() {
         return start.secret().clone();
+    }
+
+    @Override
+    public boolean barrierExpires() {
+        return client.barrierExpires();
     }
 
     @Override
@@ -93,7 +99,7 @@ final class PmiBootstrap extends ProcessBootstrap {
             if (number == 1) {
                 new InitDeadline().start();
             }
-            client.put(key(number, client.rank()), ownCard);
+            client.put(key(number), ownCard);
             client.enterBarrier(new Runnable() {
                 @Override
                 public void run() {
@@ -129,6 +135,11 @@ final class PmiBootstrap extends ProcessBootstrap {
         for (Thread thread : Thread.getAllStackTraces().keySet()) {
             if (thread.getName().startsWith("SIG") && thread.getName().endsWith(" handler")) {
                 String signal = thread.getName().split(" ")[0];
+                if (signal.equals("SIGTERM") && System.getenv("SLURM_STEP_ID") != null) {
+                    // Slurm signals all ranks at once, also after an abort, and says why itself.
+                    pause(SIGNAL_LINGER_MS);
+                    halt(143, message);
+                }
                 endJob(
                         signal.equals("SIGINT") ? 130 : signal.equals("SIGHUP") ? 129 : 143,
                         who() + " was ended by " + signal);
@@ -150,24 +161,24 @@ final class PmiBootstrap extends ProcessBootstrap {
     }
 
     private byte[] cardOf(int rank) throws IOException {
-        String key = key(barriersPassed, rank);
-        byte[] card = cards.get(key);
+        String key = key(barriersPassed);
+        byte[] card = cards.get(key + "-" + rank);
         if (card == null) {
-            card = client.get(key);
-            cards.put(key, card);
+            card = client.get(rank, key);
+            cards.put(key + "-" + rank, card);
         }
         return card;
     }
 
-    private static String key(int barrier, int rank) {
-        return "braid-" + barrier + "-" + rank;
+    private static String key(int barrier) {
+        return "braid-" + barrier;
     }
 
     private void fail(IOException cause) {
-        abort(1, who() + " cannot use the launcher's PMI: " + cause.getMessage());
+        abort(1, who() + " cannot use the launcher's " + client.protocol() + ": " + cause.getMessage());
     }
 
-    private static void tellLauncher(PmiClient client, int code, String message) {
+    private static void tellLauncher(LauncherStore client, int code, String message) {
         print(message);
         pause(MESSAGE_MS);
         try {

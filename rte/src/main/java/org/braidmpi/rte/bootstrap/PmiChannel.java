@@ -20,7 +20,9 @@ import java.util.Map;
 
 /** The lines of PMI-1, each of {@code key=value} words, on the socket that the launcher gave to this process. */
 public final class PmiChannel {
-    private static final int LONGEST_LINE = 4096;
+    /** Slurm sends its mapping of ranks to hosts as one line, of up to a dozen bytes for each rank. */
+    private static final int LONGEST_LINE = 16 << 20;
+
     private static final int CONNECT_MS = 30_000;
 
     private final InputStream in;

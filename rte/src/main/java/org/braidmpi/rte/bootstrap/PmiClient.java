@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The commands of PMI-1.1, as Hydra, Slurm and Flux serve them. Values may hold any bytes and have any length. */
-final class PmiClient {
+final class PmiClient implements LauncherStore {
     /** Slurm's limit is on the whole line, so the value length that it advertises does not fit. */
     private static final int LONGEST_PIECE = 512;
 
@@ -31,6 +31,7 @@ final class PmiClient {
     private volatile @Nullable Runnable inBarrier;
     private volatile @Nullable Consumer<String> onLost;
     private volatile boolean finished;
+    private boolean trustsMapping = true;
 
     private PmiClient(PmiChannel channel, int rank, int size, int replySeconds) {
         JobLayout.checkPlace(rank, size);
@@ -41,6 +42,14 @@ final class PmiClient {
     }
 
     static PmiClient connect(Map<String, String> environment, int replySeconds) throws IOException {
+        PmiClient client = reach(environment, replySeconds);
+        // Slurm's mapping is wrong for this distribution.
+        client.trustsMapping =
+                !environment.getOrDefault("SLURM_DISTRIBUTION", "").startsWith("arbitrary");
+        return client;
+    }
+
+    private static PmiClient reach(Map<String, String> environment, int replySeconds) throws IOException {
         if (environment.containsKey("PMI_FD")) {
             PmiChannel channel = PmiChannel.ofDescriptor(number(environment, "PMI_FD"));
             return open(channel, number(environment, "PMI_RANK"), number(environment, "PMI_SIZE"), replySeconds);
@@ -68,29 +77,56 @@ final class PmiClient {
         space = succeed("cmd=get_my_kvsname", "my_kvsname").getOrDefault("kvsname", "");
     }
 
-    int rank() {
+    @Override
+    public String protocol() {
+        return "PMI";
+    }
+
+    @Override
+    public int @Nullable [] hostNumbers() throws IOException {
+        return trustsMapping ? ProcessMapping.parse(getText("PMI_process_mapping"), size) : null;
+    }
+
+    /** Only the job's own processes can ask this launcher. */
+    @Override
+    public byte[] secretFrom(byte[] published) {
+        return published;
+    }
+
+    @Override
+    public boolean barrierExpires() {
+        return false;
+    }
+
+    @Override
+    public int rank() {
         return rank;
     }
 
-    int size() {
+    @Override
+    public int size() {
         return size;
     }
 
-    int appNumber() throws IOException {
+    @Override
+    public int appNumber() throws IOException {
         return Math.max(0, number(succeed("cmd=get_appnum", "appnum"), "appnum"));
     }
 
-    int universeSize() throws IOException {
+    @Override
+    public int universeSize() throws IOException {
         return Math.max(size, number(succeed("cmd=get_universe_size", "universe_size"), "size"));
     }
 
-    /** Sets what to do when the launcher goes away. */
-    void onLost(Consumer<String> listener) {
+    @Override
+    public void onLost(Consumer<String> listener) {
         onLost = listener;
     }
 
     /** Each piece but the last starts with "+", which also keeps a value from being empty. */
-    synchronized void put(String key, byte[] value) throws IOException {
+    @Override
+    public synchronized void put(String name, byte[] value) throws IOException {
+        String key = name + "-" + rank;
         String text = Base64.getUrlEncoder().withoutPadding().encodeToString(value);
         for (int piece = 0, start = 0; piece == 0 || start < text.length(); piece++, start += pieceLength) {
             int end = Math.min(text.length(), start + pieceLength);
@@ -99,7 +135,9 @@ final class PmiClient {
         }
     }
 
-    byte[] get(String key) throws IOException {
+    @Override
+    public byte[] get(int ofRank, String name) throws IOException {
+        String key = name + "-" + ofRank;
         StringBuilder text = new StringBuilder();
         for (int piece = 0; piece < MOST_PIECES; piece++) {
             String marked = getText(key + "-" + piece);
@@ -119,24 +157,27 @@ final class PmiClient {
     }
 
     /** Empty if there is no such key. */
-    String getText(String key) throws IOException {
+    private String getText(String key) throws IOException {
         Map<String, String> reply = ask("cmd=get kvsname=" + space + " key=" + key, "get_result");
         return failed(reply) ? "" : reply.getOrDefault("value", "");
     }
 
-    synchronized void enterBarrier(Runnable released) throws IOException {
+    @Override
+    public synchronized void enterBarrier(Runnable released) throws IOException {
         inBarrier = released;
         barrierEntered = System.nanoTime();
         channel.write("cmd=barrier_in");
     }
 
     /** It takes no lock, which a thread that waits for a reply may hold. */
-    void abort(int code) throws IOException {
+    @Override
+    public void abort(int code) throws IOException {
         finished = true;
         channel.write("cmd=abort exitcode=" + code);
     }
 
-    void finish() throws IOException {
+    @Override
+    public void finish() throws IOException {
         if (!finished) {
             finished = true;
             ask("cmd=finalize", "finalize_ack");

@@ -12,12 +12,12 @@ import org.braidmpi.base.host.ThisHost;
 
 /** The first exchange under a PMI launcher, which gives a rank what Braid's own launcher would have told it. */
 record PmiStart(JobLayout layout, byte[] secret) {
-    private static final String KEY = "braid-start-";
+    private static final String KEY = "braid-start";
 
     /** What each rank publishes. Only the id and the secret of rank 0 are used. */
     private record Introduction(String host, BitSet cpus, long jobId, byte[] secret) {
-        static Introduction of(PmiClient client, int rank) throws IOException {
-            FieldReader in = new FieldReader(client.get(KEY + rank));
+        static Introduction of(LauncherStore client, int rank) throws IOException {
+            FieldReader in = new FieldReader(client.get(rank, KEY));
             int version = in.integer();
             if (version != BootstrapFrame.VERSION) {
                 throw new IOException("rank " + rank + " speaks version " + version
@@ -27,7 +27,7 @@ record PmiStart(JobLayout layout, byte[] secret) {
         }
     }
 
-    static PmiStart exchange(PmiClient client, boolean trustMapping, int seconds) throws IOException {
+    static PmiStart exchange(LauncherStore client, int seconds) throws IOException {
         int rank = client.rank();
         BitSet ownCpus = ThisHost.allowedCpus();
         FieldWriter own = new FieldWriter()
@@ -35,7 +35,7 @@ record PmiStart(JobLayout layout, byte[] secret) {
                 .text(ThisHost.name())
                 .bytes(ownCpus.toByteArray());
         own.longInteger(ThisHost.randomLong()).bytes(ThisHost.randomBytes(rank == 0 ? Bootstraps.SECRET_LENGTH : 0));
-        client.put(KEY + rank, own.toBytes());
+        client.put(KEY, own.toBytes());
         BlockingQueue<Boolean> released = new LinkedBlockingQueue<>();
         client.enterBarrier(new Runnable() {
             @Override
@@ -47,7 +47,7 @@ record PmiStart(JobLayout layout, byte[] secret) {
             throw new IOException(
                     "some rank has not called MPI.Init after " + seconds + " s (the setting bootstrap_pmi_timeout)");
         }
-        int[] nodes = nodes(client, trustMapping);
+        int[] nodes = nodes(client);
         BitSet hostCpus = new BitSet();
         int localRanks = 0;
         for (int other = 0; other < nodes.length; other++) {
@@ -66,12 +66,12 @@ record PmiStart(JobLayout layout, byte[] secret) {
         return new PmiStart(
                 new JobLayout(
                         first.jobId(), rank, nodes, ThisHost.name(), cores, client.appNumber(), client.universeSize()),
-                first.secret());
+                client.secretFrom(first.secret()));
     }
 
     /** From the launcher's mapping if it has one, and else from the host names of all ranks. */
-    private static int[] nodes(PmiClient client, boolean trustMapping) throws IOException {
-        int[] mapped = trustMapping ? ProcessMapping.parse(client.getText("PMI_process_mapping"), client.size()) : null;
+    private static int[] nodes(LauncherStore client) throws IOException {
+        int[] mapped = client.hostNumbers();
         Map<Object, Integer> numbers = new HashMap<>();
         int[] nodes = new int[client.size()];
         for (int rank = 0; rank < nodes.length; rank++) {

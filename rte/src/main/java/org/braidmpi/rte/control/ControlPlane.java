@@ -16,7 +16,8 @@ public interface ControlPlane extends AutoCloseable {
     enum Service {
         ROUTING,
         DIAGNOSIS,
-        WATCH
+        WATCH,
+        MEETING
     }
 
     /** Runs on the control plane's thread, and must not block. */

@@ -1,6 +1,8 @@
 package org.braidmpi.rte.control;
 
 import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * An address of a host.
@@ -9,8 +11,17 @@ import java.net.InetAddress;
  * @param device the same number for the addresses of one interface
  */
 public record HostAddress(InetAddress address, int prefix, int device) {
+    /** The CIDR blocks that a setting lists. */
+    public static List<HostAddress> subnets(String setting, List<String> entries) {
+        List<HostAddress> blocks = new ArrayList<>();
+        for (String entry : entries) {
+            blocks.add(Interfaces.block(setting, entry));
+        }
+        return blocks;
+    }
+
     /** Whether the other address lies in this one's subnet. */
-    boolean covers(InetAddress other) {
+    public boolean covers(InetAddress other) {
         byte[] mine = address.getAddress();
         byte[] theirs = other.getAddress();
         if (mine.length != theirs.length) {

@@ -43,7 +43,7 @@ public final class Interfaces {
         for (String part : text.split(",", -1)) {
             String entry = part.strip();
             if (entry.contains("/") || isLiteral(entry)) {
-                blocks.add(block(entry));
+                blocks.add(block(setting.name(), entry));
             } else if (!entry.isEmpty()) {
                 names.add(entry);
             }
@@ -116,7 +116,7 @@ public final class Interfaces {
         }
     }
 
-    private HostAddress block(String entry) {
+    static HostAddress block(String setting, String entry) {
         int slash = entry.indexOf('/');
         String literal = slash < 0 ? entry : entry.substring(0, slash);
         try {
@@ -130,15 +130,15 @@ public final class Interfaces {
                 }
             }
         } catch (UnknownHostException | NumberFormatException e) {
-            throw notABlock(entry);
+            throw notABlock(setting, entry);
         }
-        throw notABlock(entry);
+        throw notABlock(setting, entry);
     }
 
-    private MpiError notABlock(String entry) {
+    private static MpiError notABlock(String setting, String entry) {
         return new MpiError(
                 ErrorClass.ARG,
-                "the setting " + setting.name() + " has \"" + entry
+                "the setting " + setting + " has \"" + entry
                         + "\", which is not a CIDR block such as 10.1.0.0/16 or fd00::/64");
     }
 

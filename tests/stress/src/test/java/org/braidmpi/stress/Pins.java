@@ -3,10 +3,9 @@ package org.braidmpi.stress;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.braidmpi.btl.openib.registration.Registration;
-import org.braidmpi.btl.openib.registration.RegistrationCache;
-import org.braidmpi.btl.openib.verbs.Codes;
-import org.braidmpi.btl.openib.verbs.Registrar;
+import org.braidmpi.rdma.Registrar;
+import org.braidmpi.rdma.Registration;
+import org.braidmpi.rdma.RegistrationCache;
 
 /** A device that only remembers which keys are alive. Like a real one, it may be called by two threads at once. */
 final class Pins implements Registrar {
@@ -21,8 +20,8 @@ final class Pins implements Registrar {
 
     /** Returns whether the key was alive for as long as it was held. */
     boolean use(ByteBuffer buffer) {
-        Registration held = cache.acquire(buffer, 0, 100, Codes.ACCESS_REMOTE_READ);
-        boolean alive = (aliveBits.get() & (1 << held.remoteKey())) != 0;
+        Registration held = cache.acquire(buffer, 0, 100, Registrar.REMOTE_READ);
+        boolean alive = (aliveBits.get() & (1 << (int) held.remoteKey())) != 0;
         cache.release(held);
         return alive;
     }
@@ -44,11 +43,11 @@ final class Pins implements Registrar {
     public Keys register(long address, long length, int access) {
         int key = keys.incrementAndGet();
         aliveBits.addAndGet(1 << key);
-        return new Keys(key, key, key);
+        return new Keys(key, key, key, address);
     }
 
     @Override
     public void deregister(Keys gone, Object memory) {
-        aliveBits.addAndGet(-(1 << gone.remote()));
+        aliveBits.addAndGet(-(1 << (int) gone.remote()));
     }
 }

@@ -1,6 +1,6 @@
 package org.braidmpi.stress;
 
-import org.braidmpi.btl.openib.verbs.Codes;
+import org.braidmpi.rdma.Registrar;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.Expect;
@@ -30,7 +30,7 @@ public class RegistrationOfOneBuffer {
     @Arbiter
     public void afterwards(LLLL_Result result) {
         result.r3 = pins.made();
-        pins.cache.acquire(Pins.SECOND, 0, 100, Codes.ACCESS_REMOTE_READ);
+        pins.cache.acquire(Pins.SECOND, 0, 100, Registrar.REMOTE_READ);
         result.r4 = pins.alive() - 1;
     }
 }

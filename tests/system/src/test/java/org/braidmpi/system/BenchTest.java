@@ -89,6 +89,17 @@ class BenchTest {
     }
 
     @Test
+    @Tag(Lab.TAG)
+    void libfabricIsMeasuredBesideItsOwnPingPong() {
+        Lab.requireProgram("fi_pingpong");
+        String out = Launch.braid("bench", "ofi", "--rounds", "1")
+                .run()
+                .assertSucceeded()
+                .out();
+        assertTrue(out.matches("(?s).*\\n +\\d+\\.\\d\\d +\\d+\\.\\d\\d\\nBraid adds -?\\d.*"), out);
+    }
+
+    @Test
     void aJobThatFailsIsReportedWithItsReason() {
         brief("bench", "barrier", "--mca", "pml_eager_limit", "lots")
                 .run()

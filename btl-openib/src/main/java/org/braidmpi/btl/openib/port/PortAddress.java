@@ -15,7 +15,8 @@ import org.braidmpi.base.error.Unavailable;
  *
  * @param mtu the library's code, from 1 for 256 bytes to 5 for 4096
  * @param reads how many RDMA reads a connection may have under way, in either direction
- * @param gids the first of each kind, the best first
+ * @param pkeys its table of partition keys, with 0 for those that are not to be used
+ * @param gids the first of each kind and subnet, the best first
  */
 public record PortAddress(
         String device,
@@ -25,6 +26,7 @@ public record PortAddress(
         int mtu,
         int gigabits,
         int reads,
+        List<Integer> pkeys,
         List<Gid> gids) {
 
     public static byte[] encode(List<PortAddress> ports) {
@@ -59,10 +61,15 @@ public record PortAddress(
         out.writeByte(mtu);
         out.writeShort(gigabits);
         out.writeByte(reads);
+        out.writeShort(pkeys.size());
+        for (int pkey : pkeys) {
+            out.writeShort(pkey);
+        }
         out.writeByte(gids.size());
         for (Gid gid : gids) {
             out.writeByte(gid.kind().ordinal());
             out.writeByte(gid.index());
+            out.writeByte(gid.prefix());
             out.write(gid.bytes());
         }
     }
@@ -76,9 +83,14 @@ public record PortAddress(
                 in.readUnsignedByte(),
                 in.readUnsignedShort(),
                 in.readUnsignedByte(),
+                new ArrayList<>(),
                 new ArrayList<>());
+        for (int left = in.readUnsignedShort(); left > 0; left--) {
+            port.pkeys.add(in.readUnsignedShort());
+        }
         for (int left = in.readUnsignedByte(); left > 0; left--) {
-            Gid gid = new Gid(Gid.Kind.values()[in.readUnsignedByte()], in.readUnsignedByte(), new byte[16]);
+            Gid.Kind kind = Gid.Kind.values()[in.readUnsignedByte()];
+            Gid gid = new Gid(kind, in.readUnsignedByte(), new byte[16], Math.min(128, in.readUnsignedByte()));
             in.readFully(gid.bytes());
             port.gids.add(gid);
         }

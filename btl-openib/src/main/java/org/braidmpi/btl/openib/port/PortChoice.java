@@ -1,6 +1,8 @@
 package org.braidmpi.btl.openib.port;
 
+import java.net.InetAddress;
 import java.util.List;
+import org.braidmpi.rte.control.HostAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,9 +10,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param include names like {@code mlx5_0} or {@code mlx5_0:1}; none means all
  * @param gidIndex negative to search the table
- * @param pkey zero for the port's first partition
+ * @param subnets those that a RoCE address must be in; none means any
+ * @param pkey zero for the first partition of which the port is a full member
+ * @param mtu the library's code for the largest to use
  */
-public record PortChoice(List<String> include, List<String> exclude, int gidIndex, int pkey, int reads) {
+public record PortChoice(
+        List<String> include,
+        List<String> exclude,
+        List<HostAddress> subnets,
+        int gidIndex,
+        int pkey,
+        int mtu,
+        int reads) {
     /** Why the lists rule out a whole device, or null. */
     @Nullable
     String rejects(String device) {
@@ -32,5 +43,9 @@ public record PortChoice(List<String> include, List<String> exclude, int gidInde
             return "btl_openib_if_include names only " + String.join(",", include);
         }
         return excluded ? "btl_openib_if_exclude names it" : null;
+    }
+
+    boolean allows(InetAddress address) {
+        return subnets.isEmpty() || subnets.stream().anyMatch(subnet -> subnet.covers(address));
     }
 }

@@ -1,12 +1,13 @@
 package org.braidmpi.btl.openib.queue;
 
 import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.btl.openib.verbs.Device;
 import org.braidmpi.btl.openib.verbs.Layout;
 import org.braidmpi.btl.openib.verbs.Layout.Wc;
 import org.braidmpi.btl.openib.verbs.Verbs;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
 import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.rdma.Slab;
 
 /**
  * The one completion queue of a port, and the budget that keeps it from overflowing: half of its entries are for posted
@@ -16,7 +17,9 @@ import org.braidmpi.datatype.memory.Region;
 public final class CompletionQueue {
     public static final int FLOOR = 64;
 
-    private static final int FIRST_SIZE = 1024;
+    /** Cards keep one entry spare and round up to a power of two, so 1024 would pin twice the memory. */
+    private static final int FIRST_SIZE = 1023;
+
     private static final int GROWTH = 4;
     private static final int BATCH = 16;
 
@@ -33,17 +36,16 @@ public final class CompletionQueue {
     private int current;
     private int end;
 
-    CompletionQueue(Device device, Verbs.DataPath path, long channel, int deviceLimit, int given, Teardown teardown)
-            throws VerbsFailure, Unavailable {
+    /** The entries to start with at least, and never to exceed. */
+    record Sizes(int least, int most, boolean mayResize) {}
+
+    CompletionQueue(Device device, Verbs.DataPath path, long channel, Sizes sizes, Teardown teardown)
+            throws NativeFailure, Unavailable {
         this.device = device;
         this.path = path;
         batch = Slab.allocate(BATCH * Wc.SIZE);
         batchAddress = device.verbs().addressOf(batch.bytes());
-        int first = Math.min(Math.min(FIRST_SIZE, deviceLimit), given > 0 ? given : FIRST_SIZE);
-        if (first < FLOOR) {
-            String cause = first == given ? "btl_openib_cq_size is " : "the device allows only ";
-            throw new Unavailable("a completion queue needs " + FLOOR + " entries, but " + cause + first);
-        }
+        int first = Math.min(Math.max(FIRST_SIZE, sizes.least()), sizes.most());
         handle = create(channel, first);
         teardown.add(
                 Teardown.Stage.COMPLETION_QUEUE,
@@ -51,17 +53,21 @@ public final class CompletionQueue {
         if (capacity < FLOOR) {
             throw new Unavailable("a completion queue needs " + FLOOR + " entries, but the driver gave " + capacity);
         }
-        resize(given);
-        ceiling = given > 0 || capacity < first ? capacity : deviceLimit;
+        ceiling = !sizes.mayResize() || capacity < first ? capacity : sizes.most();
     }
 
-    private long create(long channel, int first) throws VerbsFailure {
+    /** The size that holds so many entries and wastes no memory. */
+    static int roomFor(long entries) {
+        return (int) Math.min(Integer.MAX_VALUE, 2 * Long.highestOneBit(entries) - 1);
+    }
+
+    private long create(long channel, int first) throws NativeFailure {
         for (int entries = first; ; entries = Math.max(entries / 2, FLOOR)) {
             try {
                 long cq = device.ibv().createCq(device.context(), entries, 0, channel, 0);
                 setCapacity(device.created(cq, "ibv_create_cq", "cqe=" + entries), entries);
                 return cq;
-            } catch (VerbsFailure e) {
+            } catch (NativeFailure e) {
                 if (!e.isTooMuch() || entries == FLOOR) {
                     throw e;
                 }
@@ -69,7 +75,7 @@ public final class CompletionQueue {
         }
     }
 
-    /** Asks for less and less. A resize that fails leaves the queue as it was, so the worst outcome is no change. */
+    /** Asks for less and less. Where resizing is allowed, one that fails leaves the queue as it was. */
     private void resize(int wanted) {
         for (int entries = wanted; entries > capacity; entries /= 2) {
             int status = device.ibv().resizeCq(handle, entries);
@@ -77,7 +83,7 @@ public final class CompletionQueue {
                 setCapacity(handle, entries);
                 return;
             }
-            if (!VerbsFailure.ofStatus("ibv_resize_cq", status).isTooMuch()) {
+            if (!NativeFailure.ofStatus("ibv_resize_cq", status).isTooMuch()) {
                 return;
             }
         }
@@ -92,7 +98,7 @@ public final class CompletionQueue {
     void growFor(long wantedSends, int moreReceives) {
         long needed = 2 * Math.max(wantedSends + 1, receives + moreReceives);
         if (needed > capacity && capacity < ceiling) {
-            int wanted = (int) Math.min(ceiling, Math.max(needed, (long) GROWTH * capacity));
+            int wanted = Math.min(ceiling, roomFor(Math.max(needed, (long) GROWTH * capacity)));
             resize(wanted);
             if (capacity < wanted) {
                 ceiling = capacity;
@@ -139,13 +145,13 @@ public final class CompletionQueue {
     }
 
     /** Fetches a batch, unless some of the last is left. Returns whether there is a completion. */
-    public boolean fetch() throws VerbsFailure {
+    public boolean fetch() throws NativeFailure {
         if (hasNext()) {
             return true;
         }
         int count = path.pollCq(handle, BATCH, batchAddress);
         if (count < 0) {
-            throw VerbsFailure.ofStatus(device.call("ibv_poll_cq", "num_entries=" + BATCH), count);
+            throw NativeFailure.ofStatus(device.call("ibv_poll_cq", "num_entries=" + BATCH), count);
         }
         current = -Wc.SIZE;
         end = (count - 1) * Wc.SIZE;
@@ -186,7 +192,7 @@ public final class CompletionQueue {
     }
 
     /** Makes the next completion raise an event on the channel. */
-    public void arm() throws VerbsFailure {
+    public void arm() throws NativeFailure {
         device.check(path.reqNotifyCq(handle), "ibv_req_notify_cq", "solicited_only=0");
     }
 }

@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.btl.openib.port.Port;
 import org.braidmpi.btl.openib.queue.Teardown.Stage;
 import org.braidmpi.btl.openib.verbs.Codes;
@@ -13,9 +14,10 @@ import org.braidmpi.btl.openib.verbs.Device;
 import org.braidmpi.btl.openib.verbs.Layout;
 import org.braidmpi.btl.openib.verbs.Layout.QpInitAttr;
 import org.braidmpi.btl.openib.verbs.ProtectionDomain;
-import org.braidmpi.btl.openib.verbs.Registrar;
 import org.braidmpi.btl.openib.verbs.Verbs;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
+import org.braidmpi.rdma.BufferPool;
+import org.braidmpi.rdma.Registrar;
+import org.braidmpi.rdma.Slab;
 import org.jspecify.annotations.Nullable;
 
 /** All that a rank holds of one port. It opens whole, or releases what it took and says why. */
@@ -25,6 +27,7 @@ public final class PortResources {
 
     private static final int FEWEST_SHARED_BUFFERS = 8;
     private static final int OWN_BUFFERS = 24;
+    private static final int LARGEST_FIXED_CQ = 65_535;
     private static final int BOUNCE_BUFFERS = 8;
     private static final int BOUNCE_BYTES = 128 << 10;
 
@@ -49,7 +52,7 @@ public final class PortResources {
         Teardown teardown = new Teardown();
         try {
             return new PortResources(verbs, port, tuning, teardown);
-        } catch (VerbsFailure | Unavailable e) {
+        } catch (NativeFailure | Unavailable e) {
             teardown.run();
             throw cannotOpen(port, e);
         } catch (RuntimeException | Error e) {
@@ -62,7 +65,7 @@ public final class PortResources {
         return new Unavailable(port.name() + " cannot be set up: " + cause.getMessage(), cause);
     }
 
-    private PortResources(Verbs verbs, Port port, Tuning tuning, Teardown teardown) throws VerbsFailure, Unavailable {
+    private PortResources(Verbs verbs, Port port, Tuning tuning, Teardown teardown) throws NativeFailure, Unavailable {
         this.port = port;
         this.tuning = tuning;
         this.teardown = teardown;
@@ -75,20 +78,34 @@ public final class PortResources {
         device = Device.open(verbs, port.address().device());
         teardown.add(Stage.DEVICE, device::close);
         path = verbs.dataPath(device.context());
-        domain = new ProtectionDomain(device, limits.regionBytes());
+        domain = new ProtectionDomain(device, limits.regionBytes(), tuning.relaxedOrdering());
         teardown.add(Stage.DOMAIN, domain::close);
         channel = device.created(device.ibv().createCompChannel(device.context()), "ibv_create_comp_channel", "");
         teardown.add(
                 Stage.CHANNEL,
                 () -> device.check(device.ibv().destroyCompChannel(channel), "ibv_destroy_comp_channel", ""));
-        cq = new CompletionQueue(device, path, channel, limits.cqEntries(), tuning.cqSize(), teardown);
+        cq = new CompletionQueue(device, path, channel, cqSizes(), teardown);
         sharedQueue = createSharedQueue();
-        sendBuffers = new BufferPool(new Slab(domain, teardown, tuning.sendBuffers(), tuning.bufferBytes()));
+        sendBuffers = new BufferPool(teardown.own(new Slab(domain, tuning.sendBuffers(), tuning.bufferBytes())));
         poster = new Poster(device, path);
         inlineBytes = probe();
     }
 
-    private ReceiveQueue.@Nullable Shared createSharedQueue() throws VerbsFailure {
+    /** A queue that cannot grow starts with room for the whole job. */
+    private CompletionQueue.Sizes cqSizes() throws Unavailable {
+        Device.Limits limits = port.limits();
+        int most = tuning.largestCq() > 0 ? Math.min(tuning.largestCq(), limits.cqEntries()) : limits.cqEntries();
+        if (most < CompletionQueue.FLOOR) {
+            String cause = most == tuning.largestCq() ? "btl_openib_max_cq_size is " : "the device allows only ";
+            throw new Unavailable(
+                    "a completion queue needs " + CompletionQueue.FLOOR + " entries, but " + cause + most);
+        }
+        long forJob = Math.max((long) tuning.peers() * Math.max(sendDepth, OWN_BUFFERS), tuning.receiveBuffers());
+        int first = limits.resizesSafely() ? 0 : CompletionQueue.roomFor(Math.min(2 * forJob + 2, LARGEST_FIXED_CQ));
+        return new CompletionQueue.Sizes(Math.max(first, tuning.smallestCq()), most, limits.resizesSafely());
+    }
+
+    private ReceiveQueue.@Nullable Shared createSharedQueue() throws NativeFailure {
         int wanted = Math.min(tuning.receiveBuffers(), port.limits().sharedQueueDepth());
         if (!tuning.useSharedQueue() || wanted < FEWEST_SHARED_BUFFERS) {
             return null;
@@ -102,14 +119,14 @@ public final class PortResources {
     }
 
     /** Proves that the device makes reliable connections, and returns how many bytes it takes inline. */
-    private int probe() throws VerbsFailure {
+    private int probe() throws NativeFailure {
         for (int step = 0; ; step++) {
             int size = Math.min(INLINE_SIZES[step], tuning.inlineBytes());
             ByteBuffer attributes = attributes(size, ReceiveQueue.FEWEST_OWN_BUFFERS);
             long qp;
             try {
                 qp = create(attributes);
-            } catch (VerbsFailure e) {
+            } catch (NativeFailure e) {
                 if (size == 0) {
                     throw e;
                 }
@@ -121,19 +138,19 @@ public final class PortResources {
     }
 
     /** A queue pair that is ready to be connected. */
-    public QueuePair createQueuePair() throws VerbsFailure, Unavailable {
+    public QueuePair createQueuePair() throws NativeFailure, Unavailable {
         Teardown parts = new Teardown();
         queuePairs.add(parts);
         try {
             return createQueuePair(parts);
-        } catch (VerbsFailure | Unavailable e) {
+        } catch (NativeFailure | Unavailable e) {
             queuePairs.remove(parts);
             parts.run();
             throw e;
         }
     }
 
-    private QueuePair createQueuePair(Teardown parts) throws VerbsFailure, Unavailable {
+    private QueuePair createQueuePair(Teardown parts) throws NativeFailure, Unavailable {
         ReceiveQueue.Shared shared = sharedQueue;
         cq.growFor((long) queuePairs.size() * sendDepth, shared == null ? OWN_BUFFERS : 0);
         int ownBuffers = shared == null ? ownBuffers() : 0;
@@ -145,7 +162,7 @@ public final class PortResources {
         if (shared != null) {
             return new QueuePair(device, qp, number, sends, shared, parts);
         }
-        Slab buffers = new Slab(domain, parts, ownBuffers, tuning.bufferBytes());
+        Slab buffers = parts.own(new Slab(domain, ownBuffers, tuning.bufferBytes()));
         cq.reserveReceives(ownBuffers);
         parts.add(Stage.MEMORY, () -> cq.reserveReceives(-ownBuffers));
         return new QueuePair(device, qp, number, sends, new ReceiveQueue.Own(device, path, buffers, qp), parts);
@@ -160,7 +177,7 @@ public final class PortResources {
     }
 
     /** A request of a queue pair that is gone has completed. If it took a shared buffer, that serves again. */
-    public void releaseShared(long id) throws VerbsFailure {
+    public void releaseShared(long id) throws NativeFailure {
         if (sharedQueue != null && id >= 0) {
             sharedQueue.release((int) id);
         }
@@ -189,14 +206,14 @@ public final class PortResources {
         return attributes.putInt(QpInitAttr.MAX_RECV_WR, ownBuffers).putInt(QpInitAttr.MAX_RECV_SGE, 1);
     }
 
-    private long create(ByteBuffer attributes) throws VerbsFailure {
+    private long create(ByteBuffer attributes) throws NativeFailure {
         String arguments = "RC, max_send_wr=" + attributes.getInt(QpInitAttr.MAX_SEND_WR) + ", "
                 + (sharedQueue != null ? "SRQ" : "max_recv_wr=" + attributes.getInt(QpInitAttr.MAX_RECV_WR))
                 + ", max_inline_data=" + attributes.getInt(QpInitAttr.MAX_INLINE_DATA);
         return device.created(device.ibv().createQp(domain.handle(), attributes), "ibv_create_qp", arguments);
     }
 
-    private void destroy(long qp) throws VerbsFailure {
+    private void destroy(long qp) throws NativeFailure {
         int number = device.verbs().readInt(qp + Layout.Qp.QP_NUM);
         device.check(device.ibv().destroyQp(qp), "ibv_destroy_qp", "qp=" + number);
     }
@@ -205,8 +222,8 @@ public final class PortResources {
     public BufferPool bounceBuffers() {
         if (bounceBuffers == null) {
             try {
-                bounceBuffers = new BufferPool(new Slab(domain, teardown, BOUNCE_BUFFERS, BOUNCE_BYTES));
-            } catch (VerbsFailure e) {
+                bounceBuffers = new BufferPool(teardown.own(new Slab(domain, BOUNCE_BUFFERS, BOUNCE_BYTES)));
+            } catch (NativeFailure e) {
                 bounceBuffers = sendBuffers;
             }
         }

@@ -1,12 +1,13 @@
 package org.braidmpi.btl.openib.queue;
 
 import java.nio.ByteOrder;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.btl.openib.verbs.Device;
 import org.braidmpi.btl.openib.verbs.Layout.SendWr;
 import org.braidmpi.btl.openib.verbs.Layout.Sge;
 import org.braidmpi.btl.openib.verbs.Verbs;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
 import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.rdma.Slab;
 
 /** The one send request of a port, which is filled in and posted again and again. */
 public final class Poster {
@@ -22,7 +23,7 @@ public final class Poster {
     private final Region memory;
     private final long address;
 
-    Poster(Device device, Verbs.DataPath path) throws VerbsFailure {
+    Poster(Device device, Verbs.DataPath path) throws NativeFailure {
         this.device = device;
         this.path = path;
         memory = Slab.allocate(STAGING_OFFSET + STAGING_BYTES);
@@ -59,7 +60,7 @@ public final class Poster {
         memory.putInt(SendWr.NUM_SGE, 0);
     }
 
-    void post(long qp, int qpNumber, long id, int opcode, int flags) throws VerbsFailure {
+    void post(long qp, int qpNumber, long id, int opcode, int flags) throws NativeFailure {
         memory.putLong(SendWr.WR_ID, id);
         memory.putInt(SendWr.OPCODE, opcode);
         memory.putInt(SendWr.SEND_FLAGS, flags);
@@ -69,9 +70,9 @@ public final class Poster {
         }
     }
 
-    private VerbsFailure failure(int qpNumber, int opcode, int flags, int status) {
+    private NativeFailure failure(int qpNumber, int opcode, int flags, int status) {
         int length = memory.getInt(SendWr.NUM_SGE) * memory.getInt(SGE + Sge.LENGTH);
         String arguments = "qp=" + qpNumber + ", opcode=" + opcode + ", length=" + length + ", send_flags=" + flags;
-        return VerbsFailure.ofStatus(device.call("ibv_post_send", arguments), status);
+        return NativeFailure.ofStatus(device.call("ibv_post_send", arguments), status);
     }
 }

@@ -2,6 +2,7 @@ package org.braidmpi.btl.openib.queue;
 
 import java.nio.ByteBuffer;
 import java.util.concurrent.ThreadLocalRandom;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.btl.openib.port.Port;
 import org.braidmpi.btl.openib.port.PortPair;
 import org.braidmpi.btl.openib.verbs.Codes;
@@ -9,7 +10,6 @@ import org.braidmpi.btl.openib.verbs.Device;
 import org.braidmpi.btl.openib.verbs.Layout;
 import org.braidmpi.btl.openib.verbs.Layout.AhAttr;
 import org.braidmpi.btl.openib.verbs.Layout.QpAttr;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
 
 /**
  * One reliable connection. It is made only by {@link PortResources#createQueuePair}, and its constructor takes a
@@ -21,6 +21,9 @@ public final class QueuePair {
 
     /** 0.64 ms between those tries. */
     private static final int RNR_TIMER = 12;
+
+    /** On RoCE the kernel looks the peer's Ethernet address up in the step to RTR, and gives up after a second. */
+    private static final int RESOLUTION_TRIES = 8;
 
     /** Releases the queue pair and its own buffers. */
     final Teardown parts;
@@ -63,7 +66,7 @@ public final class QueuePair {
     }
 
     /** The first of the three steps, after which receives may be posted. */
-    static void initialize(Device device, long handle, Port port) throws VerbsFailure {
+    static void initialize(Device device, long handle, Port port) throws NativeFailure {
         ByteBuffer attributes = attributes(Codes.QPS_INIT)
                 .putShort(QpAttr.PKEY_INDEX, (short) port.pkeyIndex())
                 .put(QpAttr.PORT_NUM, (byte) port.address().number())
@@ -76,12 +79,13 @@ public final class QueuePair {
     }
 
     /** Joins it to the peer's queue pair. */
-    public void connect(PortPair ports, int peerNumber, int peerFirstPacket, Tuning tuning) throws VerbsFailure {
-        readyToReceive(ports, peerNumber, peerFirstPacket, tuning);
+    public void connect(PortPair ports, int peerNumber, int peerFirstPacket, Port port, Tuning tuning)
+            throws NativeFailure {
+        readyToReceive(ports, peerNumber, peerFirstPacket, port, tuning);
         ByteBuffer attributes = attributes(Codes.QPS_RTS)
                 .putInt(QpAttr.SQ_PSN, firstPacket)
-                .put(QpAttr.TIMEOUT, (byte) tuning.timeout())
-                .put(QpAttr.RETRY_CNT, (byte) tuning.retryCount())
+                .put(QpAttr.TIMEOUT, (byte) tuning.timeoutOn(port))
+                .put(QpAttr.RETRY_CNT, (byte) tuning.retryCountOn(port))
                 .put(QpAttr.RNR_RETRY, (byte) RNR_RETRY_FOREVER)
                 .put(QpAttr.MAX_RD_ATOMIC, (byte) ports.reads());
         int mask = Codes.QP_STATE
@@ -90,12 +94,12 @@ public final class QueuePair {
                 | Codes.QP_RETRY_CNT
                 | Codes.QP_RNR_RETRY
                 | Codes.QP_MAX_QP_RD_ATOMIC;
-        modify(attributes, mask, "RTS, timeout=" + tuning.timeout() + ", max_rd_atomic=" + ports.reads());
+        modify(attributes, mask, "RTS, timeout=" + tuning.timeoutOn(port) + ", max_rd_atomic=" + ports.reads());
         canSend = true;
     }
 
-    private void readyToReceive(PortPair ports, int peerNumber, int peerFirstPacket, Tuning tuning)
-            throws VerbsFailure {
+    private void readyToReceive(PortPair ports, int peerNumber, int peerFirstPacket, Port port, Tuning tuning)
+            throws NativeFailure {
         int route = QpAttr.AH_ATTR;
         ByteBuffer attributes = attributes(Codes.QPS_RTR)
                 .putInt(QpAttr.PATH_MTU, ports.mtu())
@@ -112,7 +116,7 @@ public final class QueuePair {
                     .put(route + AhAttr.DGID, ports.remoteGid().bytes())
                     .put(route + AhAttr.SGID_INDEX, (byte) ports.localGid().index())
                     .put(route + AhAttr.HOP_LIMIT, (byte) 255)
-                    .put(route + AhAttr.TRAFFIC_CLASS, (byte) tuning.trafficClass());
+                    .put(route + AhAttr.TRAFFIC_CLASS, (byte) tuning.trafficClassOn(port));
         }
         int mask = Codes.QP_STATE
                 | Codes.QP_AV
@@ -121,7 +125,15 @@ public final class QueuePair {
                 | Codes.QP_RQ_PSN
                 | Codes.QP_MAX_DEST_RD_ATOMIC
                 | Codes.QP_MIN_RNR_TIMER;
+        int pkeyIndex = ports.pkeyIndex();
+        if (pkeyIndex >= 0 && pkeyIndex != port.pkeyIndex()) {
+            attributes.putShort(QpAttr.PKEY_INDEX, (short) pkeyIndex);
+            mask |= Codes.QP_PKEY_INDEX;
+        }
         int status = device.ibv().modifyQp(handle, attributes, mask);
+        for (int tries = 1; Math.abs(status) == NativeFailure.ETIMEDOUT && tries < RESOLUTION_TRIES; tries++) {
+            status = device.ibv().modifyQp(handle, attributes, mask);
+        }
         if (status != 0) {
             String way = ports.isGlobal()
                     ? "from " + ports.localGid() + " to " + ports.remoteGid()
@@ -131,7 +143,7 @@ public final class QueuePair {
     }
 
     /** Ends all traffic. What was posted completes as flushed. */
-    public void halt() throws VerbsFailure {
+    public void halt() throws NativeFailure {
         sends.disown();
         modify(attributes(Codes.QPS_ERR), Codes.QP_STATE, "ERR");
     }
@@ -140,7 +152,7 @@ public final class QueuePair {
      * Halts it and posts a marker, whose completion is the last of its sends. Returns false if there is none to wait
      * for. The completion queue has room for one marker at a time.
      */
-    public boolean haltAndMark() throws VerbsFailure {
+    public boolean haltAndMark() throws NativeFailure {
         halt();
         if (canSend) {
             sends.postMarker();
@@ -152,11 +164,11 @@ public final class QueuePair {
         return Layout.struct(QpAttr.SIZE).putInt(QpAttr.QP_STATE, state);
     }
 
-    private void modify(ByteBuffer attributes, int mask, String change) throws VerbsFailure {
+    private void modify(ByteBuffer attributes, int mask, String change) throws NativeFailure {
         check(device.ibv().modifyQp(handle, attributes, mask), change);
     }
 
-    private void check(int status, String change) throws VerbsFailure {
+    private void check(int status, String change) throws NativeFailure {
         device.check(status, "ibv_modify_qp", "qp=" + number + " to " + change);
     }
 }

@@ -1,6 +1,7 @@
 package org.braidmpi.btl.openib.queue;
 
 import java.nio.ByteBuffer;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.btl.openib.verbs.Device;
 import org.braidmpi.btl.openib.verbs.Layout;
 import org.braidmpi.btl.openib.verbs.Layout.RecvWr;
@@ -8,8 +9,8 @@ import org.braidmpi.btl.openib.verbs.Layout.Sge;
 import org.braidmpi.btl.openib.verbs.Layout.SrqInitAttr;
 import org.braidmpi.btl.openib.verbs.ProtectionDomain;
 import org.braidmpi.btl.openib.verbs.Verbs;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
 import org.braidmpi.datatype.memory.Region;
+import org.braidmpi.rdma.Slab;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +37,7 @@ public abstract sealed class ReceiveQueue {
     private long chain;
     private int chained;
 
-    private ReceiveQueue(Device device, Verbs.DataPath path, Slab slab) throws VerbsFailure {
+    private ReceiveQueue(Device device, Verbs.DataPath path, Slab slab) throws NativeFailure {
         this.device = device;
         this.path = path;
         this.slab = slab;
@@ -51,7 +52,7 @@ public abstract sealed class ReceiveQueue {
             requests.putInt(request + RecvWr.NUM_SGE, 1);
             requests.putLong(sge + Sge.ADDR, slab.address(buffer));
             requests.putInt(sge + Sge.LENGTH, slab.bufferBytes());
-            requests.putInt(sge + Sge.LKEY, slab.key());
+            requests.putInt(sge + Sge.LKEY, (int) slab.key());
         }
     }
 
@@ -69,7 +70,7 @@ public abstract sealed class ReceiveQueue {
     abstract String call(int requestCount);
 
     /** The buffer has been read, and may be filled again. */
-    public final void release(int buffer) throws VerbsFailure {
+    public final void release(int buffer) throws NativeFailure {
         link(buffer);
         if (chained == chainLength) {
             postChain();
@@ -83,17 +84,17 @@ public abstract sealed class ReceiveQueue {
         chained++;
     }
 
-    private void postChain() throws VerbsFailure {
+    private void postChain() throws NativeFailure {
         int status = post(chain, requestsAddress + requests.size() - Long.BYTES);
         int count = chained;
         chain = 0;
         chained = 0;
         if (status != 0) {
-            throw VerbsFailure.ofStatus(call(count), status);
+            throw NativeFailure.ofStatus(call(count), status);
         }
     }
 
-    final void postAll() throws VerbsFailure {
+    final void postAll() throws NativeFailure {
         for (int buffer = slab.count() - 1; buffer >= 0; buffer--) {
             link(buffer);
         }
@@ -112,7 +113,7 @@ public abstract sealed class ReceiveQueue {
     static final class Shared extends ReceiveQueue {
         private final long handle;
 
-        private Shared(Device device, Verbs.DataPath path, Slab slab, long handle) throws VerbsFailure {
+        private Shared(Device device, Verbs.DataPath path, Slab slab, long handle) throws NativeFailure {
             super(device, path, slab);
             this.handle = handle;
         }
@@ -120,7 +121,7 @@ public abstract sealed class ReceiveQueue {
         /** Null if the device has no such queues. */
         static @Nullable Shared create(
                 Device device, Verbs.DataPath path, ProtectionDomain domain, int count, int bytes, Teardown teardown)
-                throws VerbsFailure {
+                throws NativeFailure {
             ByteBuffer attributes = Layout.struct(SrqInitAttr.SIZE);
             attributes.putInt(SrqInitAttr.MAX_WR, count).putInt(SrqInitAttr.MAX_SGE, 1);
             String arguments = "max_wr=" + count;
@@ -128,7 +129,7 @@ public abstract sealed class ReceiveQueue {
             try {
                 handle = device.created(
                         device.ibv().createSrq(domain.handle(), attributes), "ibv_create_srq", arguments);
-            } catch (VerbsFailure e) {
+            } catch (NativeFailure e) {
                 if (e.isUnsupported()) {
                     return null;
                 }
@@ -137,7 +138,7 @@ public abstract sealed class ReceiveQueue {
             teardown.add(
                     Teardown.Stage.SHARED_QUEUE,
                     () -> device.check(device.ibv().destroySrq(handle), "ibv_destroy_srq", arguments));
-            Shared queue = new Shared(device, path, new Slab(domain, teardown, count, bytes), handle);
+            Shared queue = new Shared(device, path, teardown.own(new Slab(domain, count, bytes)), handle);
             queue.postAll();
             return queue;
         }
@@ -171,7 +172,7 @@ public abstract sealed class ReceiveQueue {
     static final class Own extends ReceiveQueue {
         private final long qp;
 
-        Own(Device device, Verbs.DataPath path, Slab slab, long qp) throws VerbsFailure {
+        Own(Device device, Verbs.DataPath path, Slab slab, long qp) throws NativeFailure {
             super(device, path, slab);
             this.qp = qp;
             postAll();

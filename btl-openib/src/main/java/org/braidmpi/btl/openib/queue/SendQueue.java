@@ -1,7 +1,9 @@
 package org.braidmpi.btl.openib.queue;
 
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.btl.openib.verbs.Codes;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
+import org.braidmpi.rdma.BufferPool;
+import org.braidmpi.rdma.RdmaTransfer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,12 +12,6 @@ import org.jspecify.annotations.Nullable;
  * that was refused is always woken.
  */
 public final class SendQueue {
-    /** Told as each read or write that it posted is over. */
-    public interface Owner {
-        /** The buffer, if there is one, goes back to its pool after this call. */
-        void onRetired(@Nullable Slab slab, int buffer, int length);
-    }
-
     /** The id of the request that shows a queue pair to be drained. A send's id is negative, a receive's is not. */
     public static final long MARKER_ID = -1;
 
@@ -40,11 +36,12 @@ public final class SendQueue {
         BufferPool pool;
 
         @Nullable
-        Owner owner;
+        RdmaTransfer owner;
 
         int opcode;
         int buffer;
         int length;
+        long place;
     }
 
     /** The queue pair must have one slot more than {@code depth}, for the marker. */
@@ -99,21 +96,21 @@ public final class SendQueue {
     }
 
     /** Sends what is in the poster's staging area. */
-    public void postStaged(int length) throws VerbsFailure {
+    public void postStaged(int length) throws NativeFailure {
         poster.setStaged(length);
         post(Codes.WR_SEND, Codes.SEND_INLINE, false);
     }
 
     /** Sends a buffer, which goes back to its pool when the send is over. */
-    public void postBuffer(BufferPool pool, int buffer, int length) throws VerbsFailure {
-        poster.setLocal(pool.slab().address(buffer), length, pool.slab().key());
-        Entry entry = post(Codes.WR_SEND, 0, pool.isLow());
+    public void postBuffer(BufferPool pool, int buffer, int length, boolean awaited) throws NativeFailure {
+        poster.setLocal(pool.slab().address(buffer), length, (int) pool.slab().key());
+        Entry entry = post(Codes.WR_SEND, 0, awaited || pool.isLow());
         entry.pool = pool;
         entry.buffer = buffer;
     }
 
     /** Sends a message with no bytes, which therefore needs no buffer on any device. */
-    public void postSignal(int immediate, boolean awaited) throws VerbsFailure {
+    public void postSignal(int immediate, boolean awaited) throws NativeFailure {
         poster.setOnlyImmediate(immediate);
         post(Codes.WR_SEND_WITH_IMM, 0, awaited);
     }
@@ -124,14 +121,15 @@ public final class SendQueue {
     }
 
     /** Reads into, or writes from, registered memory. */
-    public void postTransfer(int opcode, long address, int length, int key, Owner owner) throws VerbsFailure {
+    public void postTransfer(int opcode, long address, int length, int key, RdmaTransfer owner) throws NativeFailure {
         poster.setLocal(address, length, key);
         own(post(opcode, 0, true), owner, opcode, length);
     }
 
     /** Reads into, or writes from, a buffer of a pool. */
-    public void postTransfer(int opcode, BufferPool pool, int buffer, int length, Owner owner) throws VerbsFailure {
-        poster.setLocal(pool.slab().address(buffer), length, pool.slab().key());
+    public void postTransfer(int opcode, BufferPool pool, int buffer, int length, RdmaTransfer owner)
+            throws NativeFailure {
+        poster.setLocal(pool.slab().address(buffer), length, (int) pool.slab().key());
         Entry entry = post(opcode, 0, true);
         entry.pool = pool;
         entry.buffer = buffer;
@@ -139,19 +137,20 @@ public final class SendQueue {
     }
 
     /** Writes what is in the poster's staging area. */
-    public void postStagedWrite(int length, Owner owner) throws VerbsFailure {
+    public void postStagedWrite(int length, RdmaTransfer owner) throws NativeFailure {
         poster.setStaged(length);
         own(post(Codes.WR_RDMA_WRITE, Codes.SEND_INLINE, true), owner, Codes.WR_RDMA_WRITE, length);
     }
 
-    private void own(Entry entry, Owner owner, int opcode, int length) {
+    private void own(Entry entry, RdmaTransfer owner, int opcode, int length) {
         entry.owner = owner;
         entry.opcode = opcode;
+        entry.place = owner.posted();
         entry.length = length;
         transfers++;
     }
 
-    private Entry post(int opcode, int flags, boolean awaited) throws VerbsFailure {
+    private Entry post(int opcode, int flags, boolean awaited) throws NativeFailure {
         boolean signalled = awaited || signalAll || unsignalled + 1 >= signalInterval || cq.isLow();
         poster.post(qp, qpNumber, Long.MIN_VALUE | posted, opcode, signalled ? flags | Codes.SEND_SIGNALED : flags);
         unsignalled = signalled ? 0 : unsignalled + 1;
@@ -159,7 +158,7 @@ public final class SendQueue {
         return entries[(int) posted++ & (entries.length - 1)];
     }
 
-    void postMarker() throws VerbsFailure {
+    void postMarker() throws NativeFailure {
         poster.setOnlyImmediate(0);
         poster.post(qp, qpNumber, MARKER_ID, Codes.WR_SEND, Codes.SEND_SIGNALED);
     }
@@ -180,13 +179,17 @@ public final class SendQueue {
             Entry entry = entries[(int) retired++ & (entries.length - 1)];
             cq.sendRetired();
             BufferPool pool = entry.pool;
-            Owner owner = entry.owner;
+            RdmaTransfer owner = entry.owner;
             int buffer = entry.buffer;
             if (owner != null) {
                 entry.owner = null;
                 transfers--;
                 if (!disowned) {
-                    owner.onRetired(pool == null ? null : pool.slab(), buffer, entry.length);
+                    if (pool != null && !owner.isWriting()) {
+                        owner.copyIn(
+                                entry.place, pool.slab().region(), pool.slab().offset(buffer), entry.length);
+                    }
+                    owner.onChunkDone();
                 }
             }
             if (pool != null) {

@@ -2,7 +2,8 @@ package org.braidmpi.btl.openib.queue;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
+import org.braidmpi.base.ffi.NativeFailure;
+import org.braidmpi.rdma.Slab;
 
 /** Remembers each thing as it is taken, and releases all in the one order that is safe, however far set-up got. */
 public final class Teardown {
@@ -19,7 +20,7 @@ public final class Teardown {
     }
 
     public interface Step {
-        void release() throws VerbsFailure;
+        void release() throws NativeFailure;
     }
 
     private record Entry(Stage stage, Step step) {}
@@ -28,6 +29,11 @@ public final class Teardown {
 
     public void add(Stage stage, Step step) {
         entries.add(new Entry(stage, step));
+    }
+
+    Slab own(Slab slab) {
+        add(Stage.MEMORY, slab::close);
+        return slab;
     }
 
     /** Returns what went wrong. Whatever could not be released is leaked, which is safer than to free it. */
@@ -40,7 +46,7 @@ public final class Teardown {
                     if (entry.stage == stage && !threadRuns) {
                         entry.step.release();
                     }
-                } catch (VerbsFailure e) {
+                } catch (NativeFailure e) {
                     failures.add(e.getMessage());
                     threadRuns = stage == Stage.THREAD;
                 }

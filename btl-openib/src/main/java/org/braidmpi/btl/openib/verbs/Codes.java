@@ -12,6 +12,8 @@ public final class Codes {
     public static final int ACCESS_REMOTE_WRITE = 2;
     public static final int ACCESS_REMOTE_READ = 4;
 
+    public static final int ACCESS_RELAXED_ORDERING = 1 << 20;
+
     public static final int QPT_RC = 2;
     public static final int QPS_INIT = 1;
     public static final int QPS_RTR = 2;

@@ -4,11 +4,16 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.btl.openib.verbs.Layout.DeviceAttr;
 import org.braidmpi.btl.openib.verbs.Layout.PortAttr;
+import org.braidmpi.rdma.LockedMemory;
 
 /** One open device context, and what can be asked of it. */
 public final class Device {
+    public static final int BROADCOM = 0x14e4;
+    public static final int SOFT_ROCE = 0xff_ffff;
+
     /** An entry of the library's list. */
     public record Listed(String name, int transport) {}
 
@@ -20,7 +25,17 @@ public final class Device {
             int sharedQueueDepth,
             int readsServed,
             int readsStarted,
-            long regionBytes) {}
+            long regionBytes,
+            int vendor) {
+        /** When the kernel refuses a resize, Broadcom's driver frees the completion queue that is in use. */
+        public boolean resizesSafely() {
+            return vendor != BROADCOM;
+        }
+
+        public boolean isSoftRoce() {
+            return vendor == SOFT_ROCE;
+        }
+    }
 
     /** {@code mtu} is the library's code, from 1 for 256 bytes to 5 for 4096. */
     public record PortState(
@@ -44,7 +59,7 @@ public final class Device {
         this.context = context;
     }
 
-    public static List<Listed> list(Verbs verbs) throws VerbsFailure {
+    public static List<Listed> list(Verbs verbs) throws NativeFailure {
         List<Listed> devices = new ArrayList<>();
         long list = deviceList(verbs);
         for (long at = list; verbs.readLong(at) != 0; at += Long.BYTES) {
@@ -56,10 +71,10 @@ public final class Device {
         return devices;
     }
 
-    public static Device open(Verbs verbs, String name) throws VerbsFailure {
+    public static Device open(Verbs verbs, String name) throws NativeFailure {
         long list = deviceList(verbs);
         long context = 0;
-        int errno = VerbsFailure.ENODEV;
+        int errno = NativeFailure.ENODEV;
         for (long at = list; verbs.readLong(at) != 0 && context == 0; at += Long.BYTES) {
             if (verbs.ibv().getDeviceName(verbs.readLong(at)).equals(name)) {
                 context = verbs.ibv().openDevice(verbs.readLong(at));
@@ -68,15 +83,15 @@ public final class Device {
         }
         verbs.ibv().freeDeviceList(list);
         if (context == 0) {
-            throw new VerbsFailure("ibv_open_device(" + name + ")", errno);
+            throw new NativeFailure("ibv_open_device(" + name + ")", errno);
         }
         return new Device(verbs, name, context);
     }
 
-    private static long deviceList(Verbs verbs) throws VerbsFailure {
+    private static long deviceList(Verbs verbs) throws NativeFailure {
         long list = verbs.ibv().getDeviceList(Layout.struct(Integer.BYTES));
         if (list == 0) {
-            throw new VerbsFailure("ibv_get_device_list()", verbs.errno());
+            throw new NativeFailure("ibv_get_device_list()", verbs.errno());
         }
         return list;
     }
@@ -97,7 +112,7 @@ public final class Device {
         return context;
     }
 
-    public Limits limits() throws VerbsFailure {
+    public Limits limits() throws NativeFailure {
         ByteBuffer found = Layout.struct(DeviceAttr.SIZE);
         check(ibv().queryDevice(context, found), "ibv_query_device", "");
         return new Limits(
@@ -108,10 +123,11 @@ public final class Device {
                 found.getInt(DeviceAttr.MAX_SRQ) == 0 ? 0 : found.getInt(DeviceAttr.MAX_SRQ_WR),
                 found.getInt(DeviceAttr.MAX_QP_RD_ATOM),
                 found.getInt(DeviceAttr.MAX_QP_INIT_RD_ATOM),
-                found.getLong(DeviceAttr.MAX_MR_SIZE) < 0 ? Long.MAX_VALUE : found.getLong(DeviceAttr.MAX_MR_SIZE));
+                found.getLong(DeviceAttr.MAX_MR_SIZE) < 0 ? Long.MAX_VALUE : found.getLong(DeviceAttr.MAX_MR_SIZE),
+                found.getInt(DeviceAttr.VENDOR_ID));
     }
 
-    public PortState port(int port) throws VerbsFailure {
+    public PortState port(int port) throws NativeFailure {
         ByteBuffer found = Layout.struct(PortAttr.SIZE);
         check(ibv().queryPort(context, port, found), "ibv_query_port", "port=" + port);
         return new PortState(
@@ -147,38 +163,40 @@ public final class Device {
     }
 
     /** The 16 bytes of an entry of the GID table; all are zero if it is empty. */
-    public byte[] gid(int port, int index) throws VerbsFailure {
+    public byte[] gid(int port, int index) throws NativeFailure {
         ByteBuffer gid = Layout.struct(16);
         if (ibv().queryGid(context, port, index, gid) != 0) {
             int errno = verbs.errno();
-            throw new VerbsFailure(call("ibv_query_gid", "port=" + port + ", index=" + index), errno);
+            throw new NativeFailure(call("ibv_query_gid", "port=" + port + ", index=" + index), errno);
         }
         byte[] bytes = new byte[16];
         gid.get(0, bytes);
         return bytes;
     }
 
-    public int pkey(int port, int index) throws VerbsFailure {
+    public int pkey(int port, int index) throws NativeFailure {
         ByteBuffer pkey = Layout.struct(Short.BYTES).order(ByteOrder.BIG_ENDIAN);
         if (ibv().queryPkey(context, port, index, pkey) != 0) {
             int errno = verbs.errno();
-            throw new VerbsFailure(call("ibv_query_pkey", "port=" + port + ", index=" + index), errno);
+            throw new NativeFailure(call("ibv_query_pkey", "port=" + port + ", index=" + index), errno);
         }
         return Short.toUnsignedInt(pkey.getShort(0));
     }
 
     /** For a verb that returns its error number. */
-    public void check(int status, String verb, String arguments) throws VerbsFailure {
+    public void check(int status, String verb, String arguments) throws NativeFailure {
         if (status != 0) {
-            throw VerbsFailure.ofStatus(call(verb, arguments), status);
+            throw NativeFailure.ofStatus(call(verb, arguments), status);
         }
     }
 
     /** For a verb that returns a handle, so that no NULL ever gets further than here. */
-    public long created(long handle, String verb, String arguments) throws VerbsFailure {
+    public long created(long handle, String verb, String arguments) throws NativeFailure {
         if (handle == 0) {
             int errno = verbs.errno();
-            throw new VerbsFailure(call(verb, arguments), errno);
+            // Cards keep their queues in pinned memory.
+            String advice = errno == NativeFailure.ENOMEM ? LockedMemory.advice(errno) : "";
+            throw new NativeFailure(call(verb, arguments), errno, advice);
         }
         return handle;
     }
@@ -188,10 +206,10 @@ public final class Device {
         return verb + "(" + name + (arguments.isEmpty() ? "" : ", ") + arguments + ")";
     }
 
-    public void close() throws VerbsFailure {
+    public void close() throws NativeFailure {
         if (ibv().closeDevice(context) != 0) {
             int errno = verbs.errno();
-            throw new VerbsFailure(call("ibv_close_device", ""), errno);
+            throw new NativeFailure(call("ibv_close_device", ""), errno);
         }
     }
 }

@@ -25,7 +25,8 @@ public enum EventType {
     QP_LAST_WQE_REACHED(Effect.NONE, "a closed connection will receive no more"),
     CLIENT_REREGISTER(Effect.NONE, "the subnet manager asked its clients to register again"),
     GID_CHANGE(Effect.WARNS, "the port's IP addresses changed, so connections may break"),
-    WQ_FATAL(Effect.BREAKS_DEVICE, "a work queue failed");
+    WQ_FATAL(Effect.BREAKS_DEVICE, "a work queue failed"),
+    DEVICE_SPEED_CHANGE(Effect.NONE, "the link's speed changed");
 
     public enum Effect {
         NONE,

@@ -34,6 +34,7 @@ public final class Layout {
 
     public static final class DeviceAttr {
         public static final int MAX_MR_SIZE = 80;
+        public static final int VENDOR_ID = 96;
         public static final int MAX_QP = 108;
         public static final int MAX_QP_WR = 112;
         public static final int MAX_CQE = 132;

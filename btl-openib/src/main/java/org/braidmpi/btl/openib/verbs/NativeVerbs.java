@@ -1,20 +1,21 @@
 package org.braidmpi.btl.openib.verbs;
 
-import com.kenai.jffi.CallContext;
-import com.kenai.jffi.CallingConvention;
-import com.kenai.jffi.Invoker;
-import com.kenai.jffi.Library;
-import com.kenai.jffi.MemoryIO;
-import com.kenai.jffi.Type;
-import java.io.IOException;
-import java.lang.reflect.Method;
+import java.net.InetAddress;
+import java.net.InterfaceAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
 import java.nio.Buffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import jnr.ffi.LibraryLoader;
 import jnr.ffi.mapper.FunctionMapper;
 import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.ffi.NativeFailure;
+import org.braidmpi.base.ffi.NativeLibrary;
+import org.braidmpi.base.ffi.NativeMemory;
+import org.braidmpi.base.host.ThisHost;
+import org.braidmpi.rdma.Cards;
 
 /** The real libibverbs, through jnr-ffi. Loading it takes some 200 ms, so only a host with a device touches it. */
 public final class NativeVerbs implements Verbs {
@@ -23,7 +24,9 @@ public final class NativeVerbs implements Verbs {
 
     private static final int FORK_DISABLED = 0;
 
-    private final Library library;
+    private static final String DEVICES = "/sys/class/infiniband/";
+
+    private final NativeLibrary library;
     private final Ibv ibv;
     private final NativeWaiter.Libc libc;
     private final jnr.ffi.Runtime runtime;
@@ -38,28 +41,16 @@ public final class NativeVerbs implements Verbs {
             } catch (Unavailable e) {
                 return e;
             } catch (LinkageError | RuntimeException e) {
-                return new Unavailable(
-                        "jnr-ffi cannot load its native part; if java.io.tmpdir is read-only or noexec, give "
-                                + "-Djffi.extract.dir=FOLDER (" + e + ")",
-                        e);
+                return new Unavailable("jnr-ffi cannot bind " + LIBRARY + ": " + e, e);
             }
         }
     }
 
     NativeVerbs(String name) throws Unavailable {
-        if (com.kenai.jffi.Platform.getPlatform().addressSize() != Long.SIZE) {
-            throw new Unavailable("verbs need a 64-bit JVM");
-        }
-        Library found = Library.getCachedInstance(name, Library.LAZY | Library.LOCAL);
-        if (found == null) {
-            throw new Unavailable(name + " cannot be loaded; install rdma-core (" + Library.getLastError() + ")");
-        }
-        for (Method function : Ibv.class.getMethods()) {
-            if (found.getSymbolAddress(symbol(function.getName())) == 0) {
-                throw new Unavailable(name + " has no function " + symbol(function.getName()));
-            }
-        }
-        library = found;
+        library = NativeLibrary.load(name, "install rdma-core");
+        library.require(Arrays.stream(Ibv.class.getMethods())
+                .map(function -> symbol(function.getName()))
+                .toList());
         ibv = LibraryLoader.create(Ibv.class)
                 .mapper(new FunctionMapper() {
                     @Override
@@ -97,8 +88,9 @@ public final class NativeVerbs implements Verbs {
     }
 
     @Override
-    public DataPath dataPath(long context) throws VerbsFailure {
+    public DataPath dataPath(long context) throws NativeFailure {
         return new FunctionTable(
+                library,
                 required(context, Layout.Context.POST_SEND, "ibv_post_send"),
                 required(context, Layout.Context.POST_RECV, "ibv_post_recv"),
                 readLong(context + Layout.Context.POST_SRQ_RECV),
@@ -106,16 +98,16 @@ public final class NativeVerbs implements Verbs {
                 required(context, Layout.Context.REQ_NOTIFY_CQ, "ibv_req_notify_cq"));
     }
 
-    private long required(long context, int offset, String verb) throws VerbsFailure {
+    private long required(long context, int offset, String verb) throws NativeFailure {
         long function = readLong(context + offset);
         if (function == 0) {
-            throw new VerbsFailure("looking up " + verb + " in the driver", VerbsFailure.EOPNOTSUPP);
+            throw new NativeFailure("looking up " + verb + " in the driver", NativeFailure.EOPNOTSUPP);
         }
         return function;
     }
 
     @Override
-    public Waiter waiter(int asyncFd, int channelFd) throws VerbsFailure {
+    public Waiter waiter(int asyncFd, int channelFd) throws NativeFailure {
         return new NativeWaiter(libc, this, asyncFd, channelFd);
     }
 
@@ -126,76 +118,91 @@ public final class NativeVerbs implements Verbs {
 
     @Override
     public int readInt(long address) {
-        return MemoryIO.getInstance().getInt(address);
+        return NativeMemory.getInt(address);
     }
 
     @Override
     public long readLong(long address) {
-        return MemoryIO.getInstance().getLong(address);
+        return NativeMemory.getLong(address);
     }
 
     @Override
     public long addressOf(Buffer buffer) {
-        return MemoryIO.getInstance().getDirectBufferAddress(buffer);
+        return NativeMemory.addressOf(buffer);
     }
 
     /** Asks sysfs, because the verb for this is missing from libraries before 2020. */
     @Override
     public boolean isRoceV2(String device, int port, int gidIndex) {
+        // A kernel without the file knows only version 1.
+        return ThisHost.read(DEVICES + device + "/ports/" + port + "/gid_attrs/types/" + gidIndex)
+                .contains("v2");
+    }
+
+    @Override
+    public int prefixLength(InetAddress address) {
         try {
-            String type = "/sys/class/infiniband/" + device + "/ports/" + port + "/gid_attrs/types/" + gidIndex;
-            return Files.readString(Path.of(type)).contains("v2");
-        } catch (IOException e) {
-            return false; // a kernel without the file knows only version 1
+            return NetworkInterface.networkInterfaces()
+                    .flatMap(each -> each.getInterfaceAddresses().stream())
+                    .filter(bound -> bound.getAddress().equals(address))
+                    .mapToInt(InterfaceAddress::getNetworkPrefixLength)
+                    .findFirst()
+                    .orElse(-1);
+        } catch (SocketException e) {
+            return -1;
         }
     }
 
     @Override
-    public boolean survivesFork() {
-        long function = library.getSymbolAddress("ibv_is_fork_initialized");
-        CallContext noArguments = FunctionTable.signature(0);
-        return function != 0 && (int) Invoker.getInstance().invokeL0(noArguments, function) != FORK_DISABLED;
+    public int trafficClass(String device, int port) {
+        Matcher global = Pattern.compile("Global tclass=(\\d{1,3})")
+                .matcher(ThisHost.read(DEVICES + device + "/tc/" + port + "/traffic_class"));
+        return global.find() ? Integer.parseInt(global.group(1)) : -1;
     }
 
-    /** Results are cast, because a C int leaves the upper half of the register undefined. */
-    private record FunctionTable(long send, long recv, long srqRecv, long poll, long arm) implements DataPath {
-        private static final Invoker INVOKER = Invoker.getInstance();
-        private static final CallContext TWO = signature(2);
-        private static final CallContext THREE = signature(3);
+    @Override
+    public boolean isNear(String device) {
+        return Cards.isNear(DEVICES + device);
+    }
 
-        /** Saving errno would double the cost of a call, and these verbs return their error. */
-        static CallContext signature(int arguments) {
-            Type[] types = new Type[arguments];
-            Arrays.fill(types, Type.SINT64);
-            return CallContext.getCallContext(Type.SINT32, types, CallingConvention.DEFAULT, false);
+    @Override
+    public boolean survivesFork() {
+        long function = library.find("ibv_is_fork_initialized");
+        return function != 0 && (int) library.call(function) != FORK_DISABLED;
+    }
+
+    private record FunctionTable(NativeLibrary library, long send, long recv, long srqRecv, long poll, long arm)
+            implements DataPath {
+        private int call(long function, long first, long second, long third) {
+            return (int) library.call(function, first, second, third, 0, 0, 0);
         }
 
         @Override
         public int postSend(long qp, long request, long badRequest) {
-            return (int) INVOKER.invokeL3(THREE, send, qp, request, badRequest);
+            return call(send, qp, request, badRequest);
         }
 
         @Override
         public int postRecv(long qp, long request, long badRequest) {
-            return (int) INVOKER.invokeL3(THREE, recv, qp, request, badRequest);
+            return call(recv, qp, request, badRequest);
         }
 
         @Override
         public int postSrqRecv(long srq, long request, long badRequest) {
             if (srqRecv == 0) {
-                return VerbsFailure.EOPNOTSUPP;
+                return NativeFailure.EOPNOTSUPP;
             }
-            return (int) INVOKER.invokeL3(THREE, srqRecv, srq, request, badRequest);
+            return call(srqRecv, srq, request, badRequest);
         }
 
         @Override
         public int pollCq(long cq, int most, long completions) {
-            return (int) INVOKER.invokeL3(THREE, poll, cq, most, completions);
+            return call(poll, cq, most, completions);
         }
 
         @Override
         public int reqNotifyCq(long cq) {
-            return (int) INVOKER.invokeL2(TWO, arm, cq, 0);
+            return call(arm, cq, 0, 0);
         }
     }
 }

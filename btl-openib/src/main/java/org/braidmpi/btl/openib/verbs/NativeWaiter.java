@@ -1,6 +1,7 @@
 package org.braidmpi.btl.openib.verbs;
 
 import java.nio.ByteBuffer;
+import org.braidmpi.base.ffi.NativeFailure;
 
 /** Blocks in poll(2). An interrupt cannot end a native call, so an eventfd does. */
 public final class NativeWaiter implements Verbs.Waiter {
@@ -32,19 +33,19 @@ public final class NativeWaiter implements Verbs.Waiter {
     private final int cancelFd;
     private final ByteBuffer fds = Layout.struct(WATCHED * POLLFD_SIZE);
 
-    NativeWaiter(Libc libc, Verbs verbs, int asyncFd, int channelFd) throws VerbsFailure {
+    NativeWaiter(Libc libc, Verbs verbs, int asyncFd, int channelFd) throws NativeFailure {
         this.libc = libc;
         this.verbs = verbs;
         for (int fd : new int[] {asyncFd, channelFd}) {
             int flags = libc.fcntl(fd, F_GETFL, 0);
             if (flags < 0 || libc.fcntl(fd, F_SETFL, flags | O_NONBLOCK) < 0) {
                 int errno = verbs.errno();
-                throw new VerbsFailure("fcntl(fd=" + fd + ", O_NONBLOCK)", errno);
+                throw new NativeFailure("fcntl(fd=" + fd + ", O_NONBLOCK)", errno);
             }
         }
         cancelFd = libc.eventfd(0, EFD_CLOEXEC);
         if (cancelFd < 0) {
-            throw new VerbsFailure("eventfd(0, EFD_CLOEXEC)", verbs.errno());
+            throw new NativeFailure("eventfd(0, EFD_CLOEXEC)", verbs.errno());
         }
         int[] watched = {asyncFd, channelFd, cancelFd};
         for (int i = 0; i < WATCHED; i++) {
@@ -53,13 +54,13 @@ public final class NativeWaiter implements Verbs.Waiter {
     }
 
     @Override
-    public int await() throws VerbsFailure {
+    public int await() throws NativeFailure {
         if (libc.poll(fds, WATCHED, -1) < 0) {
             int errno = verbs.errno();
-            if (errno == VerbsFailure.EINTR) {
+            if (errno == NativeFailure.EINTR) {
                 return 0;
             }
-            throw new VerbsFailure("poll(the device's event descriptors)", errno);
+            throw new NativeFailure("poll(the device's event descriptors)", errno);
         }
         return (isReady(0) ? ASYNC_EVENT : 0) | (isReady(1) ? CQ_EVENT : 0);
     }

@@ -1,6 +1,9 @@
 package org.braidmpi.btl.openib.verbs;
 
+import java.net.InetAddress;
 import java.nio.Buffer;
+import org.braidmpi.base.ffi.NativeFailure;
+import org.braidmpi.rdma.LockedMemory;
 
 /**
  * All that the transport needs of native code. Handles are addresses, structs are laid out as in {@link Layout}, and
@@ -26,7 +29,7 @@ public interface Verbs {
         int CQ_EVENT = 2;
 
         /** Returns the bits of what may be readable. It may return with none. */
-        int await() throws VerbsFailure;
+        int await() throws NativeFailure;
 
         /** From any thread: makes this and every later {@link #await} return. */
         void cancel();
@@ -37,9 +40,9 @@ public interface Verbs {
     /** The functions that the library exports. */
     Ibv ibv();
 
-    DataPath dataPath(long context) throws VerbsFailure;
+    DataPath dataPath(long context) throws NativeFailure;
 
-    Waiter waiter(int asyncFd, int channelFd) throws VerbsFailure;
+    Waiter waiter(int asyncFd, int channelFd) throws NativeFailure;
 
     /** What this thread's last call of {@link #ibv()} left in {@code errno}. */
     int errno();
@@ -54,6 +57,20 @@ public interface Verbs {
 
     /** Whether an entry of a port's GID table is for RoCE version 2. */
     boolean isRoceV2(String device, int port, int gidIndex);
+
+    /** How many leading bits of an address of this host name its subnet, or -1 if no interface has it. */
+    int prefixLength(InetAddress address);
+
+    /** The traffic class that the administrator has set for a RoCE port, or -1. */
+    int trafficClass(String device, int port);
+
+    /** Whether the limit on locked memory is too high to keep a port from opening. */
+    default boolean hasAmpleLockedMemory() {
+        return LockedMemory.isAmple();
+    }
+
+    /** See {@link Cards#isNear}. */
+    boolean isNear(String device);
 
     /** Whether registered memory stays right when this process forks. */
     boolean survivesFork();

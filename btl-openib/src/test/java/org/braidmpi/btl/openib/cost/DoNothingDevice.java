@@ -2,6 +2,7 @@ package org.braidmpi.btl.openib.cost;
 
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.btl.openib.fake.Fabric;
 import org.braidmpi.btl.openib.verbs.Codes;
 import org.braidmpi.btl.openib.verbs.Layout;
@@ -10,7 +11,6 @@ import org.braidmpi.btl.openib.verbs.Layout.SendWr;
 import org.braidmpi.btl.openib.verbs.Layout.Sge;
 import org.braidmpi.btl.openib.verbs.Layout.Wc;
 import org.braidmpi.btl.openib.verbs.Verbs;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
 
 /**
  * One end of a link between two ranks on one thread. It does the least that keeps the transport going: a send is
@@ -116,7 +116,7 @@ final class DoNothingDevice implements Verbs.DataPath {
 
     @Override
     public int postRecv(long qp, long request, long badRequest) {
-        return VerbsFailure.EOPNOTSUPP;
+        return NativeFailure.EOPNOTSUPP;
     }
 
     @Override

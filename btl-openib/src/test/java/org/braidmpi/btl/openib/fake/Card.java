@@ -18,6 +18,21 @@ public final class Card {
     public int cable;
 
     public int mtu = 5;
+
+    /** That of the switches, which drop longer packets. */
+    public int pathMtu = 5;
+
+    public int vendor = 0x02c9;
+    public boolean near = true;
+    public int trafficClass = -1;
+    public boolean knowsRelaxedOrdering = true;
+
+    /** How often the step to RTR times out before the peer's Ethernet address is known. */
+    public int slowResolutions;
+
+    /** Whether queues count as locked memory, with the sizes of mlx5. */
+    public boolean pinsQueues;
+
     public int speed = 32;
     public int maxInline = 64;
     public int maxQueueDepth = 512;
@@ -31,7 +46,10 @@ public final class Card {
     public long maxMessage = 1 << 30;
     public int[] pkeys = {0xffff};
 
-    /** For Ethernet: each entry is "v1" or "v2", a space, and "link", "ipv4" or "ipv6"; or it is empty. */
+    /**
+     * For Ethernet: each entry is "v1" or "v2", a space, and "link", "ipv4" or "ipv6"; or it is empty. A digit after
+     * "ipv4" names another subnet, which no router joins to the first.
+     */
     public List<String> gids = List.of("v1 link", "v2 link", "", "v1 ipv4", "v2 ipv4");
 
     public static Card with(Consumer<Card> changes) {

@@ -1,11 +1,11 @@
 package org.braidmpi.btl.openib.fake;
 
 import java.nio.ByteBuffer;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.btl.openib.verbs.Layout.RecvWr;
 import org.braidmpi.btl.openib.verbs.Layout.SendWr;
 import org.braidmpi.btl.openib.verbs.Layout.Sge;
 import org.braidmpi.btl.openib.verbs.Verbs;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
 
 /** The inline verbs of a pretend host. */
 final class FakeDataPath implements Verbs.DataPath {
@@ -56,7 +56,7 @@ final class FakeDataPath implements Verbs.DataPath {
         int status = host.injected(verb);
         for (long next = first; next != 0 && status == 0; ) {
             if (!fabric.require(queue.posted.size() < queue.depth, "a receive queue overflowed")) {
-                return VerbsFailure.ENOMEM;
+                return NativeFailure.ENOMEM;
             }
             ByteBuffer request = fabric.memory.struct(next, RecvWr.SIZE);
             ByteBuffer sge = fabric.memory.struct(request.getLong(RecvWr.SG_LIST), Sge.SIZE);

@@ -3,6 +3,7 @@ package org.braidmpi.btl.openib.fake;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.net.InetAddress;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -12,13 +13,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.btl.openib.verbs.EventType;
 import org.braidmpi.btl.openib.verbs.Ibv;
 import org.braidmpi.btl.openib.verbs.Layout;
 import org.braidmpi.btl.openib.verbs.Verbs;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
 
 /** The library as one pretend host has it: its handles, its events, and the faults that a test asks for. */
 public final class FakeHost implements Verbs {
@@ -80,9 +83,31 @@ public final class FakeHost implements Verbs {
 
     public long lockedBytes() {
         synchronized (fabric) {
-            return regions.values().stream().mapToLong(region -> region.length).sum();
+            return regions.values().stream().mapToLong(region -> region.length).sum()
+                    + handles.values().stream()
+                            .mapToLong(handle -> handle.pinnedBytes)
+                            .sum();
         }
     }
+
+    /** The rights of each registration, with its flags. */
+    public List<Integer> accessFlags() {
+        synchronized (fabric) {
+            return regions.values().stream().map(region -> region.access).toList();
+        }
+    }
+
+    /** The attributes with which the first queue pair went to RTS. */
+    public ByteBuffer sending() {
+        synchronized (fabric) {
+            return all(FakeQp.class).findFirst().orElseThrow().sending();
+        }
+    }
+
+    public final AtomicInteger reads = new AtomicInteger();
+
+    /** The cards that have made a read or a write. */
+    public final Set<String> cardsWithRdma = ConcurrentHashMap.newKeySet();
 
     public int cqCapacity() {
         synchronized (fabric) {
@@ -132,7 +157,7 @@ public final class FakeHost implements Verbs {
             }
             // What is left in errno after a verb that returns its error means nothing.
             boolean setsErrno = method.getReturnType() == long.class || SET_ERRNO.contains(method.getName());
-            errno.set(!setsErrno ? VerbsFailure.EPERM : status == -1 ? 0 : status);
+            errno.set(!setsErrno ? NativeFailure.EPERM : status == -1 ? 0 : status);
             return method.getReturnType() == long.class ? (Object) 0L : (Object) (setsErrno ? -1 : status);
         }
     }
@@ -174,8 +199,9 @@ public final class FakeHost implements Verbs {
             return gid.putLong(card.subnet).putLong(entry == 0 ? unique : 0).array();
         }
         String kind = entry < card.gids.size() ? card.gids.get(entry) : "";
-        if (kind.endsWith("ipv4")) {
-            gid.putInt(8, 0xffff).putInt(12, 0xc000_0200 + unique);
+        if (kind.contains("ipv4")) {
+            int subnet = kind.endsWith("ipv4") ? 0 : kind.charAt(kind.length() - 1) - '0';
+            gid.putInt(8, 0xffff).putInt(12, 0xc000_0200 + (subnet << 16) + unique);
         } else if (!kind.isEmpty()) {
             gid.putInt(0, kind.endsWith("link") ? 0xfe80_0000 : 0x2001_0db8).putInt(12, unique);
         }
@@ -193,11 +219,11 @@ public final class FakeHost implements Verbs {
     }
 
     @Override
-    public Waiter waiter(int asyncFd, int channelFd) throws VerbsFailure {
+    public Waiter waiter(int asyncFd, int channelFd) throws NativeFailure {
         synchronized (fabric) {
             int status = injected("waiter");
             if (status != 0) {
-                throw VerbsFailure.ofStatus("eventfd(0, EFD_CLOEXEC)", status);
+                throw NativeFailure.ofStatus("eventfd(0, EFD_CLOEXEC)", status);
             }
             waiters++;
             return new FakeWaiter(
@@ -245,6 +271,33 @@ public final class FakeHost implements Verbs {
         return cards.stream()
                 .anyMatch(card ->
                         card.name.equals(device) && card.gids.get(gidIndex).startsWith("v2"));
+    }
+
+    @Override
+    public int prefixLength(InetAddress address) {
+        return address.getAddress().length == 4 ? 16 : 64;
+    }
+
+    @Override
+    public int trafficClass(String device, int port) {
+        return named(device).trafficClass;
+    }
+
+    @Override
+    public boolean hasAmpleLockedMemory() {
+        return lockedMemoryLimit >= 1 << 30;
+    }
+
+    @Override
+    public boolean isNear(String device) {
+        return named(device).near;
+    }
+
+    private Card named(String device) {
+        return cards.stream()
+                .filter(card -> card.name.equals(device))
+                .findFirst()
+                .orElseThrow();
     }
 
     @Override

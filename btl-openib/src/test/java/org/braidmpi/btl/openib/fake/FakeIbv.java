@@ -3,11 +3,13 @@ package org.braidmpi.btl.openib.fake;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.btl.openib.fake.Handle.Context;
 import org.braidmpi.btl.openib.fake.Handle.MemoryRegion;
 import org.braidmpi.btl.openib.fake.Handle.Receives;
 import org.braidmpi.btl.openib.fake.Handle.Source;
 import org.braidmpi.btl.openib.verbs.Codes;
+import org.braidmpi.btl.openib.verbs.Device;
 import org.braidmpi.btl.openib.verbs.Ibv;
 import org.braidmpi.btl.openib.verbs.Layout;
 import org.braidmpi.btl.openib.verbs.Layout.AsyncEvent;
@@ -15,7 +17,6 @@ import org.braidmpi.btl.openib.verbs.Layout.DeviceAttr;
 import org.braidmpi.btl.openib.verbs.Layout.PortAttr;
 import org.braidmpi.btl.openib.verbs.Layout.QpInitAttr;
 import org.braidmpi.btl.openib.verbs.Layout.SrqInitAttr;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
 import org.braidmpi.datatype.pack.Cursor;
 
 /** The exported verbs of a pretend host, called under the fabric's lock. */
@@ -40,8 +41,8 @@ final class FakeIbv implements Ibv {
         for (Handle other : host.handles.values()) {
             if (other.parents.contains(handle)) {
                 fabric.require(host.injections() > 0, "a " + handle.kind + " was destroyed before its " + other.kind);
-                host.errno.set(VerbsFailure.EBUSY);
-                return VerbsFailure.EBUSY;
+                host.errno.set(NativeFailure.EBUSY);
+                return NativeFailure.EBUSY;
             }
         }
         fabric.require(!(handle instanceof Source source && source.watched), "a descriptor closed under poll");
@@ -106,6 +107,7 @@ final class FakeIbv implements Ibv {
         Card card = host.get(context, Context.class).card;
         attributes
                 .putLong(DeviceAttr.MAX_MR_SIZE, -1)
+                .putInt(DeviceAttr.VENDOR_ID, card.vendor)
                 .putInt(DeviceAttr.MAX_QP, 1000)
                 .putInt(DeviceAttr.MAX_QP_WR, card.maxQueueDepth)
                 .putInt(DeviceAttr.MAX_CQE, card.maxCqe)
@@ -162,12 +164,15 @@ final class FakeIbv implements Ibv {
     public long regMr(long pd, long address, long length, int access) {
         Cursor memory = fabric.memory.at(address, length);
         boolean writable = (access & Codes.ACCESS_LOCAL_WRITE) != 0;
+        boolean relaxed = (access & Codes.ACCESS_RELAXED_ORDERING) != 0;
         if (memory == null
+                || (relaxed && !host.get(pd, Handle.class).context().card.knowsRelaxedOrdering)
+                || !fabric.require(!relaxed || (access & Codes.ACCESS_REMOTE_WRITE) == 0, "a notice may overtake a put")
                 || !fabric.require(writable || (access & Codes.ACCESS_REMOTE_WRITE) == 0, "remote write alone")) {
-            return refuse(VerbsFailure.EINVAL);
+            return refuse(NativeFailure.EINVAL);
         }
         if (length > host.lockedMemoryLimit - host.lockedBytes()) {
-            return refuse(VerbsFailure.ENOMEM);
+            return refuse(NativeFailure.ENOMEM);
         }
         MemoryRegion region = new MemoryRegion(host.get(pd, Handle.class), address, length, access);
         int key = fabric.nextNumber();
@@ -203,9 +208,17 @@ final class FakeIbv implements Ibv {
     public long createCq(long context, int entries, long cqContext, long channel, int vector) {
         Context owner = host.get(context, Context.class);
         if (entries > Math.min(owner.card.maxCqe, owner.card.grantedCqe)) {
-            return refuse(VerbsFailure.EINVAL);
+            return refuse(NativeFailure.EINVAL);
         }
-        return host.add(new FakeCq(fabric, owner, host.get(channel, Source.class), entries));
+        return addPinning(new FakeCq(fabric, owner, host.get(channel, Source.class), entries), entries + 1, 64);
+    }
+
+    /** A ring has a power of two of entries. */
+    private long addPinning(Handle queue, int entries, int entryBytes) {
+        queue.pinnedBytes = queue.context().card.pinsQueues ? Long.highestOneBit(2L * entries - 1) * entryBytes : 0;
+        return queue.pinnedBytes > host.lockedMemoryLimit - host.lockedBytes()
+                ? refuse(NativeFailure.ENOMEM)
+                : host.add(queue);
     }
 
     @Override
@@ -213,7 +226,8 @@ final class FakeIbv implements Ibv {
         FakeCq queue = host.get(cq, FakeCq.class);
         Card card = queue.context().card;
         if (entries > Math.min(card.maxCqe, card.grantedCqe) || entries < queue.completions.size()) {
-            return VerbsFailure.EINVAL;
+            fabric.require(card.vendor != Device.BROADCOM, "a failed resize has freed the live CQ");
+            return NativeFailure.EINVAL;
         }
         queue.setCapacity(entries);
         return 0;
@@ -231,7 +245,7 @@ final class FakeIbv implements Ibv {
         Handle domain = host.get(pd, Handle.class);
         int depth = attributes.getInt(SrqInitAttr.MAX_WR);
         if (!fabric.require(depth <= domain.context().card.maxSrqDepth, "an SRQ beyond the device's limit")) {
-            return refuse(VerbsFailure.EINVAL);
+            return refuse(NativeFailure.EINVAL);
         }
         return host.add(new Receives(domain, depth));
     }
@@ -254,12 +268,15 @@ final class FakeIbv implements Ibv {
                 || !fabric.require(cq == attributes.getLong(QpInitAttr.RECV_CQ), "two CQs are not modelled")
                 || !fabric.require(srq != 0 || receives > 0, "a QP with no receive queue")
                 || !fabric.require(deepest <= card.maxQueueDepth, "a QP beyond the device's limit")) {
-            return refuse(VerbsFailure.EINVAL);
+            return refuse(NativeFailure.EINVAL);
         }
         Receives shared = srq == 0 ? null : host.get(srq, Receives.class);
         FakeQp qp = new FakeQp(fabric, domain, host.get(cq, FakeCq.class), shared, attributes);
-        fabric.queuePairs.put(qp.number, qp);
-        return host.add(qp);
+        long address = addPinning(qp, attributes.getInt(QpInitAttr.MAX_SEND_WR), 512);
+        if (address != 0) {
+            fabric.queuePairs.put(qp.number, qp);
+        }
+        return address;
     }
 
     @Override
@@ -280,7 +297,7 @@ final class FakeIbv implements Ibv {
     private Handle.Event fetch(long source) {
         Handle.Event event = host.get(source, Source.class).events.poll();
         if (event == null) {
-            host.errno.set(VerbsFailure.EAGAIN);
+            host.errno.set(NativeFailure.EAGAIN);
         } else if (event.subject() != null) {
             event.subject().unacknowledgedEvents++;
         }

@@ -3,6 +3,7 @@ package org.braidmpi.btl.openib.fake;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.List;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.btl.openib.verbs.Codes;
 import org.braidmpi.btl.openib.verbs.EventType;
 import org.braidmpi.btl.openib.verbs.Layout;
@@ -11,7 +12,6 @@ import org.braidmpi.btl.openib.verbs.Layout.QpAttr;
 import org.braidmpi.btl.openib.verbs.Layout.QpInitAttr;
 import org.braidmpi.btl.openib.verbs.Layout.SendWr;
 import org.braidmpi.btl.openib.verbs.Layout.Sge;
-import org.braidmpi.btl.openib.verbs.VerbsFailure;
 import org.braidmpi.datatype.pack.Cursor;
 
 /** A reliable connection. A request is first transmitted and later acknowledged, and the peer must live for both. */
@@ -57,6 +57,8 @@ final class FakeQp extends Handle {
     private final ArrayDeque<Request> unacknowledged = new ArrayDeque<>();
     private final ByteBuffer[] attributes = new ByteBuffer[Codes.QPS_ERR + 1];
     private int state;
+    private int resolutions;
+    private int pkeyIndex;
     private long posted;
     private long freed;
 
@@ -91,7 +93,7 @@ final class FakeQp extends Handle {
                         && given.get(QpAttr.PORT_NUM) >= 1
                         && given.get(QpAttr.PORT_NUM) <= card.ports
                         && given.getShort(QpAttr.PKEY_INDEX) < card.pkeys.length;
-            case Codes.QPS_RTR -> mask == TO_RTR && isRouteValid(given, card);
+            case Codes.QPS_RTR -> (mask & ~Codes.QP_PKEY_INDEX) == TO_RTR && isRouteValid(given, card);
             case Codes.QPS_RTS ->
                 mask == TO_RTS
                         && given.get(QpAttr.MAX_RD_ATOMIC) <= card.reads
@@ -100,9 +102,13 @@ final class FakeQp extends Handle {
             default -> next == Codes.QPS_ERR && mask == Codes.QP_STATE;
         };
         if (!fabric.require(valid && (next == state + 1 || next == Codes.QPS_ERR), "a bad move to state " + next)) {
-            return VerbsFailure.EINVAL;
+            return NativeFailure.EINVAL;
+        }
+        if (next == Codes.QPS_RTR && resolutions++ < card.slowResolutions) {
+            return NativeFailure.ETIMEDOUT;
         }
         attributes[next] = given;
+        pkeyIndex = (mask & Codes.QP_PKEY_INDEX) != 0 ? given.getShort(QpAttr.PKEY_INDEX) : pkeyIndex;
         state = next;
         if (next == Codes.QPS_ERR) {
             flush();
@@ -137,7 +143,7 @@ final class FakeQp extends Handle {
                 && fabric.require(!reading || attributes[Codes.QPS_RTS].get(QpAttr.MAX_RD_ATOMIC) > 0, "no reads")
                 && fabric.require(request.getLong(SendWr.NEXT) == 0, "a stale link to another request");
         if (!valid) {
-            return VerbsFailure.EINVAL;
+            return NativeFailure.EINVAL;
         }
         byte[] copy = inline ? new byte[length] : null;
         if (inline) {
@@ -170,7 +176,9 @@ final class FakeQp extends Handle {
             return false;
         }
         FakeQp peer = peer();
-        int status = peer == null ? Codes.WC_RETRY_EXC_ERR : execute(request, peer);
+        int mtu = Math.min(request.length, 128 << route().getInt(QpAttr.PATH_MTU));
+        int status =
+                peer == null || mtu > 128 << context().card.pathMtu ? Codes.WC_RETRY_EXC_ERR : execute(request, peer);
         if (status == Codes.WC_SUCCESS) {
             unacknowledged.add(untransmitted.remove());
         } else if (status != NOT_READY) {
@@ -213,6 +221,8 @@ final class FakeQp extends Handle {
             peer.breakWith(EventType.QP_ACCESS_ERR);
             return Codes.WC_REM_ACCESS_ERR;
         }
+        context().host.cardsWithRdma.add(context().card.name);
+        context().host.reads.addAndGet(reading ? 1 : 0);
         Cursor remote = fabric.memory.at(request.remote, request.length);
         fabric.memory.copy(reading ? remote : local, reading ? local : remote, request.length);
         return Codes.WC_SUCCESS;
@@ -261,13 +271,26 @@ final class FakeQp extends Handle {
                 && fabric.require(back.getInt(QpAttr.PATH_MTU) == route.getInt(QpAttr.PATH_MTU), "unequal MTUs")
                 && fabric.require(
                         back.get(QpAttr.MAX_DEST_RD_ATOMIC) >= sending.get(QpAttr.MAX_RD_ATOMIC), "too many reads");
-        return joined && context().card.cable == peer.context().card.cable && partition() == peer.partition()
+        return joined
+                        && context().card.cable == peer.context().card.cable
+                        && subnet().equals(peer.subnet())
+                        && (pkey() & 0x7fff) == (peer.pkey() & 0x7fff)
+                        // Two limited members of a partition cannot talk.
+                        && (pkey() | peer.pkey()) > 0x7fff
                 ? peer
                 : null;
     }
 
-    private int partition() {
-        return context().card.pkeys[attributes[Codes.QPS_INIT].getShort(QpAttr.PKEY_INDEX)] & 0x7fff;
+    private int pkey() {
+        return context().card.pkeys[pkeyIndex];
+    }
+
+    private String subnet() {
+        return context().card.ethernet ? context().card.gids.get(gidIndex()).substring(7) : "";
+    }
+
+    ByteBuffer sending() {
+        return attributes[Codes.QPS_RTS];
     }
 
     private boolean addresses(FakeQp peer) {
@@ -283,7 +306,8 @@ final class FakeQp extends Handle {
         byte[] gid = there.host.gid(there.card, peer.port(), peer.gidIndex());
         return lidFits
                 && route.slice(QpAttr.AH_ATTR + AhAttr.DGID, 16).equals(ByteBuffer.wrap(gid))
-                && (!here.card.ethernet || here.card.gids.get(gidIndex()).equals(there.card.gids.get(peer.gidIndex())));
+                && (!here.card.ethernet
+                        || here.card.gids.get(gidIndex()).regionMatches(0, there.card.gids.get(peer.gidIndex()), 0, 7));
     }
 
     private int gidIndex() {

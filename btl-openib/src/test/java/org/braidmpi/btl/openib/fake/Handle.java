@@ -17,6 +17,7 @@ class Handle {
     final Map<Integer, Integer> fields = new HashMap<>();
 
     long address;
+    long pinnedBytes;
     int unacknowledgedEvents;
 
     Handle(String kind, Handle... parents) {

@@ -10,10 +10,12 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import org.braidmpi.base.error.Unavailable;
+import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.testing.Lab;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -45,10 +47,11 @@ class NativeVerbsTest {
         for (Field field : Codes.class.getFields()) {
             claims.put("IBV_" + field.getName(), field.getInt(null));
         }
-        for (EventType type : EventType.values()) {
+        // Debian's header is older than the last.
+        for (EventType type : EnumSet.complementOf(EnumSet.of(EventType.DEVICE_SPEED_CHANGE))) {
             claims.put("IBV_EVENT_" + type.name(), type.ordinal());
         }
-        for (Field field : VerbsFailure.class.getFields()) {
+        for (Field field : NativeFailure.class.getFields()) {
             claims.put(field.getName().startsWith("E") ? field.getName() : "0", field.getInt(null));
         }
         assertTrue(claims.size() > 150, "only " + claims.size() + " claims were found");
@@ -89,7 +92,7 @@ class NativeVerbsTest {
                 address + 16,
                 verbs.addressOf(buffer.slice(16, 32).asDoubleBuffer().position(1)));
         assertEquals(address, verbs.addressOf(buffer.asReadOnlyBuffer()));
-        VerbsFailure failure = assertThrows(VerbsFailure.class, () -> verbs.waiter(-1, -1));
+        NativeFailure failure = assertThrows(NativeFailure.class, () -> verbs.waiter(-1, -1));
         assertEquals("fcntl(fd=-1, O_NONBLOCK) failed: error (errno 9)", failure.getMessage());
     }
 

@@ -73,7 +73,7 @@ public final class BootstrapFuzzer implements Fuzzer {
     /** What ssh passes on. A reader that died without a word would leave mpirun waiting. */
     private static void readLines(byte[] bytes) throws Exception {
         CompletableFuture<String> end = new CompletableFuture<>();
-        new FramePipe() {
+        new FramePipe(false) {
             @Override
             protected void onFrame(BootstrapFrame frame) {}
 
@@ -106,7 +106,7 @@ public final class BootstrapFuzzer implements Fuzzer {
                 false,
                 false,
                 false);
-        Gid gid = new Gid(Gid.Kind.INFINIBAND, 0, new byte[16]);
+        Gid gid = new Gid(Gid.Kind.INFINIBAND, 0, new byte[16], 64);
         String line = "Welcome!\n<braid>"
                 + java.util.Base64.getEncoder()
                         .encodeToString(BootstrapFrame.of(BootstrapFrame.Kind.NOTICE, 0, 0, "a")
@@ -125,6 +125,7 @@ public final class BootstrapFuzzer implements Fuzzer {
                 Fuzzer.choosing(5, Arrays.copyOf(new byte[] {0, 1, 's'}, 29)),
                 Fuzzer.choosing(
                         6,
-                        PortAddress.encode(List.of(new PortAddress("mlx5_0", 1, 2, false, 5, 100, 16, List.of(gid))))));
+                        PortAddress.encode(List.of(
+                                new PortAddress("mlx5_0", 1, 2, false, 5, 100, 16, List.of(0xffff), List.of(gid))))));
     }
 }

@@ -27,7 +27,7 @@ public final class PmiFuzzer implements Fuzzer {
         Launcher launcher = new Launcher(input);
         try {
             PmiClient client = PmiClient.open(new PmiChannel(launcher, launcher.commands), 1, 2, PATIENCE_SECONDS);
-            PmiStart start = PmiStart.exchange(client, true, PATIENCE_SECONDS);
+            PmiStart start = PmiStart.exchange(client, PATIENCE_SECONDS);
             assertEquals(2, start.layout().size());
             assertEquals(Bootstraps.SECRET_LENGTH, start.secret().length);
             assertTrue(IntStream.of(start.layout().nodes()).allMatch(node -> node == 0 || node == 1));

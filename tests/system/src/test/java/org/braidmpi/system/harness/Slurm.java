@@ -22,7 +22,8 @@ public final class Slurm {
             AuthInfo=socket=DIR/munge.sock
             StateSaveLocation=DIR/state
             SlurmdSpoolDir=DIR/spool-%n
-            SlurmctldPidFile=DIR/controller.pid
+            TmpFS=DIR/tmp-%n
+SlurmctldPidFile=DIR/controller.pid
             SlurmdPidFile=DIR/%n.pid
             ProctrackType=proctrack/linuxproc
             TaskPlugin=task/none
@@ -32,7 +33,7 @@ public final class Slurm {
             PartitionName=all Nodes=ALL Default=YES State=UP
             """.replace("DIR", folder.toString()));
         Files.writeString(folder.resolve("cgroup.conf"), "CgroupPlugin=cgroup/v1\n");
-        cluster.exec("h0", "cd " + folder + "; mkdir state spool-h1 spool-h2; mungekey -c -k munge.key");
+        cluster.exec("h0", "cd " + folder + "; mkdir state spool-h1 spool-h2 tmp-h1 tmp-h2; mungekey -c -k munge.key");
         cluster.startService(
                 "h0",
                 "munged",
@@ -57,8 +58,8 @@ public final class Slurm {
     }
 
     /** Or a job that a failed test has left would keep all later ones queued. */
-    public void cancelJobs() {
-        cluster.exec("h0", "SLURM_CONF=" + configuration + " scancel --partition=all");
+    public void cancelJobs(String... options) {
+        cluster.exec("h0", "SLURM_CONF=" + configuration + " scancel --partition=all " + String.join(" ", options));
     }
 
     /** A command of Slurm's, such as srun or salloc, on h0. */

@@ -17,16 +17,16 @@ class FakeVerbsTest {
 
     @Test
     void everyMethodWorks() {
-        new OverVerbs(fabric.provider(), false).everyMethod(4);
+        new OverDevice(fabric.provider(), false).everyMethod(4);
     }
 
     @Test
     void aReadStormCompletesOnShallowQueues() {
-        new OverVerbs(fabric.provider(), true).readStorm(256, 64 << 10);
+        new OverDevice(fabric.provider(), true).readStorm(256, 64 << 10);
     }
 
     @Test
     void aRegistrationRaceLosesNothing() {
-        new OverVerbs(fabric.provider(), false).registrationRace(20_000, 60);
+        new OverDevice(fabric.provider(), false).registrationRace(20_000, 60);
     }
 }

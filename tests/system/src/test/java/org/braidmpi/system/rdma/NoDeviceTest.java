@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class NoDeviceTest {
     @BeforeEach
     void requireNoDevice() {
-        Assumptions.assumeFalse(OpenibProvider.hostHasDevice(), "needs a host with no RDMA device");
+        Assumptions.assumeFalse(new OpenibProvider().hostHasCard(), "needs a host with no RDMA device");
     }
 
     @Test

@@ -1,7 +1,7 @@
 package org.braidmpi.system.rdma;
 
 import org.braidmpi.btl.openib.OpenibProvider;
-import org.braidmpi.system.onesided.OverVerbs;
+import org.braidmpi.system.onesided.OverDevice;
 import org.braidmpi.system.onesided.ReadStorm;
 import org.junit.jupiter.api.Test;
 
@@ -10,13 +10,13 @@ class OneSidedOnRdma {
 
     @Test
     void everyMethodWorks() {
-        new OverVerbs(new OpenibProvider(), false).everyMethod(1);
+        new OverDevice(new OpenibProvider(), false).everyMethod(1);
     }
 
     @Test
     void aReadStormCompletesOnShallowQueues() {
         if (!FULL_LOAD) {
-            new OverVerbs(new OpenibProvider(), true).readStorm(128, 16 << 10);
+            new OverDevice(new OpenibProvider(), true).readStorm(128, 16 << 10);
             return;
         }
         RdmaSuite.mpirun("-n", "4", "--mca", "btl", "openib,self")
@@ -29,6 +29,6 @@ class OneSidedOnRdma {
 
     @Test
     void aRegistrationRaceLosesNothing() {
-        new OverVerbs(new OpenibProvider(), false).registrationRace(1_000_000, FULL_LOAD ? 60 : 5);
+        new OverDevice(new OpenibProvider(), false).registrationRace(1_000_000, FULL_LOAD ? 60 : 5);
     }
 }

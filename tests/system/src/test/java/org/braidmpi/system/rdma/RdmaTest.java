@@ -28,7 +28,7 @@ class RdmaTest {
     @Timeout(value = 25, unit = TimeUnit.MINUTES)
     Stream<DynamicTest> onARealDevice() throws Exception {
         List<String> command = new ArrayList<>();
-        if (!OpenibProvider.hostHasDevice()) {
+        if (!new OpenibProvider().hostHasCard()) {
             Lab.requireRoot();
             Stream.of("qemu-system-x86_64", "busybox", "cpio", "rdma", "ibv_devinfo", "apt-get")
                     .forEach(Lab::requireProgram);
@@ -37,7 +37,7 @@ class RdmaTest {
         command.addAll(List.of(Launch.java(), "-cp", System.getProperty("java.class.path")));
         command.addAll(RdmaSuite.QUICK_JVM);
         command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-Dseed=" + Seed.VALUE));
-        boolean fullLoad = OpenibProvider.hostHasDevice() || Boolean.getBoolean(RdmaSuite.FULL_LOAD);
+        boolean fullLoad = new OpenibProvider().hostHasCard() || Boolean.getBoolean(RdmaSuite.FULL_LOAD);
         command.add("-D" + RdmaSuite.FULL_LOAD + "=" + fullLoad);
         command.addAll(List.of("-Dbraid.test.root=" + Lab.checkout(), RdmaSuite.class.getName()));
         command.add(System.getProperty("rdma.only", ""));

@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LayersTest {
     /** A module, its own packages, and all else that it may use beside the JDK. */
     private static final String LAYERS = """
-        base        | base        |
+        base        | base        | com.kenai.jffi..
         datatype    | datatype    | base
         rte         | rte         | base org.HdrHistogram..
         bml         | bml         | base datatype rte
@@ -43,7 +43,10 @@ class LayersTest {
         api/mpj     | mpi.. mpjbuf.. mpjdev.. xdev.. | base datatype runtime
         btl-sm      | btl.sm      | base datatype rte bml
         btl-tcp     | btl.tcp     | base datatype rte bml com.kenai.jffi..
-        btl-openib  | btl.openib  | base datatype rte bml jnr.. com.kenai.jffi.. com.lmax.disruptor..
+        rdma        | rdma        | base datatype rte bml
+        btl-ofi     | btl.ofi     | base datatype rte bml rdma
+        doctor      | doctor      | base rte bml rdma runtime launcher org.braidmpi
+        btl-openib  | btl.openib  | base datatype rte bml rdma jnr.. com.kenai.jffi.. com.lmax.disruptor..
         launcher    | launcher    | base rte com.lmax.. org.HdrHistogram.. com.google.gson.. org.objectweb.asm..
         api/junit   | junit       | base rte bml runtime launcher org.braidmpi mpi.. org.junit.. org.opentest4j..
         bench       | bench       | base rte launcher org.braidmpi mpi.. picocli.. com.google.gson.. org.HdrHistogram..
@@ -121,6 +124,8 @@ class LayersTest {
                 "runtime",
                 "btl-sm",
                 "btl-tcp",
+                "rdma",
+                "btl-ofi",
                 "btl-openib"
             })
     void onlyRankSlotHasMutableStatics(String module) {

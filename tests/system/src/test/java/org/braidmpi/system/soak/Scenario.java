@@ -69,6 +69,9 @@ final class Scenario {
         collector = rough ? pick("Serial", "Parallel", "G1") : "Serial";
         boolean tiny = random.nextBoolean() && rough;
         largestShift = tiny || purpose == Purpose.CYCLE || purpose == Purpose.REPEAT ? 17 : 20;
+        if (network.needsLibfabric()) {
+            settings.put("btl_ofi_provider_include", network == Network.OFI_RXM ? "tcp;ofi_rxm" : "sockets");
+        }
         if (tiny) {
             shrinkQueues();
         }
@@ -92,14 +95,14 @@ final class Scenario {
                     List.of("rank=" + victim, pick("die=", "halt=", "oom=", "overflow=") + random.nextInt(1, 2000)));
         }
         faults = words.isEmpty() ? "" : String.join(",", words) + ",seed=" + seed;
-        mpj = rough && network != Network.FAKE_VERBS && purpose != Purpose.SHRINK && random.nextInt(5) == 0;
+        mpj = rough && !network.isFake() && purpose != Purpose.SHRINK && random.nextInt(5) == 0;
         // Children are reached over the network, and inherit the faults.
         spawns = !mpj
                 && !mustFail()
                 && onlyResets
                 && purpose != Purpose.SHRINK
                 && network != Network.SM
-                && network != Network.FAKE_VERBS;
+                && !network.isFake();
     }
 
     static Scenario named(String name) {
@@ -151,6 +154,13 @@ final class Scenario {
         maybe("btl_openib_rdma_threshold", "1", "2k");
         maybe("btl_openib_registration_cache", "0", "64k");
         maybe("btl_openib_ib_max_rdma_dst_ops", "1");
+        if (network.needsLibfabric() || network == Network.FAKE_OFI) {
+            maybe("btl_ofi_receive_buffers", "4");
+            maybe("btl_ofi_send_buffers", "8");
+            maybe("btl_ofi_window", "2", "5");
+            maybe("btl_ofi_rdma_threshold", "1", "2k");
+            maybe("btl_ofi_registration_cache", "0", "64k");
+        }
     }
 
     private void varyPolicies() {

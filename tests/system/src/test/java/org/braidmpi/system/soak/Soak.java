@@ -16,7 +16,7 @@ import org.braidmpi.testing.Seed;
 /** The command behind {@code .ci/soak}; see docs/reliability.md. */
 public final class Soak {
     private static final String USAGE = """
-            usage: .ci/soak [--time 30m] [--seed N] [--btl sm,tcp,mixed,fake-verbs,verbs]
+            usage: .ci/soak [--time 30m] [--seed N] [--btl sm,tcp,mixed,fake-verbs,verbs,ofi-rxm,ofi-sockets,fake-ofi]
                    .ci/soak --cycles N [--seed N] [--btl ...]
                    .ci/soak --replay JOB [--time 10s] [--rounds N]""";
     private static final Pattern TIME = Pattern.compile("(\\d{1,9})(ms|s|m|h)");
@@ -106,8 +106,7 @@ public final class Soak {
                 int place = turn % networks.size();
                 Purpose purpose = TURNS.get((lap + place) % TURNS.size());
                 // Ranks that are threads cannot die alone.
-                purpose =
-                        purpose == Purpose.SHRINK && networks.get(place) == Network.FAKE_VERBS ? Purpose.RUN : purpose;
+                purpose = purpose == Purpose.SHRINK && networks.get(place).isFake() ? Purpose.RUN : purpose;
                 run(new Scenario(networks.get(place), purpose, seeds.nextInt(Integer.MAX_VALUE)), each);
             }
             note(lasting, background.finish());
@@ -117,11 +116,10 @@ public final class Soak {
     /** Whole jobs, one after another, each checked for what it leaves. Every tenth loses a rank. */
     void cycles(int count) {
         System.out.println(count + " cycles with seed " + seed);
-        List<Network> launched = networks.stream()
-                .filter(network -> network != Network.FAKE_VERBS)
-                .toList();
+        List<Network> launched =
+                networks.stream().filter(network -> !network.isFake()).toList();
         if (launched.isEmpty()) {
-            throw new IllegalArgumentException("a cycle needs mpirun, which fake-verbs does not use");
+            throw new IllegalArgumentException("a cycle needs mpirun, which a fake device does not use");
         }
         SplittableRandom seeds = new SplittableRandom(seed);
         for (int cycle = 1; cycle <= count; cycle++) {

@@ -52,10 +52,10 @@ final class SoakJob implements AutoCloseable {
         } else if (scenario.garbage) {
             jvm.add("-Xmn4m");
         }
-        Launch launch = scenario.network == Network.FAKE_VERBS
+        Launch launch = scenario.network.isFake()
                 ? Launch.command(Launch.java(), "-XX:-UsePerfData")
                         .with(jvm.toArray(String[]::new))
-                        .with("-cp", System.getProperty("java.class.path"), FakeVerbsJob.class.getName())
+                        .with("-cp", System.getProperty("java.class.path"), FakeDeviceJob.class.getName())
                         .with(arguments)
                 : scenario.mpj
                         ? inMpjDialect(jvm).with(arguments)
@@ -88,6 +88,7 @@ final class SoakJob implements AutoCloseable {
                     case SM -> scenario.purpose == Purpose.SHRINK ? List.of("sm", "tcp") : List.of("sm");
                     case TCP -> List.of("tcp");
                     case MIXED -> List.of("tcp", "sm");
+                    case OFI_RXM, OFI_SOCKETS -> List.of("ofi");
                     default -> List.of("openib");
                 });
         if (scenario.network == Network.MIXED) {
@@ -220,7 +221,7 @@ final class SoakJob implements AutoCloseable {
             outcome.assertEnded(link || error ? 1 : KILLED);
             if (link || error) {
                 outcome.assertErrHas(link ? "an injected death of the link" : "Error: injected");
-            } else if (scenario.network != Network.FAKE_VERBS) {
+            } else if (!scenario.network.isFake()) {
                 outcome.assertErrHas("rank " + scenario.victim);
             }
             return new Result(0, 0, repairs, 0, List.of());

@@ -1,0 +1,13 @@
+package org.braidmpi.btl.ofi;
+
+import org.braidmpi.btl.ofi.fake.Profile;
+import org.braidmpi.testing.Lab;
+import org.junit.jupiter.api.Tag;
+
+@Tag(Lab.SLOW)
+class OpxContractTest extends EfaContractTest {
+    @Override
+    Profile profile() {
+        return Profile.OPX;
+    }
+}

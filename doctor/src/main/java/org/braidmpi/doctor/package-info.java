@@ -1,0 +1,5 @@
+/** {@code braid doctor}. */
+@NullMarked
+package org.braidmpi.doctor;
+
+import org.jspecify.annotations.NullMarked;
