@@ -12,6 +12,7 @@ import java.util.stream.IntStream;
 import org.braidmpi.BraidException.Kind;
 import org.braidmpi.TaskCodec.Batch;
 import org.braidmpi.TaskCodec.Report;
+import org.braidmpi.base.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -264,7 +265,7 @@ final class PoolManager {
 
     /** After a shutdown: waits until all tasks are done and the workers have been told to leave. */
     void finish() {
-        join(listener);
+        Threads.join(listener);
         Thread worker;
         synchronized (this) {
             if (failure != null) {
@@ -273,22 +274,7 @@ final class PoolManager {
             worker = ownWorker;
         }
         if (worker != null) {
-            join(worker);
-        }
-    }
-
-    /** As any call of Braid, it outlasts an interrupt and leaves the flag set. */
-    private static void join(Thread thread) {
-        boolean interrupted = false;
-        while (thread.isAlive()) {
-            try {
-                thread.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+            Threads.join(worker);
         }
     }
 }

@@ -13,7 +13,6 @@ import org.braidmpi.Communicator;
 import org.braidmpi.bml.Bml;
 import org.braidmpi.runtime.instance.Instance;
 import org.braidmpi.runtime.instance.RankSlot;
-import org.jspecify.annotations.Nullable;
 
 /** The program of {@code braid doctor}. The lowest rank of each host speaks for it. */
 public final class Examination {
@@ -56,13 +55,11 @@ public final class Examination {
         if (world.rank() == 0) {
             System.out.println("Examining " + speakers.size() + (speakers.size() == 1 ? " host" : " hosts"));
         }
-        List<Checkup[]> gathered = world.gather(own, 0);
-        List<@Nullable Checkup> checkups = new ArrayList<>();
-        gathered.forEach(ofRank -> checkups.add(ofRank.length == 0 ? null : ofRank[0]));
+        List<Checkup[]> checkups = world.gather(own, 0);
         for (int speaker : speakers) {
             long offset = clockOffsetMicros(speaker);
             if (world.rank() == 0) {
-                report(gathered.get(speaker)[0], gathered.get(0)[0], offset);
+                report(checkups.get(speaker)[0], checkups.get(0)[0], offset);
             }
         }
         List<List<Measurement>> all = world.gather(measure(), 0);
@@ -125,9 +122,9 @@ public final class Examination {
         host.faults(first, clockMicros).forEach(fault -> faults.add(host.host() + ": " + fault));
     }
 
-    private void report(Measurement pair, List<@Nullable Checkup> checkups) {
-        Checkup from = Objects.requireNonNull(checkups.get(pair.from()));
-        Checkup to = checkups.get(pair.to());
+    private void report(Measurement pair, List<Checkup[]> checkups) {
+        Checkup from = checkups.get(pair.from())[0];
+        Checkup to = speakers.contains(pair.to()) ? checkups.get(pair.to())[0] : null;
         String name = to == null ? "within " + from.host() : from.host() + " and " + to.host();
         System.out.printf(
                 Locale.ROOT,

@@ -1,6 +1,7 @@
 package org.braidmpi.btl.ofi;
 
 import java.util.concurrent.locks.LockSupport;
+import org.braidmpi.base.Threads;
 import org.braidmpi.bml.btl.BtlContext;
 import org.braidmpi.btl.ofi.fabric.Nic;
 
@@ -101,16 +102,6 @@ final class Watcher extends Thread {
     void finish() {
         stopped = true;
         LockSupport.unpark(this);
-        boolean interrupted = false;
-        while (isAlive()) {
-            try {
-                join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        Threads.join(this);
     }
 }

@@ -2,8 +2,8 @@ package org.braidmpi.btl.openib;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.braidmpi.base.Threads;
 import org.braidmpi.base.ffi.NativeFailure;
 import org.braidmpi.btl.openib.queue.Teardown;
 import org.braidmpi.btl.openib.verbs.Device;
@@ -107,18 +107,7 @@ final class AsyncThread implements Runnable {
     void stop() throws NativeFailure {
         stopping = true;
         waiter.cancel();
-        long deadline = System.nanoTime() + JOIN_NANOS;
-        boolean interrupted = false;
-        for (long left = JOIN_NANOS; left > 0 && thread.isAlive(); left = deadline - System.nanoTime()) {
-            try {
-                TimeUnit.NANOSECONDS.timedJoin(thread, left);
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        Threads.join(thread, JOIN_NANOS);
         if (thread.isAlive()) {
             throw new NativeFailure("joining the thread " + thread.getName(), NativeFailure.ETIMEDOUT);
         }

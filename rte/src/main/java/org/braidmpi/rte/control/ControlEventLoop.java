@@ -14,6 +14,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import org.braidmpi.base.Threads;
 import org.jspecify.annotations.Nullable;
 
 /** The control plane's thread and selector. But for {@link #post} and {@link #stop}, only that thread calls it. */
@@ -93,18 +94,7 @@ final class ControlEventLoop implements Runnable {
         if (Thread.currentThread() == thread) {
             return;
         }
-        boolean interrupted = false;
-        long deadline = System.nanoTime() + 5 * LINGER_NANOS;
-        while (thread.isAlive() && deadline - System.nanoTime() > 0) {
-            try {
-                thread.join(100);
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        Threads.join(thread, 5 * LINGER_NANOS);
     }
 
     @Override
